@@ -19,8 +19,8 @@ from pathlib import Path
 from cipherbench import cache, system
 from cipherbench.analysis import store
 from cipherbench.bench import renode
+from cipherbench.catalogue import boards
 from cipherbench.firmware import toolchain, workspace
-from cipherbench.request import boards
 
 CASE = "mbedtls/aes-128/cbc/encrypt"
 CIPHER_ROW = re.compile(rb"(?:3?DES|AES|ARIA|CAMELLIA)\S* *:.*KiB/s")

@@ -16,7 +16,8 @@ install_packages() {
 
 python_environment() {
 	cache=${CIPHERBENCH_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/cipherbench}
-	environment=$cache/python/${1:-run}-$(cksum <"$root/pyproject.toml" | cut -d' ' -f1)
+	needs=$(sed "/^\[project.scripts\]/q" "$root/pyproject.toml" | cksum | cut -d" " -f1)
+	environment=$cache/python/${1:-run}-$needs
 	python=$environment/bin/python
 	export PYTHONPATH="$root/host"
 	[ -e "$environment/ready" ] && [ -x "$python" ] && return

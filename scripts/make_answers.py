@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from cryptography.exceptions import UnsupportedAlgorithm
 
-from cipherbench.cases import AUTHENTICATED_MODES, BLOCK_BYTES, KEY_BITS, MODES, Case
+from cipherbench.cases import AUTHENTICATED_MODES, BLOCK_BYTES, KEY_BITS, MODES, Case, Shape
 from cipherbench.decode import inputs, reference
 
 HEAD = """\
@@ -39,7 +39,7 @@ def answer(case: Case, index: int) -> int:
 def digests(cipher: str, key_bits: int, mode: str, op: str) -> str:
     case = Case("", cipher, key_bits, mode, op)
     setkey = Case("", cipher, key_bits, mode, f"setkey-{op}")
-    shape = inputs.Shape().of(case)
+    shape = Shape().of(case)
     answers = ", ".join(f"{answer(case, i):#010x}" for i in range(len(inputs.ANSWERS)))
     message = reference.digest(case, inputs.BOOT_BYTES, shape, inputs.BOOT_SAMPLES)
     key = reference.digest(setkey, inputs.SETKEY_CHECK_BYTES, shape, inputs.BOOT_SAMPLES)

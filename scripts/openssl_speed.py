@@ -13,10 +13,9 @@ import time
 from pathlib import Path
 
 from cipherbench import system
-from cipherbench.analysis import store
+from cipherbench.analysis import store, wording
 from cipherbench.bench import desktop
 from cipherbench.errors import Unusable
-from cipherbench.output import wording
 
 CIPHERS = {
     "aes-128-cbc": "aes-128", "camellia-128-cbc": "camellia-128", "sm4-cbc": "sm4-128",

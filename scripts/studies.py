@@ -16,10 +16,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cipherbench import cache
-from cipherbench.analysis import significance, store
-from cipherbench.bench import desktop
-from cipherbench.output import wording
-from cipherbench.request import boards, suites
+from cipherbench.analysis import significance, store, wording
+from cipherbench.catalogue import boards, packages, suites
+from cipherbench.decode import noise
 from cipherbench.results import Results, Row
 
 PAGE = cache.PROJECT / "docs" / "studies.md"
@@ -69,7 +68,7 @@ class View:
             row
             for row in self.results.rows
             if (row.case.partition("/")[2], row.size, row.engine) == (job, size, False)
-            and row.id.provider.endswith(desktop.SOFT) == soft
+            and row.id.provider.endswith(packages.SOFT) == soft
         ]
 
     def cost(self, job: str, size_index: int = -1) -> float:
@@ -117,7 +116,7 @@ def name(cipher: str, with_bits: bool = False) -> str:
 
 def judged(findings: Sequence[Finding], here: Results, m4: Results) -> Table:
     views = {"Desktop": View(here)}
-    if any(row.id.provider.endswith(desktop.SOFT) for row in here.rows):
+    if any(row.id.provider.endswith(packages.SOFT) for row in here.rows):
         views["Desktop, software AES"] = View(here, soft=True)
     views["Cortex-M4"] = View(m4)
     yield "Ratio of times", "Published", *views
@@ -219,7 +218,7 @@ def kompara_costs(here: Results, m4: Results) -> Table:
     for library, figures in KOMPARA_CYCLES_A_BYTE.items():
         yield "Published, cycles", library, *(f"{one:.2f}" if one else "" for one in figures)
     for library in KOMPARA_CYCLES_A_BYTE:
-        providers = (library, library + desktop.SOFT, *[library] * (len(KOMPARA_CIPHERS) - 1))
+        providers = (library, library + packages.SOFT, *[library] * (len(KOMPARA_CIPHERS) - 1))
         pairs = zip(providers, ("aes-128", *KOMPARA_CIPHERS), strict=True)
         yield f"Desktop, {here.target.unit}", library, *(cell(View(here), *pair) for pair in pairs)
     for provider, engine in sorted({(row.id.provider, row.engine) for row in m4.rows}):
@@ -236,7 +235,7 @@ def kompara_gains(here: Results, m4: Results) -> Table:
 
     view = View(here)
     gains = {
-        library: [gain(view, library + desktop.SOFT, library, view.sizes[i]) for i in (0, -1)]
+        library: [gain(view, library + packages.SOFT, library, view.sizes[i]) for i in (0, -1)]
         for library in KOMPARA_CYCLES_A_BYTE
     }
     yield (
@@ -297,7 +296,7 @@ def conditions(runs: Mapping[str, Sequence[Results]]) -> Table:
 def spreads(runs: Mapping[str, Sequence[Results]]) -> Table:
     yield "Desktop run", "Rows", "Samples", "Median spread", "Flagged as noisy"
     for study, (here, _) in runs.items():
-        spread = statistics.median(map(desktop.spread, here.rows))
+        spread = statistics.median(map(noise.spread, here.rows))
         noisy = "yes" if any(note.startswith("Noisy") for note in here.notes) else "no"
         yield (
             f"`{study}`",

@@ -3,7 +3,8 @@
 import sys
 
 from cipherbench import system
-from cipherbench.bench import desktop, renode
+from cipherbench.bench import renode
+from cipherbench.catalogue import packages
 from cipherbench.decode import botan
 from cipherbench.errors import Unusable
 from cipherbench.firmware import build, toolchain
@@ -17,7 +18,7 @@ try:
         build.HOST_GCC,
         toolchain.ARM_GCC,
         botan.NEED,
-        *map(desktop.need, desktop.libraries()),
+        *map(packages.need, packages.libraries()),
     )
     renode.obtain()
 except Unusable as error:

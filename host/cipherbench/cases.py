@@ -88,3 +88,43 @@ class Case:
     def key_bytes(self) -> int:
         """DES keys carry a parity bit in each byte."""
         return self.key_bits // (7 if self.cipher in ("des", "3des") else 8)
+
+
+DEFAULT_AAD_BYTES = 13
+DEFAULT_TAG_BYTES = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    """The header, tag and nonce lengths of an authenticated message."""
+
+    aad: int = DEFAULT_AAD_BYTES
+    tag: int = DEFAULT_TAG_BYTES
+    nonce: int = 0
+    """0 asks for the mode's usual length."""
+
+    def of(self, case: Case) -> "Shape":
+        """Return what these lengths come to in a case's mode."""
+        if not case.authenticated:
+            return Shape(0, 0, 0)
+        return Shape(self.aad, self.tag, self.nonce or (13 if case.mode == "ccm" else 12))
+
+
+def misfit(case: Case, size: int, shape: Shape) -> str | None:
+    """Return why the mode cannot take this size and these lengths, if it cannot."""
+    mode = case.mode.upper()
+    if case.mode in ("ecb", "cbc") and size % case.block_bytes:
+        return f"{mode} takes whole blocks of {case.block_bytes} bytes"
+    if case.mode == "gcm" and (
+        shape.tag not in (4, 8, *range(12, 17)) or not 8 <= shape.nonce <= 16
+    ):
+        return "GCM takes a tag of 4, 8 or 12 to 16 bytes, and a nonce of 8 to 16"
+    if case.mode == "ccm":
+        if shape.tag not in range(4, 17, 2) or not 7 <= shape.nonce <= 13:
+            return "CCM takes an even tag of 4 to 16 bytes, and a nonce of 7 to 13"
+        if size >= 256 ** (15 - shape.nonce):
+            return f"a CCM message this long needs a --nonce shorter than {shape.nonce} bytes"
+    return None
+
+
+MAX_RECORDS = 200_000

@@ -9,10 +9,12 @@ import tty
 
 from elftools.elf.elffile import ELFFile
 
-from cipherbench.bench import hardware, links, runner, serial_link
-from cipherbench.decode.inputs import Shape
+from cipherbench.bench import hardware, links, serial_link
+from cipherbench.cases import Shape
+from cipherbench.catalogue import boards, plan
+from cipherbench.catalogue import libraries as catalogue
 from cipherbench.firmware import build
-from cipherbench.request import boards, catalogue, plan
+from cipherbench.workflows import runner
 
 RESET_POINTS = {"greeting": "cb_record_pace", "command": "cb_job_run", "row": "cb_row_time"}
 NO_DWT = ["sysbus Unregister timing"]

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from cipherbench.analysis import store
 from cipherbench.analysis.compare import Limit, compare
-from cipherbench.commands.compare import command
+from cipherbench.cli.compare import command
 from cipherbench.errors import Unusable
 from synthetic import (
     CBC,

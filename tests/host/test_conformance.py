@@ -12,8 +12,9 @@ import pytest
 import vectors
 from cipherbench.bench import desktop
 from cipherbench.cases import Case
+from cipherbench.catalogue import boards, packages
+from cipherbench.catalogue import libraries as catalogue
 from cipherbench.firmware import build, workspace
-from cipherbench.request import boards, catalogue
 from conftest import ROOT
 
 DRIVER = catalogue.Library(ROOT / "tests" / "conformance", catalogue.Manifest(), ())
@@ -58,7 +59,7 @@ class Driver:
             done = subprocess.run(
                 [self.elf] if self.runtime == "desktop" else emulated,
                 stdin=stream if self.runtime == "desktop" else subprocess.DEVNULL,
-                env=desktop.environment(provider.endswith(desktop.SOFT)),
+                env=desktop.environment(provider.endswith(packages.SOFT)),
                 capture_output=True, text=True, timeout=300,
             )  # fmt: skip
         assert done.stdout.endswith("done\n"), (provider, done.stdout[-300:], done.stderr)
@@ -76,7 +77,7 @@ def driver(request, tmp_path_factory):
         if not workspace.current():
             pytest.skip("TinyCrypt is a west module, and this is no west workspace")
         libraries = [one for one in libraries if one.name == "tinycrypt"]
-    present = map(desktop.as_installed, libraries) if runtime == "desktop" else libraries
+    present = map(packages.as_installed, libraries) if runtime == "desktop" else libraries
     cases = frozenset(case for one in present for case in one.cases if not case.is_setkey)
     contents = build.Contents((*libraries, DRIVER))
     image = build.image(build.Recipe(board, runtime), contents, tmp_path_factory.mktemp(runtime))

@@ -11,9 +11,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cipherbench import cache, cycles
-from cipherbench.cycles import program
+from cipherbench import cache
 from cipherbench.errors import Unusable
+from cipherbench.workflows.cycles import program
+from cipherbench.workflows.cycles import timing as cycles
 from thumb import CHIP_LAYOUT, assemble
 
 SOURCE = """

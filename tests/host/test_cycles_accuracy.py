@@ -6,7 +6,7 @@ import statistics
 import pytest
 
 from cipherbench import cache
-from cipherbench.output import accuracy
+from cipherbench.catalogue import accuracy
 
 DOCS = cache.PROJECT / "docs"
 ROWS = list(csv.DictReader((DOCS / "silicon.csv").read_text("utf-8").splitlines()))

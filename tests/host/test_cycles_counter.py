@@ -8,7 +8,7 @@ import pytest
 
 from cipherbench import cache, system
 from cipherbench.bench import renode
-from cipherbench.output import accuracy
+from cipherbench.catalogue import accuracy
 from thumb import CHIP_LAYOUT, assemble
 
 MANUAL = (cache.PROJECT / "docs" / "timing-model.md").read_text("utf-8")

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import pytest
 
-from cipherbench import cycles
-from cipherbench.cycles import program
+from cipherbench.workflows.cycles import program
+from cipherbench.workflows.cycles import timing as cycles
 from thumb import CHIP_LAYOUT, assemble
 
 M0, M0PLUS, M3, M4 = cycles.CORES

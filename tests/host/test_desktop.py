@@ -7,12 +7,14 @@ import sys
 
 import pytest
 
-from cipherbench import options
 from cipherbench.bench import desktop
-from cipherbench.cases import Case
-from cipherbench.decode.inputs import Shape
+from cipherbench.cases import Case, Shape
+from cipherbench.catalogue import boards, plan, suites
+from cipherbench.catalogue import libraries as catalogue
+from cipherbench.cli import options
+from cipherbench.decode import noise
 from cipherbench.errors import Unusable
-from cipherbench.request import boards, catalogue, plan, suites
+from cipherbench.firmware import recipe as recipes
 from cipherbench.results import Row, Target
 from conftest import ROOT
 
@@ -103,8 +105,8 @@ def test_row_with_a_lost_round_has_no_figure(run, cli, tmp_path):
 
 def test_libraries_are_built_for_speed_unless_asked(run):
     assert run.results["images"][0]["flags"].startswith("-O2")
-    assert options.recipe(DESKTOP, "desktop", (), "size").opt == "size"
-    assert options.recipe(boards.named(boards.DEFAULT), "bare", ()).opt == "size"
+    assert recipes.make(DESKTOP, "desktop", (), "size").opt == "size"
+    assert recipes.make(boards.named(boards.DEFAULT), "bare", ()).opt == "size"
 
 
 def test_core_cycles_where_the_kernel_counts_them_and_else_nanoseconds(cli, tmp_path):
@@ -150,7 +152,7 @@ def doubts(board="desktop", **samples):
         Row(case=f"{name.replace('_', '-')}/aes-128/ecb/encrypt", size=1024, status="ok", samples=s)
         for name, s in samples.items()
     ]
-    return " ".join(desktop.doubts(target, rows))
+    return " ".join(noise.doubts(target, rows))
 
 
 def test_scatter_flags_a_run_and_one_spike_does_not():

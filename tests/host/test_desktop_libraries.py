@@ -11,9 +11,10 @@ import pytest
 
 from cipherbench import system
 from cipherbench.bench import desktop
+from cipherbench.catalogue import boards, packages
+from cipherbench.catalogue import libraries as catalogue
 from cipherbench.decode import protocol
 from cipherbench.firmware import build
-from cipherbench.request import boards, catalogue
 from conftest import ROOT
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the desktop target needs Linux")
@@ -24,7 +25,7 @@ PROVIDERS = {*NAMES, *(f"{name}-soft" for name in NAMES)}
 
 @pytest.fixture(scope="module", autouse=True)
 def installed():
-    system.ensure(*map(desktop.need, desktop.libraries()))
+    system.ensure(*map(packages.need, packages.libraries()))
 
 
 def run_all(cli, pattern, *more, **expected):

@@ -4,8 +4,9 @@ import sys
 
 import pytest
 
+from cipherbench.catalogue import boards
+from cipherbench.catalogue import libraries as catalogue
 from cipherbench.firmware import sources
-from cipherbench.request import boards, catalogue
 from conftest import ROOT
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the desktop target needs Linux")

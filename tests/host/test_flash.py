@@ -16,9 +16,9 @@ import pytest
 import pty_board
 from cipherbench.bench import flash, hardware, links, probes, session
 from cipherbench.bench.probes import Probe
+from cipherbench.catalogue import boards
 from cipherbench.errors import Unusable
 from cipherbench.firmware import build, workspace
-from cipherbench.request import boards
 from pty_board import PtyBoard
 
 KIT = Probe("000683000001", "1366:1051", "J-Link", ("/dev/ttyACM0",))

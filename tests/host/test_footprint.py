@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
+from cipherbench.catalogue import libraries as catalogue
 from cipherbench.firmware import sources, toolchain
-from cipherbench.request import catalogue
 from conftest import ROOT
 
 MINIMAL = ROOT / "tests" / "minimal"

@@ -9,8 +9,8 @@ from xml.etree import ElementTree
 import pytest
 
 from cipherbench.analysis import store
+from cipherbench.catalogue import libraries as catalogue
 from cipherbench.firmware import sources
-from cipherbench.request import catalogue
 from conftest import COMMAND, ROOT, environment
 
 RECORD, GATE = re.findall(

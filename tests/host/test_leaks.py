@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from cipherbench import leaks
-from cipherbench.leaks import secret_inputs
-from cipherbench.request import boards
+from cipherbench.catalogue import boards
+from cipherbench.workflows.leaks import findings as leaks
+from cipherbench.workflows.leaks import secret_inputs
 from conftest import ROOT
 
 PLANTED = ROOT / "tests/planted/leaks"

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from cipherbench.cases import KEY_BITS, Case
-from cipherbench.request import boards, catalogue
+from cipherbench.catalogue import boards
+from cipherbench.catalogue import libraries as catalogue
 
 BOARD = boards.named("mps2/an385")
 LIBRARIES = [library for library in catalogue.built_in() if library.runs_on(BOARD, "bare")]

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cipherbench.cases import MODES, Case
+from cipherbench.cases import MODES, Case, Shape
 from cipherbench.decode import inputs, reference
-from cipherbench.decode.inputs import Kind, Shape
+from cipherbench.decode.inputs import Kind
 from conftest import ROOT
 
 # FIPS 197 appendix C.1, and RFC 5794 appendix A.1.

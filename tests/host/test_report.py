@@ -8,14 +8,13 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from cipherbench import report
 from cipherbench.analysis import store
 from cipherbench.analysis.merge import merge
-from cipherbench.commands.report import command
+from cipherbench.catalogue import accuracy, boards
+from cipherbench.cli.report import command
 from cipherbench.errors import Unusable
-from cipherbench.output import accuracy
-from cipherbench.report import answers, records, summary
-from cipherbench.request import boards
+from cipherbench.html import answers, records, summary
+from cipherbench.html import page as report
 from cipherbench.results import Skip
 from synthetic import CBC, DESKTOP, EMULATED, MODELLED, footprint, large, results, row
 
@@ -148,7 +147,7 @@ def test_odd_runs_still_make_a_page(rows, target):
 def test_an_exact_run_is_saved_and_reported_without_heavy_imports(tmp_path):
     store.save(large(100), tmp_path)
     script = (
-        "import sys, pathlib; from cipherbench import report;"
+        "import sys, pathlib; from cipherbench.html import page as report;"
         "from cipherbench.analysis import store;"
         "at = pathlib.Path(sys.argv[1]);"
         "run = store.load(at); store.save(run, at); report.write([run], at / 'report.html');"

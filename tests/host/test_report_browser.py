@@ -9,8 +9,9 @@ from markdown_it import MarkdownIt
 from msgspec.structs import replace
 from playwright.sync_api import sync_playwright
 
-from cipherbench import report, system
-from cipherbench.output import wording
+from cipherbench import system
+from cipherbench.analysis import wording
+from cipherbench.html import page as report
 from synthetic import CBC, DESKTOP, HARDWARE, IMAGE, MODELLED, large, results, row
 
 CHROMIUM = system.program("chromium", "chromium", "--cask chromium", "Hibbiki.Chromium")

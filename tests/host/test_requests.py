@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cipherbench import options
 from cipherbench.cases import MAX_SIZE_BYTES
-from cipherbench.request import catalogue
+from cipherbench.catalogue import libraries as catalogue
+from cipherbench.sizes import parse_size
 from conftest import ROOT
 
 
@@ -91,7 +91,7 @@ def test_bad_offer(refused, tmp_path, offer, words):
 @given(st.text() | st.from_regex(r"[0-9.]{0,25} ?[kKmMG]?i?B?", fullmatch=True))
 def test_any_text_is_a_size_within_the_limits_or_a_value_error(text):
     try:
-        size = options.parse_size(text)
+        size = parse_size(text)
     except ValueError as error:
         assert str(error)
     else:
@@ -100,7 +100,7 @@ def test_any_text_is_a_size_within_the_limits_or_a_value_error(text):
 
 @given(st.integers(1, 128), st.sampled_from([("", 1), ("K", 1024), ("k", 1024), ("MiB", 1 << 20)]))
 def test_size_suffixes(count, suffix):
-    assert options.parse_size(f"{count}{suffix[0]}") == count * suffix[1]
+    assert parse_size(f"{count}{suffix[0]}") == count * suffix[1]
 
 
 @given(st.lists(st.sampled_from([" ", "\n", "\t", "\r\n", "/* , */", "// ;\n"]), max_size=3))

@@ -11,9 +11,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from cipherbench.catalogue import libraries as catalogue
 from cipherbench.errors import Unusable
 from cipherbench.firmware import sources
-from cipherbench.request import catalogue
 from conftest import environment
 
 MANIFEST = """

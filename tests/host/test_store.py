@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from cipherbench import report
 from cipherbench.analysis import csvfile, store
 from cipherbench.errors import Unusable
+from cipherbench.html import page as report
 from synthetic import CBC, MODELLED, footprint, large, results, row
 
 ROOT = Path(__file__).parents[2]

@@ -10,14 +10,15 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cipherbench import system, tune
+from cipherbench import system
 from cipherbench.bench import renode
-from cipherbench.cases import Case
-from cipherbench.decode.inputs import Shape
+from cipherbench.cases import Case, Shape
+from cipherbench.catalogue import boards
+from cipherbench.catalogue import libraries as catalogue
 from cipherbench.firmware import toolchain, tuning, workspace
-from cipherbench.request import boards, catalogue
-from cipherbench.tune import search, variants
-from cipherbench.tune.variants import Figures, Request, Trial
+from cipherbench.workflows.tune import search, variants
+from cipherbench.workflows.tune import tuner as tune
+from cipherbench.workflows.tune.variants import Figures, Request, Trial
 from conftest import ROOT
 
 LIBRARIES = {library.name: library for library in catalogue.built_in()}

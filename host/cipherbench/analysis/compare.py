@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from cipherbench.analysis import stats
 from cipherbench.analysis.merge import build_facts
+from cipherbench.analysis.wording import row_name
 from cipherbench.errors import Unusable
-from cipherbench.output.wording import row_name
 from cipherbench.results import Results, Row, Target
 
 FAMILY_ALPHA = 0.001

@@ -12,12 +12,12 @@ from pathlib import Path
 from cipherbench import cache, system
 from cipherbench.bench import probes
 from cipherbench.bench.probes import Probe
+from cipherbench.catalogue import boards
+from cipherbench.catalogue.boards import Board
 from cipherbench.errors import Unusable
 from cipherbench.firmware import workspace
 from cipherbench.firmware.build import Image
 from cipherbench.firmware.workspace import Workspace
-from cipherbench.request import boards
-from cipherbench.request.boards import Board
 
 TIMEOUT_S = 300
 

@@ -11,11 +11,11 @@ from cipherbench.bench.dialogue import Dialogue, Silent
 from cipherbench.bench.links import Bench, Disconnected, Link
 from cipherbench.bench.serial_link import Port
 from cipherbench.bench.session import GREETING_S
+from cipherbench.catalogue.boards import Board
 from cipherbench.console import say
 from cipherbench.decode.protocol import Reader
 from cipherbench.errors import Unusable
 from cipherbench.firmware.build import Image
-from cipherbench.request.boards import Board
 
 GLANCE_S = 2.0
 """How long an image that is already there has to answer, before it is flashed again."""

@@ -9,8 +9,8 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 
 from cipherbench.bench.session import Session
+from cipherbench.catalogue.plan import Group
 from cipherbench.decode.protocol import Record
-from cipherbench.request.plan import Group
 
 LEAST_GROUPS = 24
 """Fewer do not repay a second start."""

@@ -13,8 +13,8 @@ from typing import Protocol
 
 from cipherbench import system
 from cipherbench.cases import Case
+from cipherbench.catalogue.boards import Board
 from cipherbench.errors import Unusable
-from cipherbench.request.boards import Board
 
 QEMU_START_TIMEOUT_S = 30
 _SLOWEST_EMULATED_HZ = 3_000_000

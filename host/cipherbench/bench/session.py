@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from cipherbench.bench.dialogue import Dialogue, Listener, Restarted, Silent
 from cipherbench.bench.links import Bench, Disconnected
 from cipherbench.cases import Case
+from cipherbench.catalogue.plan import Group
 from cipherbench.decode import clocks
 from cipherbench.decode.protocol import Announcement, ClockInfo, End, ImageInfo, Record
 from cipherbench.decode.transcript import Run
 from cipherbench.errors import Unusable
-from cipherbench.request.plan import Group
 
 GREETING_S = 15.0
 SLACK_S = 5.0

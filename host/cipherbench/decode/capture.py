@@ -9,11 +9,11 @@ from typing import TextIO
 
 import msgspec
 
+from cipherbench.catalogue import boards
 from cipherbench.console import say
 from cipherbench.decode.protocol import ImageInfo, Reader, RowInfo
 from cipherbench.decode.transcript import Run, Transcript
 from cipherbench.errors import Unusable
-from cipherbench.request import boards
 from cipherbench.results import Results
 
 MAX_BYTES = 1 << 30

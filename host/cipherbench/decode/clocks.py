@@ -2,9 +2,9 @@
 
 from fractions import Fraction
 
+from cipherbench.catalogue import boards
 from cipherbench.decode.protocol import ClockInfo, ImageInfo
 from cipherbench.errors import Unusable
-from cipherbench.request import boards
 from cipherbench.results import Clock, Target, Unit
 
 MODEL_UNKNOWN_INSTRUCTION = 1 << 0

@@ -7,12 +7,10 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from cipherbench.cases import MAX_AAD_BYTES, MAX_SAMPLES, MAX_SIZE_BYTES, Case
-from cipherbench.decode.inputs import Shape
+from cipherbench.cases import MAX_AAD_BYTES, MAX_RECORDS, MAX_SAMPLES, MAX_SIZE_BYTES, Case, Shape
 
 MAX_COMMAND_BYTES = 63
 MAX_LINE_BYTES = 8192
-MAX_RECORDS = 200_000
 
 _Count = Annotated[int, msgspec.Meta(ge=0, le=2**62)]
 _Number = Annotated[int, msgspec.Meta(ge=1, le=MAX_RECORDS)]

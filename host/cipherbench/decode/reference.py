@@ -13,9 +13,9 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from cryptography.hazmat.primitives.ciphers.aead import AESCCM
 
 from cipherbench import system
-from cipherbench.cases import Case
+from cipherbench.cases import Case, Shape
 from cipherbench.decode import botan, inputs
-from cipherbench.decode.inputs import Kind, Shape
+from cipherbench.decode.inputs import Kind
 
 PIECE_BYTES = 1024 * 1024
 

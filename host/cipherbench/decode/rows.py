@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from cipherbench.cases import misfit
 from cipherbench.decode import clocks, inputs, reference
 from cipherbench.decode.protocol import RowInfo
 from cipherbench.results import Row, Skip, Status, Target
@@ -51,7 +52,7 @@ def _objection(info: RowInfo, target: Target) -> tuple[Status, str] | None:
     """Return why a row that the firmware was content with can have no figure."""
     size = info.code if info.id.is_setkey else info.size
     possible = not info.id.is_setkey or 0 < size <= inputs.ANSWER_BYTES
-    if not possible or inputs.unfit(info.id, size, info.shape):
+    if not possible or misfit(info.id, size, info.shape):
         return "error", "the record names a size or lengths that the mode cannot take"
     if int(info.digest, 16) != reference.digest(info.id, size, info.shape, len(info.ticks)):
         return "wrong", "the timed output differs from the independent implementation's"

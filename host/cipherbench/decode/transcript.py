@@ -8,10 +8,9 @@ from typing import TypeVar
 import msgspec
 
 from cipherbench import __version__
-from cipherbench.bench import desktop
-from cipherbench.decode import clocks, rows
+from cipherbench.cases import MAX_RECORDS
+from cipherbench.decode import clocks, noise, rows
 from cipherbench.decode.protocol import (
-    MAX_RECORDS,
     Announcement,
     Body,
     ClockInfo,
@@ -127,7 +126,7 @@ class Run:
             complete=not notes,
             target=target,
             images=tuple(images.values()),
-            notes=(*notes, *desktop.doubts(target, settled)),
+            notes=(*notes, *noise.doubts(target, settled)),
             rows=settled,
             skipped=tuple(dict.fromkeys(skip for skip in found if isinstance(skip, Skip))),
         )

@@ -10,14 +10,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cipherbench import __version__, cache, system
-from cipherbench.bench import desktop
 from cipherbench.cases import Case
+from cipherbench.catalogue import libraries as catalogue
+from cipherbench.catalogue import packages
+from cipherbench.catalogue.boards import Board
+from cipherbench.catalogue.libraries import Library, offer_name
 from cipherbench.console import say
 from cipherbench.errors import Unusable
 from cipherbench.firmware import sources, toolchain, workspace
-from cipherbench.request import catalogue
-from cipherbench.request.boards import Board
-from cipherbench.request.catalogue import Library, offer_name
 
 APP = cache.PROJECT / "app"
 ZEPHYR_ELF = "zephyr/zephyr.elf"
@@ -89,7 +89,7 @@ def _library_arguments(recipe: Recipe, contents: Contents) -> Iterator[str]:
         if library.users_own:
             tree = sources.users_tree(library.folder)
         elif not tree and recipe.runtime == "desktop" and library.manifest.system:
-            yield f"{variable}_PACKAGE={desktop.requirement(library)}"
+            yield f"{variable}_PACKAGE={packages.requirement(library)}"
         elif not tree and library.manifest.source and not from_west:
             tree = sources.obtain(library)
         if tree or recipe.runtime != "zephyr" or not (library.folder / "Kconfig").exists():

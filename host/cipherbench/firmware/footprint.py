@@ -12,14 +12,13 @@ from pathlib import Path
 import msgspec
 
 from cipherbench import cache
-from cipherbench.cases import Case
+from cipherbench.cases import Case, Shape
+from cipherbench.catalogue import libraries as catalogue
+from cipherbench.catalogue.libraries import Library, offer_name
 from cipherbench.console import say
-from cipherbench.decode.inputs import Shape
 from cipherbench.errors import Unusable
 from cipherbench.firmware import build, relink, tuning
 from cipherbench.firmware.relink import Kit, Linked, Source
-from cipherbench.request import catalogue
-from cipherbench.request.catalogue import Library, offer_name
 from cipherbench.results import Footprint, Results
 
 CALLER = build.APP / "src" / "footprint" / "caller.h"

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from cipherbench.catalogue import boards
+from cipherbench.catalogue.libraries import Library
 from cipherbench.errors import Unusable
 from cipherbench.firmware import build
-from cipherbench.request import boards
-from cipherbench.request.catalogue import Library
 
 _SUFFIXES = (".elf", ".hex", ".bin")
 

@@ -17,9 +17,9 @@ from typing import TypeVar
 import msgspec
 
 from cipherbench import cache, system
+from cipherbench.catalogue.libraries import Library, built_in
 from cipherbench.errors import Unusable
 from cipherbench.firmware import build, tuning
-from cipherbench.request.catalogue import Library, built_in
 
 _T = TypeVar("_T")
 _R = TypeVar("_R")

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cipherbench import cache, system
+from cipherbench.catalogue.libraries import Library, Release
 from cipherbench.console import say
 from cipherbench.errors import Unusable
-from cipherbench.request.catalogue import Library, Release
 
 DEBIAN_SUITE = "trixie"
 DEBIAN_KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"

@@ -8,8 +8,8 @@ from typing import Annotated
 import msgspec
 
 from cipherbench.cases import Case
+from cipherbench.catalogue.libraries import Library
 from cipherbench.errors import Unusable
-from cipherbench.request.catalogue import Library
 
 _Macro = Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z_]\w*(=[\w.+-]+)?\Z")]
 

@@ -1,0 +1,48 @@
+"""How figures, sizes, rows and clocks are written for people."""
+
+from cipherbench.catalogue import accuracy
+from cipherbench.results import Row, Target
+from cipherbench.sizes import written
+
+size = written
+
+
+def figure(value: float) -> str:
+    """Return at least three significant digits, and never an exponent."""
+    if abs(value) >= 99.95 or value == round(value):
+        return f"{value:,.0f}"
+    return f"{value:.{1 if abs(value) >= 9.995 else 2 if abs(value) >= 1 else 3}f}"
+
+
+def shape(row: Row) -> str:
+    """Return the header, tag and nonce lengths, or nothing for a row that has none."""
+    lengths = (row.aad, row.tag, row.nonce)
+    return "header {}, tag {}, nonce {}".format(*lengths) if any(lengths) else ""
+
+
+def row_name(row: Row) -> str:
+    name = f"{row.case} {size(row.size)}" if row.size else row.case
+    return f"{name} ({shape(row)})" if shape(row) else name
+
+
+def clock(target: Target) -> str:
+    """Return what is counted, and by which clock: `modelled cycles`."""
+    return f"{target.clock} {target.unit}"
+
+
+def caveat(target: Target) -> str:
+    """Return what a reader must know before trusting this clock."""
+    if target.unit == "instructions":
+        return "These are an emulator's instruction counts. Silicon takes more cycles than this."
+    if target.clock == "modelled":
+        return accuracy.statement(target.board)
+    if target.clock == "emulated":
+        return "This is an emulator's time, which says little about silicon."
+    return ""
+
+
+def megabytes_per_second(row: Row, target: Target) -> float | None:
+    """Return the throughput in 10^6 bytes a second. Instruction counts have none."""
+    rates = {"cycles": target.counter_hz * target.units_per_tick, "ns": 1e9}
+    rate, per_byte = rates.get(target.unit), row.per_byte
+    return rate / per_byte / 1e6 if rate and per_byte else None

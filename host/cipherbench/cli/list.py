@@ -1,0 +1,27 @@
+"""`cipherbench list`."""
+
+from pathlib import Path
+
+import click
+
+from cipherbench.cli import options
+
+
+@click.command("list")
+@options.board
+@options.provider
+@click.option("--cases", "as_ids", is_flag=True, help="Print every case id instead, one a line.")
+def command(board: str, runtime: str | None, providers: tuple[Path, ...], as_ids: bool) -> None:
+    """Show the libraries, cases and suites that a board has, and what it lacks."""
+    from cipherbench.catalogue import boards
+    from cipherbench.catalogue import libraries as catalogue
+    from cipherbench.terminal import listing
+
+    target = boards.named(board)
+    runtime = options.runtime_for(target, runtime, announce=False)
+    libraries = catalogue.with_own(providers)
+    if as_ids:
+        usable = listing.runnable(libraries, target, runtime)
+        click.echo("\n".join(str(case) for library in usable for case in library.cases))
+    else:
+        listing.show(target, runtime, libraries)

@@ -1,0 +1,1 @@
+"""Results in, an HTML page out."""

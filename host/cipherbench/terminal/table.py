@@ -1,0 +1,248 @@
+"""The results as a table on standard output."""
+
+import math
+import sys
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec.structs import replace
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from cipherbench.analysis import stats, wording
+from cipherbench.cases import BLOCK_BYTES, MODES, Case
+from cipherbench.catalogue import boards, suites
+from cipherbench.console import printable
+from cipherbench.results import Results, Row, Target
+
+SIZES_IN_A_TABLE = 6
+LISTED_FAILURES = 30
+UNFIT_MARK = "!"
+OVERHEAD_MARK = "*"
+
+_Line = dict[int, Row]
+_Columns = dict[str, Sequence[str]]
+"""The cells under each heading."""
+
+
+def console() -> Console:
+    """Return a console that takes no text for markup, and cuts no line short in a file or pipe."""
+    width = None if sys.stdout.isatty() else 1000
+    return Console(markup=False, highlight=False, emoji=False, width=width, soft_wrap=True)
+
+
+def plain_table(left: Sequence[str], right: Sequence[str] = ()) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for heading in left:
+        table.add_column(heading, overflow="fold")
+    for heading in right:
+        table.add_column(heading, justify="right", no_wrap=True)
+    return table
+
+
+def _cell(row: Row | None) -> str:
+    if row is None or row.median is None:
+        return row.status if row else ""
+    return wording.figure(row.median / (row.size or 1)) + OVERHEAD_MARK * row.overhead_only
+
+
+def _order(case: Case) -> tuple[int, int, int, bool]:
+    return (
+        list(BLOCK_BYTES).index(case.cipher),
+        case.key_bits,
+        MODES.index(case.mode),
+        case.decrypts,
+    )
+
+
+def _lines(rows: Iterable[Row]) -> list[dict[int, Row]]:
+    """Return the rows of each line by size, key setup as 0. The fastest in each group is first."""
+    lines: dict[object, dict[int, Row]] = defaultdict(dict)
+    for row in rows:
+        lines[_order(row.id), row.id.provider, row.aad, row.tag, row.nonce][row.size] = row
+
+    def rank(line: dict[int, Row]) -> tuple[object, ...]:
+        row = line[max(line)]
+        cost = math.inf if row.overhead_only or row.median is None else row.per_byte or row.median
+        return (_order(row.id), row.size == 0, cost)
+
+    return sorted(lines.values(), key=rank)
+
+
+def _speed(line: dict[int, Row], size: int, target: Target) -> str:
+    row = line.get(size)
+    speed = row and not row.overhead_only and wording.megabytes_per_second(row, target)
+    return wording.figure(speed) if speed else ""
+
+
+def _speed_columns(
+    lines: Sequence[_Line], target: Target, sizes: Sequence[int], with_setkey: bool
+) -> _Columns:
+    def at(size: int) -> list[str]:
+        return [_cell(line.get(size)) for line in lines]
+
+    columns: _Columns = {wording.size(size): at(size) for size in sizes}
+    if sizes and any(speeds := [_speed(line, sizes[-1], target) for line in lines]):
+        columns["MB/s"] = speeds
+    return columns | ({"key setup": at(0)} if with_setkey else {})
+
+
+def _memory_columns(lines: Sequence[_Line], results: Results) -> _Columns:
+    footprints = {footprint.case: footprint for footprint in results.footprints}
+
+    def cells(line: _Line) -> tuple[str, ...]:
+        rows = [row for row in line.values() if row.status == "ok"]
+        if not rows or not (linked := footprints.get(rows[0].footprint_key)):
+            return ("", "", "")
+        ram = linked.ram_bytes + max((row.context_bytes or 0) + row.heap_bytes for row in rows)
+        stacks = [row.stack_bytes for row in rows if row.stack_bytes is not None]
+        return (f"{linked.flash_bytes:,}", f"{ram:,}", f"{max(stacks):,}" if stacks else "")
+
+    by_column = zip(*map(cells, lines), strict=True)
+    return dict(zip(("flash", "RAM", "stack"), by_column, strict=False)) if footprints else {}
+
+
+def _figure_table(lines: Sequence[_Line], columns: _Columns) -> Table:
+    table = plain_table(["cipher", "op", "provider"], list(columns))
+    earlier = None
+    for index, line in enumerate(lines):
+        case = line[max(line)].id
+        name = case.algorithm + f" {UNFIT_MARK}" * bool(case.unfit)
+        group = (name, case.message_case.op) if _order(case) != earlier else ("", "")
+        table.add_row(*group, case.provider, *(cells[index] for cells in columns.values()))
+        earlier = _order(case)
+    return table
+
+
+def _figure_tables(
+    results: Results, sizes: Sequence[int], first: bool, with_setkey: bool, out: Console
+) -> list[Table]:
+    """Return speed, and in the first table memory: beside it if the terminal is wide enough."""
+    shown = [*sizes, *([0] if with_setkey else [])]
+    lines = _lines(row for row in results.rows if row.size in shown)
+    speed = _speed_columns(lines, results.target, sizes, with_setkey)
+    memory = _memory_columns(lines, results) if first else {}
+    both = _figure_table(lines, speed | memory)
+    if memory and out.measure(both, options=out.options.update_width(1000)).maximum > out.width:
+        return [_figure_table(lines, speed), _figure_table(lines, memory)]
+    return [both]
+
+
+def _with_key_setup(results: Results) -> Table:
+    """Return each message together with its key setup: the sum of two verified means."""
+    unit = results.target.unit
+    table = plain_table(["cipher", "op", "provider"], ["size", f"mean {unit}", "SD", "MB/s"])
+    for line in _lines(row for row in results.rows if row.status == "ok"):
+        for size in sorted(set(line) - {0}) if 0 in line else ():
+            row, case = line[size], line[size].id
+            parts = [stats.summarise(one.samples) for one in (line[0], row)]
+            mean = sum(part.mean for part in parts)
+            spread = math.hypot(*(part.stdev or 0 for part in parts))
+            speed = wording.megabytes_per_second(replace(row, samples=(mean,)), results.target)
+            table.add_row(
+                case.algorithm, case.op, case.provider, wording.size(size), wording.figure(mean),
+                wording.figure(spread) if len(row.samples) > 1 else "",
+                wording.figure(speed) if speed else "",
+            )  # fmt: skip
+    return table
+
+
+def _heading(results: Results) -> Iterator[str]:
+    target = results.target
+    rate = (
+        f" at {target.counter_hz / 1e6:g} MHz"
+        if target.unit == "cycles" and target.counter_hz
+        else ""
+    )
+    where = f" in {results.emulator}" if results.emulator else ""
+    yield f"{target.board}{where}: {target.core}{rate}, {target.memory}"
+    for runtime, version, compiler, flags, libc in dict.fromkeys(
+        (image.runtime, image.runtime_version, image.compiler, image.flags, image.libc)
+        for image in results.images
+    ):
+        level = [flag for flag in flags.split() if flag.startswith("-O")][-1:]
+        yield (
+            f"{runtime} {version}".strip()
+            + f", {' '.join([*compiler.split()[:2], *level])}, {libc}"
+        )
+    libraries = (library for image in results.images for library in image.libraries)
+    yield ", ".join(dict.fromkeys(f"{one.name} {one.version}".strip() for one in libraries))
+
+
+def _legend(results: Results) -> Iterator[str]:
+    rows, target = results.rows, results.target
+    if caveat := wording.caveat(target):
+        yield caveat
+    shapes = {(row.id.mode.upper(), wording.shape(row)) for row in rows if row.tag}
+    if shapes:
+        yield (
+            "Lengths in bytes: "
+            + "; ".join(f"{mode} {shape}" for mode, shape in sorted(shapes))
+            + "."
+        )
+    if results.footprints:
+        yield (
+            "Flash, RAM and stack are the bytes that a case alone adds to an application. "
+            "RAM is static data, one context and heap."
+        )
+    if any(row.id.unfit for row in rows):
+        yield f"{UNFIT_MARK} Unfit for new designs."
+    if any(row.overhead_only for row in rows):
+        yield f"{OVERHEAD_MARK} Driver overhead only: this emulator gives the engine no latency."
+    if any(row.engine for row in rows):
+        for engine in boards.unreachable_engines(target.board):
+            yield f"Not measured: {engine}."
+
+
+def _skips(results: Results) -> Iterator[str]:
+    by_reason = defaultdict(list)
+    for skip in results.skipped:
+        by_reason[skip.reason].append(skip)
+    for reason, skips in by_reason.items():
+        first = skips[0].case + (f" at {wording.size(skips[0].size)}" if skips[0].size else "")
+        yield f"Skipped {first}" + f" and {len(skips) - 1} more" * (len(skips) > 1) + f": {reason}."
+
+
+def _findings(results: Results) -> Iterator[str]:
+    failed = [row for row in results.rows if row.status != "ok"]
+    for row in failed[:LISTED_FAILURES]:
+        yield f"{row.status.upper()} {wording.row_name(row)}: {row.detail}"
+    if len(failed) > LISTED_FAILURES:
+        yield f"... and {len(failed) - LISTED_FAILURES} more, which results.csv lists."
+    yield from results.notes
+    verified = len(results.rows) - len(failed)
+    yield (
+        f"{verified} of {len(results.rows)} rows verified."
+        + " The run is incomplete." * (not results.complete)
+    )
+
+
+def show(results: Results) -> None:
+    out = console()
+
+    def write(lines: Iterable[str], style: str = "") -> None:
+        for line in lines:
+            wrapped = textwrap.fill(printable(line), out.width, subsequent_indent="  ")
+            out.print(wrapped, style=style)
+
+    write(_heading(results))
+    sizes = sorted({row.size for row in results.rows} - {0})
+    with_setkey = any(row.size == 0 for row in results.rows)
+    for start in range(0, max(len(sizes), with_setkey), SIZES_IN_A_TABLE):
+        some, setkey_here = sizes[start : start + SIZES_IN_A_TABLE], with_setkey and start == 0
+        what = [f"{wording.clock(results.target)} per byte"] * bool(some)
+        what += [
+            f"key setup in {results.target.unit}" if some else wording.clock(results.target)
+        ] * setkey_here
+        write(["", "; ".join(what).capitalize()], "bold")
+        for index, table in enumerate(_figure_tables(results, some, start == 0, setkey_here, out)):
+            write(["", "Memory in bytes"] * index, "bold")
+            out.print(table, soft_wrap=False)
+    if with_setkey and sizes and suites.times_key_setup(results.notes):
+        write(["", "Key setup and one message together, as the study timed them"], "bold")
+        out.print(_with_key_setup(results), soft_wrap=False)
+    out.print()
+    write([*_legend(results), *_skips(results)], "dim")
+    write(_findings(results))

@@ -1,0 +1,1 @@
+"""The modelled time of one function in any ELF file."""

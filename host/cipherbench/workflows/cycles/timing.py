@@ -1,0 +1,210 @@
+"""Times functions of an ELF file with the timing model. FunctionTimer.cs is the other half."""
+
+import re
+import tempfile
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from cipherbench.bench import renode
+from cipherbench.errors import Unusable
+from cipherbench.workflows.cycles.program import SYSTEM_SPACE, Program, Span
+
+CORES = ("cortex-m0", "cortex-m0plus", "cortex-m3", "cortex-m4")
+IDEAL = "ideal"
+FULL_SPEED_WAIT_STATES = {
+    "nrf52840": 2,
+    "stm32f0": 1,
+    "stm32f1": 2,
+    "stm32f4": 5,
+    "stm32g0": 2,
+    "stm32l1": 1,
+}
+MAX_INSTRUCTIONS = 400_000_000
+
+RAM = Span(0x2000_0000, 0x2010_0000)
+STACK_BYTES = 1 << 20
+STACK_TOP = 0x3FF0_0000
+_PAGE_BYTES = 0x1000
+_SLOWEST_INSTRUCTIONS_PER_S = 100_000
+
+
+@dataclass(frozen=True)
+class Call:
+    symbol: str
+    memory: str = IDEAL
+    cold: bool = False
+
+
+@dataclass(frozen=True)
+class Job:
+    """Calls into one program on one core. Each starts from the program's initial memory."""
+
+    program: Program
+    core: str
+    calls: Sequence[Call]
+    stack: int | None = None
+    max_instructions: int = MAX_INSTRUCTIONS
+
+
+@dataclass(frozen=True)
+class Timing:
+    cycles: int
+    instructions: int
+    assumed_operands: int
+    """Divisions and long multiplications timed for the slowest operands, theirs being unknown."""
+
+
+@dataclass(frozen=True)
+class _Answer(Timing):
+    outcome: str
+    pc: int
+    encoding: int
+    address: int
+
+
+def profile(memory: str) -> str:
+    """Return a memory profile with its wait states spelt out."""
+    match = re.fullmatch(r"(\w+)(:(?:[0-9]|1[0-5]))?((?::noprefetch|:nocache)*)", memory)
+    if memory == IDEAL:
+        return memory
+    if not match or match[1] not in FULL_SPEED_WAIT_STATES:
+        raise Unusable(
+            f"{memory!r} is no memory profile. Use {IDEAL}, or CHIP[:WAITSTATES][:noprefetch]"
+            f"[:nocache] with 0 to 15 wait states and one of {', '.join(FULL_SPEED_WAIT_STATES)}"
+        )
+    return match[1] + (match[2] or f":{FULL_SPEED_WAIT_STATES[match[1]]}") + match[3]
+
+
+def measure(jobs: Sequence[Job]) -> list[Timing | Unusable]:
+    """Return, for each call in order, its timing or why it has none. Renode starts once."""
+    request = msgspec.json.encode([_request(job) for job in jobs])
+    calls = [(job, call) for job in jobs for call in job.calls]
+    most_instructions = sum(job.max_instructions for job, _ in calls)
+    with tempfile.TemporaryDirectory(prefix="cipherbench-") as folder:
+        asked, answered = Path(folder, "request.json"), Path(folder, "answer.json")
+        asked.write_bytes(request)
+        renode.run_script(
+            [
+                "logLevel 3",
+                f"emulation TimeFunctions {renode.quoted(asked)} {renode.quoted(answered)}",
+            ],
+            min(renode.START_TIMEOUT_S + most_instructions / _SLOWEST_INSTRUCTIONS_PER_S, 1e6),
+        )
+        answers = msgspec.json.decode(answered.read_bytes(), type=list[_Answer])
+    return [_verdict(*asked, answer) for asked, answer in zip(calls, answers, strict=True)]
+
+
+def _request(job: Job) -> dict[str, object]:
+    if job.core not in CORES:
+        raise Unusable(f"there is no timing model for {job.core!r}. Use {', '.join(CORES)}")
+    segments = job.program.segments
+    occupied = [RAM, *(segment.span for segment in segments)]
+    stack = _stack(job)
+    return_page = _free_below(RAM.start, _PAGE_BYTES, [*occupied, stack])
+    return {
+        "core": job.core,
+        "mapped": _pairs(_pages([*occupied, stack, return_page])),
+        "writable": _pairs([*job.program.writable, stack, return_page]),
+        "contents": [(segment.span.start, segment.content) for segment in segments],
+        "stack": stack.end,
+        "return_address": return_page.start,
+        "max_instructions": job.max_instructions,
+        "calls": [
+            {
+                "entry": job.program.entry(call.symbol),
+                "memory": profile(call.memory),
+                "warm": call.memory != IDEAL and not call.cold,
+            }
+            for call in job.calls
+        ],
+    }
+
+
+def _stack(job: Job) -> Span:
+    """By default the stack lies apart from all else, so that an overflow is caught."""
+    spans = [segment.span for segment in job.program.segments]
+    if job.stack is None:
+        return _free_below(STACK_TOP, STACK_BYTES, spans)
+    if job.stack % 4 or not 0 < job.stack <= SYSTEM_SPACE:
+        raise Unusable(f"--stack must be a multiple of 4, from 4 to {SYSTEM_SPACE:#x}")
+    below = [span.end for span in spans if span.start < job.stack]
+    return Span(min(max(job.stack - STACK_BYTES, *below, 0), job.stack), job.stack)
+
+
+def _free_below(end: int, size_bytes: int, taken: Iterable[Span]) -> Span:
+    """Return the highest span of this size, up to `end`, with an unmapped page on each side."""
+    for span in reversed(_pages(taken)):
+        if span.start < end + _PAGE_BYTES and span.end > end - size_bytes - _PAGE_BYTES:
+            end = span.start - _PAGE_BYTES
+    if end < size_bytes:
+        raise Unusable("the program leaves no room for a stack. Check its link script")
+    return Span(end - size_bytes, end)
+
+
+def _pages(spans: Iterable[Span]) -> list[Span]:
+    """Return the fewest runs of whole pages that cover the spans, in ascending order."""
+    runs: list[Span] = []
+    for span in sorted(spans):
+        start, end = span.start - span.start % _PAGE_BYTES, span.end + -span.end % _PAGE_BYTES
+        if runs and start <= runs[-1].end:
+            runs[-1] = Span(runs[-1].start, max(end, runs[-1].end))
+        elif start < end:
+            runs.append(Span(start, end))
+    return runs
+
+
+def _pairs(spans: Iterable[Span]) -> list[tuple[int, int]]:
+    return [(span.start, span.end - span.start) for span in spans]
+
+
+def _verdict(job: Job, call: Call, answer: _Answer) -> Timing | Unusable:
+    if answer.outcome == "returned":
+        return Timing(answer.cycles, answer.instructions, answer.assumed_operands)
+    return Unusable(f"{call.symbol} {_complaint(job, answer)}")
+
+
+def _complaint(job: Job, answer: _Answer) -> str:
+    place = job.program.place(answer.pc)
+    instruction = f"the instruction {answer.encoding:#06x} at {place}"
+    match answer.outcome:
+        case "lacking":
+            return (
+                f"runs {instruction}, which {job.core} does not have. "
+                f"Build with -mcpu={job.core}, or choose another --core"
+            )
+        case "unknown":
+            return (
+                f"faults: {instruction} is undefined on {job.core}, or unknown to the timing "
+                f"model. Check that it was built with -mcpu={job.core} -mthumb"
+            )
+        case "unmapped" if 0 < _stack(job).start - answer.address <= _PAGE_BYTES:
+            return f"faults: its stack overflows at {place}. Look for endless recursion"
+        case "unmapped":
+            return (
+                f"faults: {instruction} reaches {answer.address:#010x}, where there is no memory. "
+                "A function is called with no arguments and no peripherals: give it a wrapper"
+            )
+        case "unaligned":
+            return (
+                f"faults: {instruction} reaches the unaligned address {answer.address:#010x}, "
+                f"which {job.core} does not allow. Align the data"
+            )
+        case "astray":
+            return (
+                f"faults: it goes from {place} to {answer.address:#010x}, where there is no code. "
+                "Check its function pointers and its return address"
+            )
+        case "spins":
+            return f"never returns: it branches to itself at {place}. Time a function that returns"
+        case "sleeps":
+            return f"never returns: it waits for an interrupt at {place}, and none will come"
+        case "endless":
+            return (
+                f"did not return within {job.max_instructions:,} instructions, and was last at "
+                f"{place}. If it is no endless loop, raise --max-instructions"
+            )
+        case _:
+            return f"faults or raises an exception at {place}. Only code that takes none is timed"

@@ -1,0 +1,1 @@
+"""Branches and addresses that depend on secrets."""

@@ -1,0 +1,73 @@
+"""Carries out a plan: each image in turn, into one folder."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import msgspec
+
+from cipherbench import progress
+from cipherbench.bench import lanes
+from cipherbench.bench.links import Bench
+from cipherbench.bench.session import Session
+from cipherbench.catalogue.plan import Group, Plan
+from cipherbench.console import say
+from cipherbench.errors import Unusable
+from cipherbench.firmware.build import Image
+from cipherbench.results import Results
+from cipherbench.workflows.recorder import Recorder
+
+
+def _groups_in(image: Image, plan: Plan) -> list[Group]:
+    return [group for group in plan.groups if image.contents.holds(group.case)]
+
+
+def measure(
+    plan: Plan,
+    images: Sequence[Image],
+    bench_for: Callable[[Image], Bench],
+    folder: Path,
+    describe: Callable[[Results], Results] = lambda results: results,
+    resume: bool = False,
+    resumable: bool = True,
+) -> Results:
+    """Run the plan and save its results. If it is cut off, the rows so far are saved."""
+    images = [image for image in images if _groups_in(image, plan)]  # A shard may need few.
+    benches = [bench_for(image) for image in images]
+
+    def described(results: Results) -> Results:
+        emulator = benches[0].name if benches[0].slowest_hz else ""
+        skipped, notes = plan.skipped + results.skipped, plan.notes + results.notes
+        return describe(
+            msgspec.structs.replace(results, emulator=emulator, skipped=skipped, notes=notes)
+        )
+
+    total = sum(len(group.sizes) for group in plan.groups)
+    count = len({(group.case, size) for group in plan.groups for size in group.sizes})
+    rounds = f", in {total // count} rounds" * (total > count)
+    say(f"Running {count} row{'s' * (count != 1)} on {benches[0].name or 'this machine'}{rounds}")
+    with contextlib.closing(Recorder(folder, resume, described)) as recorder:
+        try:
+            with progress.shown(total, "steps" if rounds else "rows") as advance:
+
+                def finished(group: Group) -> None:
+                    advance(len(group.sizes), str(group.case))
+                    recorder.save_soon()
+
+                number = 1
+                for image, bench in zip(images, benches, strict=True):
+                    groups = _groups_in(image, plan)
+                    session = Session(
+                        bench, image.hash, recorder.run_id, recorder.run, recorder.heard, finished
+                    )
+                    number = lanes.measure(session, groups, number, image is images[-1])
+        except BaseException:
+            with contextlib.suppress(OSError, Unusable):
+                if resumable and recorder.has_begun:
+                    rows = len(recorder.save().rows)
+                    say(
+                        f"{folder} has the {rows} rows so far, marked incomplete. "
+                        f"To go on, repeat the command with --resume -o {folder}"
+                    )
+            raise
+        return recorder.save()

@@ -1,0 +1,1 @@
+"""The fastest verified build within a budget."""
