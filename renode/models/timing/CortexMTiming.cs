@@ -4,7 +4,6 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
     using System.Linq;
     using Antmicro.Renode.Core;
     using Antmicro.Renode.Exceptions;
-    using Antmicro.Renode.Logging;
     using Antmicro.Renode.Peripherals.Bus;
     using Antmicro.Renode.Peripherals.CPU;
 
@@ -17,40 +16,50 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             counterName = counter;
             this.counter = NewCounter();
             Tracker = new ExecutionTracker(bus, cpu, core, memory);
+            window = new ModelWindow(this, Tracker);
         }
 
         public void Reset()
         {
             Tracker.Reset();
             counter = NewCounter();
+            window = new ModelWindow(this, Tracker);
         }
 
         public uint ReadDoubleWord(long offset)
         {
             if(offset == counter.CountOffset)
             {
-                EndInterval();
+                countAddress ??= (uint)(bus.GetRegistrationPoints(this).First().Range.StartAddress + (ulong)offset);
+                Tracker.CatchUpThroughLoad(countAddress.Value);
+                window.CounterRead();
+                Tracker.Observer?.CounterRead();
             }
-            return (offset - counter.WindowOffset) switch
-            {
-                0 => Signature | Version,
-                4 => intervalInstructions,
-                8 => intervalFlags | (HasModel ? 0 : NoModelFlag),
-                _ => counter.Read(offset, Cycles),
-            };
+            var inWindow = offset - counter.WindowOffset;
+            return inWindow is >= 0 and < ModelWindow.SizeBytes ? window.Read(inWindow) : counter.Read(offset, Cycles);
         }
 
-        public void WriteDoubleWord(long offset, uint value) => counter.Write(offset, value, Cycles);
+        public void WriteDoubleWord(long offset, uint value)
+        {
+            if(offset == counter.WindowOffset)
+            {
+                window.Write(value);
+            }
+            else if(counter.Write(offset, value, Cycles))
+            {
+                window.Raise(CallFlags.CounterDisturbed);
+            }
+        }
 
         // For an engine, during an access to it: holds the bus for so many cycles.
         public void Stall(ulong cycles)
         {
             Tracker.CatchUp();
-            Tracker.Pipeline.Stall(HasModel ? (long)cycles : 0);
+            Tracker.Pipeline.Stall(Tracker.HasModel ? (long)cycles : 0);
         }
 
         // For an engine with no latency model: the current interval shows its driver's time only.
-        public void MarkUnmodelledEngine() => engineWithoutModel = true;
+        public void MarkUnmodelledEngine() => window.Raise(CallFlags.UnmodelledEngine);
 
         // Cycles since the machine was created. Exact during a bus access too.
         public ulong Cycles
@@ -77,38 +86,11 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             _ => throw new ConstructionException($"'{counterName}' is no counter. Use dwt or stm32-tim2"),
         };
 
-        private void EndInterval()
-        {
-            countAddress ??= (uint)(bus.GetRegistrationPoints(this).First().Range.StartAddress + (ulong)counter.CountOffset);
-            Tracker.CatchUpThroughLoad(countAddress.Value);
-            var unknown = HasModel ? Tracker.Unknown : null;
-            if(unknown != null)
-            {
-                this.Log(LogLevel.Warning, "No timing rule for instruction 0x{0:X} at 0x{1:X8}", unknown.Encoding, unknown.Address);
-            }
-            intervalInstructions = (uint)(Tracker.Instructions - instructionsAtLastRead);
-            intervalFlags = (unknown != null ? UnknownInstructionFlag : 0) | (engineWithoutModel ? UnmodelledEngineFlag : 0);
-            instructionsAtLastRead = Tracker.Instructions;
-            Tracker.Unknown = null;
-            engineWithoutModel = false;
-            Tracker.Observer?.CounterRead();
-        }
-
-        private bool HasModel => !(Tracker.Pipeline is InstructionCounter);
-
         private Counter counter;
+        private ModelWindow window;
         private uint? countAddress;
-        private ulong instructionsAtLastRead;
-        private bool engineWithoutModel;
-        private uint intervalInstructions;
-        private uint intervalFlags;
 
         private readonly IBusController bus;
         private readonly string counterName;
-
-        private const uint Signature = 0xCB710000;
-        private const uint UnknownInstructionFlag = 1u << 0;
-        private const uint UnmodelledEngineFlag = 1u << 1;
-        private const uint NoModelFlag = 1u << 31;
     }
 }

@@ -8,10 +8,12 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         public virtual uint Read(long offset, ulong cycles) =>
             offset == CountOffset ? Count(cycles) : registers.GetValueOrDefault(offset);
 
-        public virtual void Write(long offset, uint value, ulong cycles)
+        // Returns whether the write set, stopped or rescaled the count.
+        public virtual bool Write(long offset, uint value, ulong cycles)
         {
             Restart(offset == CountOffset ? value : Count(cycles), cycles);
             registers[offset] = value;
+            return offset == CountOffset || (offset == 0 && !value.Bit(0));
         }
 
         public abstract long SizeBytes { get; }
@@ -65,18 +67,19 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             registers[AutoReload] = uint.MaxValue;
         }
 
-        public override void Write(long offset, uint value, ulong cycles)
+        public override bool Write(long offset, uint value, ulong cycles)
         {
             if(offset != EventGeneration)
             {
-                base.Write(offset, value, cycles);
+                return base.Write(offset, value, cycles) || (offset == AutoReload && value != uint.MaxValue);
             }
-            else if(value.Bit(0))
+            if(value.Bit(0))
             {
                 // The prescaler is buffered until an update event.
                 divisor = (registers.GetValueOrDefault(Prescaler) & 0xFFFF) + 1;
                 Restart(0, cycles);
             }
+            return value.Bit(0);
         }
 
         public override long SizeBytes => 0x400;

@@ -92,6 +92,11 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         // Instructions that were timed for the slowest operands, because theirs were not known.
         public ulong AssumedOperands { get; private set; }
 
+        public bool HasModel => !(Pipeline is InstructionCounter);
+
+        // The lowest stack pointer since this was last set.
+        public uint LowestSp { get; set; }
+
         public Decoder Decoder { get; }
 
         public MemorySystem Memory { get; private set; }
@@ -117,6 +122,10 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 {
                     operands.Capture(hooks);
                 }
+            }
+            if(exceptionDepth == 0)
+            {
+                LowestSp = Math.Min(LowestSp, hooks.Register(13));
             }
             inBlock = true;
             next = (uint)pc;

@@ -1,0 +1,86 @@
+/*
+ * The firmware's side of the timing model in Renode (renode/models/timing/ModelWindow.cs).
+ *
+ * The window is three words beside the counter that read zero on silicon and in QEMU. Nothing is
+ * written there unless the first word holds the model's signature. Until the first command the
+ * model times every instruction, so firmware that knows nothing of this is modelled throughout.
+ *
+ *     FOLLOW
+ *         CALL_BEGINS  read counter, warm-up, read counter  CALL_ENDS
+ *         SAMPLE_BEGINS
+ *             CALL_BEGINS  read counter, call, read counter  CALL_ENDS    (once for each piece)
+ *         SAMPLE_ENDS
+ *     REST
+ *     DESCRIBE
+ */
+
+#ifndef CIPHERBENCH_MODEL_H_
+#define CIPHERBENCH_MODEL_H_
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define CB_MODEL_SIGNATURE 0xCB710000U
+
+enum cb_model_command {
+	/* Stops timing, which lets Renode run faster. The counter then counts instructions. */
+	CB_MODEL_REST = 1,
+	/* Times everything from here, starting with empty caches, and forgets earlier samples. */
+	CB_MODEL_FOLLOW,
+	/* Round one call, outside the two reads of the counter. At rest it is followed, from cold.
+	 */
+	CB_MODEL_CALL_BEGINS,
+	CB_MODEL_CALL_ENDS,
+	/* Round the calls whose ticks add up to one sample of a row. */
+	CB_MODEL_SAMPLE_BEGINS,
+	CB_MODEL_SAMPLE_ENDS,
+	/* The model writes its own record about those samples to the console, between two lines. */
+	CB_MODEL_DESCRIBE,
+};
+
+/* What the model knows of the last call, once CB_MODEL_CALL_ENDS has been sent. */
+enum cb_model_fact {
+	/* From the first read of the counter to the last, whatever reads came between. */
+	CB_MODEL_INSTRUCTIONS = 0x100,
+	CB_MODEL_FLAGS,
+	/* The lowest value of the caller's stack pointer. Handlers and other threads do not count.
+	 */
+	CB_MODEL_LOWEST_SP,
+};
+
+#define CB_MODEL_UNKNOWN_INSTRUCTION (1U << 0)
+#define CB_MODEL_UNMODELLED_ENGINE   (1U << 1)
+/* The call set, stopped or rescaled the counter, so the difference of the two reads is not true. */
+#define CB_MODEL_COUNTER_DISTURBED (1U << 2)
+/* The call changed the flash interface's wait states or caches, even if it put them back. */
+#define CB_MODEL_MEMORY_CHANGED (1U << 3)
+#define CB_MODEL_NO_CORE        (1U << 31)
+
+/* The model's version, or 0 where there is no model. `window` may be NULL. */
+static inline uint32_t cb_model_version(const volatile uint32_t *window)
+{
+	uint32_t signature = window != NULL ? window[0] : 0;
+
+	return (signature & ~0xFFU) == CB_MODEL_SIGNATURE ? signature & 0xFF : 0;
+}
+
+/* Only where cb_model_version() is not 0. */
+static inline void cb_model_tell(const volatile uint32_t *window, enum cb_model_command command)
+{
+	*(volatile uint32_t *)window = command;
+	/* Renode starts and stops following at the start of a block, and this ends one. */
+#if defined(__riscv)
+	__asm__ volatile("j 1f\n1:" : : : "memory");
+#elif defined(__arm__)
+	__asm__ volatile("b 1f\n1:" : : : "memory");
+#endif
+}
+
+/* Only where cb_model_version() is not 0. */
+static inline uint32_t cb_model_ask(const volatile uint32_t *window, enum cb_model_fact fact)
+{
+	*(volatile uint32_t *)window = fact;
+	return window[1];
+}
+
+#endif
