@@ -7,7 +7,7 @@ import msgspec
 
 from cipherbench.cases import Case
 
-FORMAT = 1
+FORMAT = 2
 
 Status = Literal["ok", "wrong", "error", "lost"]
 Clock = Literal["hardware", "modelled", "emulated"]
@@ -40,6 +40,12 @@ class Library(msgspec.Struct, frozen=True, kw_only=True):
     origin: str
     hash: str
     settings: str
+    licence: str = ""
+    """An SPDX expression. Empty if it was not recorded."""
+    providers: tuple[str, ...] = ()
+    """The providers that call this library, as case ids name them."""
+    macros: dict[str, str] = {}
+    """The settings that bear on the timed code, as the compiler saw them."""
 
 
 class Image(msgspec.Struct, frozen=True, kw_only=True):
@@ -81,14 +87,25 @@ class Row(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     samples: tuple[float, ...] = ()
     """The cost of one whole message in the target's unit, with the empty measurement taken off."""
     instructions: int | None = None
+    deferred: float | None = None
+    """The part of a key setup's figure that the library put off to the first message."""
     stack_bytes: int | None = None
+    stack_exact: bool = False
+    """The stack pointer was followed. Otherwise `stack_bytes` is the deepest byte written."""
     context_bytes: int | None = None
-    heap_bytes: int = 0
-    """The most in use at once, from key setup to the end of the message."""
+    heap_bytes: int | None = None
+    """The most in use at once, up to the end of the message. None if it was not measured."""
     engine: bool = False
     """The work is done by a hardware engine."""
     overhead_only: bool = False
     """The emulator gives the engine no latency, so the figure is the driver's cost alone."""
+    unchecked: tuple[str, ...] = ()
+    """The checks that this architecture could not make, each as a noun: `saved registers`."""
+    functions: dict[str, int] = {}
+    """Each function's own modelled cycles, in one timed message."""
+    trace: str = ""
+    """A fingerprint of the instructions that ran, and of the kinds of memory that held their code
+    and data. Addresses do not enter into it."""
 
     @property
     def id(self) -> Case:
@@ -131,6 +148,16 @@ class Footprint(msgspec.Struct, frozen=True, kw_only=True):
     """Static RAM. A row has the context, the stack and the heap."""
 
 
+class Shard(msgspec.Struct, frozen=True, kw_only=True):
+    """Which part of a plan a run took."""
+
+    index: int
+    """Counted from 1."""
+    count: int
+    plan: str
+    """A key of the whole plan, which all its shards share."""
+
+
 class Results(msgspec.Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     tool_version: str
@@ -140,6 +167,11 @@ class Results(msgspec.Struct, frozen=True, kw_only=True):
     target: Target
     images: tuple[Image, ...]
     command: tuple[str, ...] = ()
+    request: dict[str, object] = {}
+    """What was asked for, as `run --replay` reads it."""
+    suite: str = ""
+    """The suite that the cases came from, if they came from one."""
+    shard: Shard | None = None
     build_arguments: tuple[str, ...] = ()
     build_files: dict[str, str] = {}
     """The text of each Kconfig fragment and overlay that the build arguments name."""

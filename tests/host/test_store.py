@@ -49,8 +49,8 @@ def test_a_byte_order_mark_is_honoured(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"format": 1', '"format": 2', "format 2.*Upgrade"),
-        ('"format": 1,', "", "missing required field `format`"),
+        ('"format": 2', '"format": 3', "format 3.*Upgrade"),
+        ('"format": 2,', "", "missing required field `format`"),
         (',"samples":[900.0,900.0,900.0,900.0,900.0]', "", "is ok, but has no samples"),
         ('"status":"wrong"', '"status":"wrong","samples":[1]', "is wrong, but has samples"),
         ("aes-128/cbc/setkey", "aes-100/cbc/setkey", "not a case id"),
@@ -126,6 +126,16 @@ def test_a_stored_run_of_format_1_still_loads():
     assert measured.samples == tuple(ticks - measured.empty_ticks for ticks in measured.ticks)
     assert len(lines(run)) == len(run.rows)
     assert "Fastest with authentication" in report.render([run])
+
+
+@pytest.mark.parametrize(("core", "heap"), [("cortex-m4", 0), ("riscv32", None), ("x86-64", None)])
+def test_a_heap_of_zero_in_format_1_was_measured_only_on_a_cortex_m(tmp_path, core, heap):
+    text = (ROOT / "tests/host/format-1/results.json").read_text().replace("cortex-m4", core)
+    text = text.replace('"notes": []', '"notes": ["Suite mioc, after a study."]')
+    run = load_bytes(tmp_path, text.replace('"instructions":907', '"heap_bytes":64').encode())
+    assert [row.heap_bytes for row in run.rows[:2]] == [64, heap]
+    assert (run.format, run.suite) == (2, "mioc")
+    assert load_bytes(tmp_path, store.encode(run)) == run
 
 
 def test_every_csv_column_is_documented():

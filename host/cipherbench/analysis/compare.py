@@ -180,6 +180,7 @@ def _memory(results: Results, rows: list[Row]) -> dict[Resource, dict[str, int]]
         contexts[key] = max(row.context_bytes or 0, contexts.get(key, 0))
         if row.stack_bytes is not None:
             stacks[row.case] = max(row.stack_bytes, stacks.get(row.case, 0))
+        if row.heap_bytes is not None:
             heaps[key] = max(row.heap_bytes, heaps.get(key, 0))
     linked = {footprint.case: footprint for footprint in results.footprints}
     return {

@@ -34,12 +34,10 @@ def _figures(row: Row, footprint: Footprint | None) -> list[str]:
         return [""] * len(FIGURES + STATISTICS + MEMORY)
     summary = stats.summarise(row.samples)
     linked = (footprint.flash_bytes, footprint.ram_bytes) if footprint else (None, None)
-    # The heap is painted wherever the stack is.
-    heap_bytes = None if row.stack_bytes is None else row.heap_bytes
     return _numbers(
         summary.median, row.per_byte, len(row.samples), summary.mean, summary.stdev,
         summary.minimum, summary.ci_low, summary.ci_high, summary.ci_level, row.instructions,
-        *linked, heap_bytes, row.stack_bytes, row.context_bytes,
+        *linked, row.heap_bytes, row.stack_bytes, row.context_bytes,
     )  # fmt: skip
 
 

@@ -73,9 +73,10 @@ def _joined(first: Results, second: Results) -> Results:
         complete=first.complete and second.complete,
         command=first.command if first.command == second.command else (),
         rows=tuple(rows.values()),
+        images=tuple({image.hash: image for image in first.images + second.images}.values()),
         **{
             name: tuple(dict.fromkeys(getattr(first, name) + getattr(second, name)))
-            for name in ("images", "notes", "skipped", "footprints")
+            for name in ("notes", "skipped", "footprints")
         },
     )
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from cipherbench import cache
-from cipherbench.analysis import csvfile
+from cipherbench.analysis import csvfile, migration
 from cipherbench.cases import MAX_SIZE_BYTES, Case
 from cipherbench.errors import Unusable
 from cipherbench.results import FORMAT, Results, Row
@@ -56,14 +56,16 @@ def load(path: Path) -> Results:
         utf16 = content.startswith((b"\xff\xfe", b"\xfe\xff"))
         text = content.decode("utf-16" if utf16 else "utf-8-sig")
         version = msgspec.json.decode(text, type=_Version).format
-        if version != FORMAT:
+        if not 1 <= version <= FORMAT:
             raise Unusable(
-                f"{file} has format {version}, and this cipherbench reads format {FORMAT}. "
+                f"{file} has format {version}, and this cipherbench reads 1 to {FORMAT}. "
                 + ("Upgrade cipherbench." if version > FORMAT else "Repeat the run.")
             )
         results = msgspec.json.decode(text, type=Results)
         if fault := next(_faults(results), None):
             raise ValueError(fault)
+        if version == 1:
+            results = migration.from_format_1(results)
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
         raise Unusable(
             f"{file} is damaged, or is not a {JSON_NAME}: {error}. "

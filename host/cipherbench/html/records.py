@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
-from cipherbench.analysis import stats, wording
+from cipherbench.analysis import memory, stats, wording
 from cipherbench.analysis.merge import Series
 from cipherbench.html import answers
 from cipherbench.html.answers import Rankings
@@ -23,8 +23,8 @@ def _rows(results: Results, rankings: Rankings) -> Iterator[Record]:
     for row in results.rows:
         if linked := footprints.get(row.footprint_key):
             flash[row.key] = linked.flash_bytes
-            in_use = (row.context_bytes or 0) + (row.stack_bytes or 0)
-            ram[row.key] = linked.ram_bytes + row.heap_bytes + in_use
+            if (total := memory.of(row, linked).ram_bytes) is not None:
+                ram[row.key] = total
     ranked = {r.key for by_size in rankings.values() for rows in by_size.values() for r in rows}
     unbeaten_flash, unbeaten_ram = (
         answers.unbeaten(rankings, flash),

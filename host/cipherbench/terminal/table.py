@@ -96,7 +96,7 @@ def _memory_columns(lines: Sequence[_Line], results: Results) -> _Columns:
         rows = [row for row in line.values() if row.status == "ok"]
         if not rows or not (linked := footprints.get(rows[0].footprint_key)):
             return ("", "", "")
-        ram = linked.ram_bytes + max((row.context_bytes or 0) + row.heap_bytes for row in rows)
+        ram = linked.ram_bytes + max((r.context_bytes or 0) + (r.heap_bytes or 0) for r in rows)
         stacks = [row.stack_bytes for row in rows if row.stack_bytes is not None]
         return (f"{linked.flash_bytes:,}", f"{ram:,}", f"{max(stacks):,}" if stacks else "")
 

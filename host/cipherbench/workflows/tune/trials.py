@@ -22,7 +22,7 @@ def _judged(variant: Variant, part: Part, row: Row) -> Trial:
         return Trial(variant, objection=f"{row.status}: {row.detail}")
     figures = Figures(
         row.median, part.footprint.flash_bytes, part.footprint.ram_bytes, row.context_bytes or 0,
-        row.stack_bytes or 0, row.heap_bytes,
+        row.stack_bytes or 0, row.heap_bytes or 0,
     )  # fmt: skip
     return Trial(variant, figures, "this emulator gives its engine no latency" * row.overhead_only)
 
