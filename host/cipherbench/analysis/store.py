@@ -76,7 +76,7 @@ def load(path: Path) -> Results:
 
 def schema() -> str:
     """Return the content of docs/results.schema.json."""
-    document = msgspec.json.schema(Results)
+    document = msgspec.json.schema(Results, schema_hook=lambda _: {"description": "Any value."})
     document["$schema"] = "https://json-schema.org/draft/2020-12/schema"
     top = document["$defs"]["Results"]
     top["properties"]["format"] = {"const": FORMAT}
