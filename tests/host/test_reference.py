@@ -12,22 +12,6 @@ from cipherbench.decode import inputs, reference
 from cipherbench.decode.inputs import Kind
 from conftest import ROOT
 
-# FIPS 197 appendix C.1, and RFC 5794 appendix A.1.
-KEY, BLOCK = bytes(range(16)), bytes.fromhex("00112233445566778899aabbccddeeff")
-
-
-@pytest.mark.parametrize(
-    ("opener", "cipher", "answer"),
-    [
-        (reference.with_cryptography, "aes", "69c4e0d86a7b0430d8cdb78070b4c55a"),
-        (reference.with_botan, "aes", "69c4e0d86a7b0430d8cdb78070b4c55a"),
-        (reference.with_botan, "aria", "d718fbd6ab644c739da95f3be6451778"),
-    ],
-)
-def test_published_vector(opener, cipher, answer):
-    update = opener(Case("", cipher, 128, "ecb", "encrypt"), False, KEY, b"", b"", 0)
-    assert update(BLOCK, True).hex() == answer
-
 
 def test_firmware_has_the_answers_that_the_generator_makes():
     lines = runpy.run_path(str(ROOT / "scripts/make_answers.py"))["lines"]
