@@ -6,15 +6,15 @@ from cipherbench.console import say
 from cipherbench.errors import EXIT_FINDING, Unusable
 from cipherbench.html import page as report
 from cipherbench.results import Results
-from cipherbench.terminal import table
+from cipherbench.terminal.table import show
 from cipherbench.workflows.recorder import FILES, REPORT_NAME
 
 
-def conclude(results: Results, folder: Path) -> int:
+def conclude(results: Results, folder: Path, table: bool = True) -> int:
     """Finish a folder that has its results saved. The files come first: the table may be piped."""
     report.write([results], folder / REPORT_NAME)
     say(f"Wrote {', '.join(FILES)} to {folder}")
-    table.show(results)
+    show(results)
     if results.complete and not results.rows:
         reasons = "; ".join(dict.fromkeys(skip.reason for skip in results.skipped))
         raise Unusable(f"nothing was measured: {reasons or 'no case ran'}. See `cipherbench list`.")
