@@ -1,3 +1,3 @@
-"""Verified block-cipher benchmarks for microcontrollers."""
+"""Verified symmetric-crypto benchmarks for microcontrollers."""
 
 __version__ = "0.1.0"

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shlex
 import shutil
 import signal
 import subprocess
@@ -12,10 +13,13 @@ from pathlib import Path
 from typing import Any
 
 from cipherbench import cache
-from cipherbench.console import say
+from cipherbench.console import attended, confirm, say
 from cipherbench.errors import Unusable
 
 Command = Sequence[str | Path]
+
+INSTALL = "CIPHERBENCH_INSTALL"
+"""The variable that says whether to install what is missing: ask, yes or never."""
 
 
 @dataclass(frozen=True)
@@ -55,23 +59,59 @@ def _apt_command(needs: Sequence[Need]) -> str:
     return f"apt-get update && apt-get install -y --no-install-recommends {packages}"
 
 
+def _setting() -> str:
+    value = os.environ.get(INSTALL) or "ask"
+    if value not in ("ask", "yes", "never"):
+        raise Unusable(f"{INSTALL} is {value[:40]!r}, and should be ask, yes or never")
+    return value
+
+
+def agree_to_install() -> None:
+    """Give the consent that installing system packages needs. It does not override `never`."""
+    if _setting() == "ask":
+        os.environ[INSTALL] = "yes"
+
+
+def may_install(what: str) -> None:
+    """Call this before anything is installed or downloaded, even into the cache."""
+    if _setting() == "never":
+        raise Unusable(f"{what} is missing, and {INSTALL}=never forbids getting it")
+
+
+def _consented(names: str, command: str, root: bool) -> bool:
+    if _setting() != "ask":
+        return _setting() == "yes"
+    if not attended():
+        return root
+    return confirm(f"Missing: {names}. This command installs that:\n  {command}\nRun it?")
+
+
 def ensure(*needs: Need) -> None:
-    """Install what is missing. Where that takes rights that we lack, give the one command."""
-    missing = [need for need in needs if not need.present()]
+    """Install what is missing, with consent. Without it, the error gives the one command."""
+    missing = [need for need in dict.fromkeys(needs) if not need.present()]
     if not missing:
         return
     names = ", ".join(need.name for need in missing)
     if sys.platform != "linux" or not shutil.which("apt-get"):
         raise Unusable(f"missing: {names}. Next: " + "; ".join(n.route() for n in missing))
-    install = _apt_command(missing)
-    sudo = [] if os.geteuid() == 0 else ["sudo", "-n"]
-    if sudo and (not shutil.which("sudo") or capture([*sudo, "true"]).returncode):
-        raise Unusable(f"missing: {names}. Run: sudo sh -c '{install}'")
+    root = os.geteuid() == 0
+    command = ["sh", "-c", _apt_command(missing)]
+    shown = shlex.join(command if root else ["sudo", *command])
+    if not (root or shutil.which("sudo")) or not _consented(names, shown, root):
+        forbidden = f" {INSTALL}=never forbids installing." if _setting() == "never" else ""
+        raise Unusable(f"missing: {names}.{forbidden} Run: {shown}")
+    if not root:
+        command = ["sudo", *command] if attended() else ["sudo", "-n", *command]
     say(f"Installing {names}")
     with cache.locked("apt"):
-        run([*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "sh", "-c", install], install)
+        # It stays in this session, where sudo can ask for a password.
+        done = subprocess.run(
+            command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+            env=os.environ | {"DEBIAN_FRONTEND": "noninteractive"}, text=True, errors="replace",
+        )  # fmt: skip
     if still := [need.name for need in missing if not need.present()]:
-        raise Unusable(f"{', '.join(still)} is still missing after: {install}")
+        said = "\n".join(done.stdout.splitlines()[-10:])
+        raise Unusable(f"{', '.join(still)} is still missing after: {shown}\n{said}")
 
 
 @contextlib.contextmanager

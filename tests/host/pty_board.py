@@ -9,7 +9,7 @@ import tty
 
 from elftools.elf.elffile import ELFFile
 
-from cipherbench.bench import hardware, links, serial_link
+from cipherbench.bench import emulators, hardware, serial_link
 from cipherbench.cases import Shape
 from cipherbench.catalogue import boards, plan
 from cipherbench.catalogue import libraries as catalogue
@@ -159,7 +159,7 @@ def request(board_name, patterns, sizes=(16, 64)):
 
 
 def emulator(board, image, renode_lines=()):
-    return links.simulated(board, image.elf, renode_lines).connect()
+    return emulators.bench(board, image.elf, renode_lines).connect()
 
 
 def measure(board, work, images, port, folder, resume=False, **options):

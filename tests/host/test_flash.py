@@ -14,7 +14,7 @@ from types import SimpleNamespace
 import pytest
 
 import pty_board
-from cipherbench.bench import flash, hardware, links, probes, session
+from cipherbench.bench import emulators, flash, hardware, probes, session
 from cipherbench.bench.probes import Probe
 from cipherbench.catalogue import boards
 from cipherbench.errors import Unusable
@@ -78,7 +78,7 @@ def rig(job, tmp_path, monkeypatch):
             if not rig.status:  # The port goes away, and is back only after west has ended.
                 device.unplug()
                 elf = Path(arguments[arguments.index("-d") + 1], "zephyr", "zephyr.elf")
-                device.boot(links.simulated(job.board, elf).connect())
+                device.boot(emulators.bench(job.board, elf).connect())
                 device.after(0.3, device.plug)
             (tmp_path / "answer").write_text(str(rig.status))
 

@@ -14,7 +14,7 @@ import serial
 import pty_board
 from cipherbench import system
 from cipherbench.analysis import merge, store
-from cipherbench.bench import links, serial_link
+from cipherbench.bench import emulators, serial_link
 from cipherbench.errors import Unusable
 from cipherbench.firmware import build
 from conftest import COMMAND, environment
@@ -113,7 +113,7 @@ def test_qemu_is_not_hardware(device, tmp_path, monkeypatch, icount):
         return start(command[:at] + command[at + 2 :], **options)
 
     with built("mps2/an385") as job:
-        bench = links.simulated(job.board, job.images[0].elf)
+        bench = emulators.bench(job.board, job.images[0].elf)
         with monkeypatch.context() as patch:
             if not icount:
                 patch.setattr(system, "started", in_real_time)

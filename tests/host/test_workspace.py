@@ -10,7 +10,7 @@ import pytest
 
 from cipherbench import cache, system
 from cipherbench.errors import Unusable
-from cipherbench.firmware import workspace
+from cipherbench.firmware import sdk, workspace
 
 MODULES = ["cmsis_6", "hal_nordic", "hal_stm32", "hal_other", "mbedtls"]
 
@@ -39,7 +39,7 @@ def surroundings(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("CIPHERBENCH_CACHE", str(tmp_path / "the cache"))
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
-    monkeypatch.setattr(workspace, "_SDK_PARENTS", ("~",))
+    monkeypatch.setattr(sdk, "_PARENTS", ("~",))
     monkeypatch.chdir(tmp_path)
 
 

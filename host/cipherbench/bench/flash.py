@@ -12,7 +12,6 @@ from pathlib import Path
 from cipherbench import cache, system
 from cipherbench.bench import probes
 from cipherbench.bench.probes import Probe
-from cipherbench.catalogue import boards
 from cipherbench.catalogue.boards import Board
 from cipherbench.errors import Unusable
 from cipherbench.firmware import workspace
@@ -51,6 +50,7 @@ class Tool:
     image: Image
     workspace: Workspace | None = None
     """Where west runs it. With none, it is called directly."""
+    pyocd_target: str = ""
 
     @property
     def uses_probe(self) -> bool:
@@ -76,17 +76,34 @@ def tool_for(board: Board, image: Image, runner: str | None) -> Tool:
     """Raises Unusable, with the reason, if there is no safe way."""
     if _runners(image).exists():
         name = _west_runner(image, runner)
+        if outdated := _outdated(name):
+            raise Unusable(outdated)
         # A user's own build needs the workspace that made it, and not a new one from us.
         ours = image.build_folder.is_relative_to(cache.root())
         if not (found := workspace.obtain(board.hal) if ours else workspace.current()):
             raise Unusable("`west flash` needs a west workspace, and this folder is in none")
         return Tool(name, image, found)
-    if board.name != boards.DEFAULT or not _hex(image).exists():
+    if not (board.bare and board.bare.flashers) or not _hex(image).exists():
         raise Unusable("west has no runner for this image")
-    for name in ("nrfutil", "pyocd"):
-        if runner in (None, name) and shutil.which(name):
-            return Tool(name, image)
-    raise Unusable("the bare runtime is flashed by nrfutil or pyocd, on PATH")
+    unusable = ""
+    for name in board.bare.flashers:
+        if runner in (None, name) and shutil.which(name) and not (unusable := _outdated(name)):
+            return Tool(name, image, pyocd_target=board.bare.pyocd_target)
+    flashers = " or ".join(board.bare.flashers)
+    raise Unusable(unusable or f"the bare runtime is flashed by {flashers}, on PATH")
+
+
+def _outdated(name: str) -> str:
+    """Return why a program on PATH is not the tool of that name, if it is not."""
+    if name != "nrfutil" or not (program := shutil.which(name)):
+        return ""
+    # pip's is a script, or on Windows a launcher that ends in one, which imports this package.
+    if b"nordicsemi.__main__" not in Path(program).read_bytes():
+        return ""
+    return (
+        f"{program} is the old Python nrfutil, which cannot flash through a probe. Put Nordic's "
+        "nRF Util before it on PATH and run `nrfutil install device`, or use --runner pyocd"
+    )
 
 
 def _west_runner(image: Image, asked: str | None) -> str:
@@ -132,11 +149,12 @@ def commands(tool: Tool, probe: Probe | None, port: str, several: bool) -> list[
 
 
 def _direct_commands(tool: Tool, serial: str) -> list[system.Command]:
-    """The bare runtime has no west, so these do what its runners would for an nRF52840."""
+    """The bare runtime has no west, so these do what its runners would."""
     file = _hex(tool.image)
     if tool.name == "pyocd":
         which = ["-u", serial] if serial else []
-        return [["pyocd", "flash", "-t", "nrf52840", "-e", "sector", *_PYOCD_GUARDS, *which, file]]
+        target = ["-t", tool.pyocd_target] if tool.pyocd_target else []
+        return [["pyocd", "flash", *target, "-e", "sector", *_PYOCD_GUARDS, *which, file]]
     if not serial:  # nrfutil would program every kit that it finds.
         raise Unusable("no debug probe is attached (--probe SERIAL names one that we cannot see)")
     options = "chip_erase_mode=ERASE_RANGES_TOUCHED_BY_FIRMWARE,verify=VERIFY_READ"

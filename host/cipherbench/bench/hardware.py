@@ -124,8 +124,8 @@ class Hardware:
             try:
                 flash.carry_out(tool, steps)
             except Unusable:
-                # An nRF's watchdog outlasts a debugger's reset, and may fire once while flashing.
-                if self.board.hal != "hal_nordic" or not probe:
+                # The last image's watchdog may have fired while flashing.
+                if not probe or (self.board.chip and not self.board.chip.watchdog_outlasts_reset):
                     raise
                 flash.carry_out(tool, steps)
         except Unusable as error:

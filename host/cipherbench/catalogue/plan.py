@@ -30,6 +30,8 @@ class Group:
     samples: int
     verb: str = "at"
     """`at` times the case, and `vary` sweeps it with secrets."""
+    stop_early: bool = False
+    """Fewer samples will do, if the clock is deterministic and they are equal."""
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,7 @@ def make(
     shape: Shape,
     samples: int,
     notes: tuple[str, ...] = (),
+    stop_early: bool = False,
 ) -> Plan:
     groups, skipped = [], []
     for case in cases:
@@ -108,7 +111,7 @@ def make(
                 fitting.append(size)
         for start in range(0, len(fitting), SIZES_IN_A_COMMAND):
             batch = tuple(fitting[start : start + SIZES_IN_A_COMMAND])
-            groups.append(Group(case, batch, shape, samples))
+            groups.append(Group(case, batch, shape, samples, stop_early=stop_early))
     if not groups:
         raise Unusable(f"nothing is left to run: {skipped[0].reason}, and no size is rounded")
     if sum(1 + len(group.sizes) for group in groups) > MAX_PLANNED_RECORDS:

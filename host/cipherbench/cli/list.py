@@ -8,17 +8,24 @@ from cipherbench.cli import options
 
 
 @click.command("list")
-@options.board
+@options.board_names
 @options.provider
 @click.option("--cases", "as_ids", is_flag=True, help="Print every case id instead, one a line.")
-def command(board: str, runtime: str | None, providers: tuple[Path, ...], as_ids: bool) -> None:
+def command(
+    board: str | None,
+    board_dirs: tuple[Path, ...],
+    runtime: str | None,
+    providers: tuple[Path, ...],
+    as_ids: bool,
+) -> None:
     """Show the libraries, cases and suites that a board has, and what it lacks."""
     from cipherbench.catalogue import boards
     from cipherbench.catalogue import libraries as catalogue
     from cipherbench.terminal import listing
+    from cipherbench.workflows import targets
 
-    target = boards.named(board)
-    runtime = options.runtime_for(target, runtime, announce=False)
+    target = boards.named(options.board_name(board, board_dirs), boards.users(board_dirs))
+    runtime = targets.runtime_for(target, runtime, announce=False)
     libraries = catalogue.with_own(providers)
     if as_ids:
         usable = listing.runnable(libraries, target, runtime)

@@ -5,6 +5,7 @@ import io
 import os
 import signal
 import sys
+import traceback
 from typing import TYPE_CHECKING
 
 import click
@@ -36,7 +37,7 @@ class Commands(click.Group):
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="cipherbench")
 def cli() -> None:
-    """Verified block-cipher benchmarks for microcontrollers.
+    """Verified symmetric-crypto benchmarks for microcontrollers.
 
     Exit status: 0 all is well, 1 a finding, 2 the request, input or environment is unusable.
     """
@@ -71,6 +72,13 @@ def main(arguments: list[str] | None = None) -> None:
         status = EXIT_INTERRUPTED
     except (Unusable, OSError) as error:
         say(f"error: {error}")
+        status = EXIT_UNUSABLE
+    except MemoryError:
+        say("error: out of memory. Ask for less at once, or free some.")
+        status = EXIT_UNUSABLE
+    except Exception:
+        # Python's own status would be 1, which says that there is a finding.
+        say(f"{traceback.format_exc()}error: this is a fault in cipherbench. Please report it.")
         status = EXIT_UNUSABLE
     for stream in sys.stdout, sys.stderr:
         try:

@@ -1,19 +1,16 @@
-"""Command-line options that several commands share, and the build recipe that they make."""
+"""Command-line options that several commands share."""
 
-import sys
-from collections.abc import Callable
+import functools
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
 
+from cipherbench import system
 from cipherbench.cases import DEFAULT_AAD_BYTES, DEFAULT_TAG_BYTES, MAX_AAD_BYTES
 from cipherbench.catalogue import boards
-from cipherbench.console import say
 from cipherbench.errors import Unusable
-
-if TYPE_CHECKING:
-    pass
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 
@@ -27,16 +24,51 @@ def _together(*decorators: Callable[[_F], _F]) -> Callable[[_F], _F]:
     return decorate
 
 
-board = _together(
+def _agree(context: click.Context, parameter: click.Parameter, given: bool) -> bool:
+    if given:
+        system.agree_to_install()
+    return given
+
+
+yes = click.option(
+    "--yes", is_flag=True, callback=_agree,
+    help="Agree to install system packages, and to use a replayed run's build arguments.",
+)  # fmt: skip
+board_names = _together(
     click.option(
-        "-b", "--board", default=boards.DEFAULT, show_default=True, metavar="BOARD",
-        help="A Zephyr board name, or desktop.",
+        "-b", "--board", metavar="BOARD",
+        help=f"A Zephyr board name, or desktop. Default: {boards.DEFAULT}, or that of --board-dir.",
+    ),
+    click.option(
+        "--board-dir", "board_dirs", multiple=True, type=click.Path(path_type=Path), metavar="DIR",
+        help="A folder that describes a board of your own. May repeat.",
     ),
     click.option(
         "--runtime", type=click.Choice(["zephyr", "bare"]),
         help="Default: zephyr in a west workspace, and bare outside one.",
     ),
 )  # fmt: skip
+
+
+def board_name(given: str | None, folders: Sequence[Path]) -> str:
+    """Return the board that -b and --board-dir mean."""
+    own = [board.name for board in boards.users(folders)]
+    if not given and len(own) > 1:
+        raise Unusable(f"--board-dir has several boards. Choose one with -b: {', '.join(own)}.")
+    return given or next(iter(own), boards.DEFAULT)
+
+
+def board(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Give a command that builds the parameters `board`, which is a Board, and `runtime`."""
+
+    @functools.wraps(function)
+    def with_board(board: str | None, board_dirs: Sequence[Path], yes: bool, **rest: Any) -> Any:
+        found = boards.named(board_name(board, board_dirs), boards.users(board_dirs))
+        return function(board=found, **rest)
+
+    return board_names(yes(with_board))
+
+
 only = click.option(
     "--only", multiple=True, metavar="GLOB",
     help="Cases to take, as in 'mbedtls/aes-128/*'. May repeat.",
@@ -48,7 +80,7 @@ provider = click.option(
 shape = _together(
     click.option(
         "--aad", type=click.IntRange(0, MAX_AAD_BYTES), default=DEFAULT_AAD_BYTES, metavar="N",
-        show_default=True, help="Header bytes in GCM and CCM.",
+        show_default=True, help="Header bytes in authenticated encryption.",
     ),
     click.option(
         "--tag", type=click.IntRange(4, 16), default=DEFAULT_TAG_BYTES, metavar="N",
@@ -56,7 +88,7 @@ shape = _together(
     ),
     click.option(
         "--nonce", type=click.IntRange(7, 16), metavar="N",
-        help="Nonce bytes. Default: 12 in GCM and 13 in CCM.",
+        help="Nonce bytes. Default: the usual length for each algorithm.",
     ),
 )  # fmt: skip
 source = click.option(
@@ -81,19 +113,17 @@ output = _together(
 )  # fmt: skip
 
 
-def runtime_for(board: boards.Board, asked: str | None, announce: bool = True) -> str:
-    if board.name == boards.DESKTOP and sys.platform != "linux":
-        raise Unusable(
-            "-b desktop needs Linux. Run it in WSL or a Linux container, or choose another board."
-        )
-    if asked and asked not in board.runtimes:
-        raise Unusable(f"{board.name} has no {asked} runtime. Leave out --runtime.")
-    if asked or len(board.runtimes) == 1:
-        return asked or board.runtimes[0]
-    from cipherbench.firmware import workspace
+def refuse(when: str, reason: str, *names: str) -> None:
+    """Refuse the options, by their parameters' names, that would be ignored."""
+    context = click.get_current_context()
+    for parameter in context.command.params:
+        source = context.get_parameter_source(parameter.name or "")
+        if parameter.name in names and source == click.core.ParameterSource.COMMANDLINE:
+            name = "a build argument" if parameter.name == "arguments" else parameter.opts[-1]
+            raise Unusable(f"{name} has no use {when}: {reason}")
 
-    if workspace.current():
-        return "zephyr"
-    if announce:
-        say("No west workspace here, so this is the bare runtime (--runtime zephyr gets Zephyr).")
-    return "bare"
+
+def runtime_for(board: boards.Board, asked: str | None, announce: bool = True) -> str:
+    from cipherbench.workflows import targets
+
+    return targets.runtime_for(board, asked, announce)

@@ -1,17 +1,28 @@
 """`cipherbench run`."""
 
-import contextlib
 import re
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from cipherbench.cases import MAX_SAMPLES
-from cipherbench.catalogue import packages, suites
+from cipherbench.catalogue import boards, suites
 from cipherbench.cli import options
-from cipherbench.errors import Unusable
+from cipherbench.console import attended, confirm, say
+from cipherbench.errors import EXIT_FINDING, Unusable
 from cipherbench.sizes import parse_sizes
+
+if TYPE_CHECKING:
+    from cipherbench.firmware.prebuilt import Prebuilt
+    from cipherbench.results import Results
+    from cipherbench.workflows.request import Request
+
+MAX_JOBS = 64
+_CONNECTION = ("baud", "no_flash", "probe", "flasher")
+_BUILDING = ("opt", "trees", "arguments")
+_CHOICE = ("board", "runtime", "suite", "only", "sizes", "aad", "tag", "nonce", "samples", "shard")
 
 
 def _parse_shard(text: str) -> tuple[int, int]:
@@ -21,18 +32,82 @@ def _parse_shard(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
-def _refuse_with(option: str, reason: str, *others: str) -> None:
-    """Refuse the options, by their parameters' names, that would be ignored beside `option`."""
-    context = click.get_current_context()
-    for parameter in context.command.params:
-        source = context.get_parameter_source(parameter.name or "")
-        if parameter.name in others and source == click.core.ParameterSource.COMMANDLINE:
-            name = "a build argument" if parameter.name == "arguments" else parameter.opts[-1]
-            raise Unusable(f"{name} has no use {option}: {reason}")
+def _refuse_idle_options(given: dict[str, Any]) -> None:
+    if given["build_only"]:
+        idle = ("port", "built", "resume", "shard", "replay", "jobs", "table")
+        options.refuse("with --build-only", "nothing is run", *idle)
+    if given["port"]:
+        options.refuse("with --port", "a board runs one case at a time", "jobs")
+    else:
+        options.refuse("without --port", "name the board's", *_CONNECTION)
+    if given["no_flash"]:
+        options.refuse("with --no-flash", "nothing is flashed", "probe", "flasher")
+    if given["replay"]:
+        options.refuse(
+            "with --replay", "the file says what to run", *_CHOICE, "opt", "arguments", "built"
+        )
+
+
+def _image(given: dict[str, Any]) -> "Prebuilt | None":
+    """Read --image, whose board and runtime then stand in `given`."""
+    from cipherbench.firmware import prebuilt
+
+    if not given["built"]:
+        return None
+    image = prebuilt.read(given["built"])
+    known = {"board": image.board, "runtime": image.runtime}
+    asked = {"board": boards.canonical(given["board"]), "runtime": given["runtime"]}
+    unlike = [name for name in known if known[name] != asked[name]]
+    reason = f"that is built already, for {image.board} with the {image.runtime} runtime"
+    options.refuse("with --image", reason, *unlike, *_BUILDING)
+    given.update(known)
+    return image
+
+
+def _request(given: dict[str, Any]) -> "Request":
+    from cipherbench.workflows.request import Request
+
+    fields = {
+        name: given[name] for name in Request.__struct_fields__ if given.get(name) is not None
+    }
+    return Request(**fields, footprint=not given["no_footprint"])
+
+
+def _replayed(first: "Results", given: dict[str, Any]) -> "Request":
+    import msgspec
+
+    from cipherbench.workflows import replay
+
+    if (
+        first.target.clock == "hardware"
+        and first.target.board != boards.DESKTOP
+        and not given["port"]
+    ):
+        raise Unusable(f"replaying this run needs a real {first.target.board}: give its --port")
+    ready = replay.prepare(first, given["providers"], given["trees"], given["board_dirs"])
+    if ready.to_approve:
+        say("\n  ".join(["The file names these, and a build can run commands:", *ready.to_approve]))
+        if not (given["yes"] or (attended() and confirm("Build with them?"))):
+            raise Unusable("nothing was built. If you trust all of that, add --yes.")
+    footprint = ready.request.footprint and not given["no_footprint"]
+    return msgspec.structs.replace(ready.request, footprint=footprint)
+
+
+def _conclude_replay(first: "Results", again: "Results") -> int:
+    from cipherbench.workflows import replay
+
+    found = replay.agreement(first, again)
+    if first.target.deterministic:
+        click.echo(f"Replay: {found.same_rows} of {found.rows} rows have the file's figures.")
+    else:
+        click.echo("Replay: this clock never repeats exactly. `compare` judges the two runs.")
+    for difference in found.unlike:
+        say(f"Unlike the first run: {difference}.")
+    return EXIT_FINDING if first.target.deterministic and found.same_rows < found.rows else 0
 
 
 @click.command("run")
-@options.board
+@options.board_names
 @click.option(
     "--port", metavar="PORT",
     help="The board's serial port, or a pyserial URL. Without it, an emulator runs.",
@@ -50,143 +125,56 @@ def _refuse_with(option: str, reason: str, *others: str) -> None:
     "--image", "built", type=click.Path(path_type=Path), metavar="PATH",
     help="Measure a build folder or ELF file of your own, and build nothing.",
 )  # fmt: skip
-@click.option("--build-only", is_flag=True, help="Put the image in DIR, and run nothing.")
+@click.option(
+    "--build-only", is_flag=True, help="Put the image and the footprints in DIR, and run nothing."
+)
+@click.option(
+    "--replay", type=click.Path(path_type=Path), metavar="results.json",
+    help="Repeat the run that wrote this file.",
+)  # fmt: skip
 @click.option("--suite", type=click.Choice(list(suites.SUITES)), help=f"Default: {suites.DEFAULT}.")
 @options.only
 @click.option("--sizes", type=parse_sizes, metavar="16,256,1K", help="Default: the suite's.")
 @options.shape
 @click.option(
     "--samples", type=click.IntRange(1, MAX_SAMPLES), metavar="N",
-    help="Default: the study's, or else 3 in an emulator and 9 elsewhere.",
+    help="Default: the study's, or else up to 3 in an emulator and 9 elsewhere.",
 )  # fmt: skip
 @click.option(
     "--shard", type=_parse_shard, metavar="2/4", help="Run one part. `report` joins the parts."
 )
+@click.option(
+    "--jobs", type=click.IntRange(1, MAX_JOBS), metavar="N",
+    help="How many emulators run at once. Default: one for each core, if the run is long enough.",
+)  # fmt: skip
 @options.building
 @click.option("--no-footprint", is_flag=True, help="Do not link each case for its flash and RAM.")
 @options.output
 @click.option("--resume", is_flag=True, help="Go on with the run in DIR that was cut off.")
-def command(
-    board: str,
-    runtime: str | None,
-    port: str | None,
-    baud: int,
-    no_flash: bool,
-    probe: str | None,
-    flasher: str | None,
-    built: Path | None,
-    build_only: bool,
-    shard: tuple[int, int] | None,
-    suite: str | None,
-    only: tuple[str, ...],
-    sizes: tuple[int, ...] | None,
-    aad: int,
-    tag: int,
-    nonce: int | None,
-    samples: int | None,
-    opt: str | None,
-    trees: tuple[str, ...],
-    providers: tuple[Path, ...],
-    arguments: tuple[str, ...],
-    no_footprint: bool,
-    output: Path | None,
-    overwrite: bool,
-    resume: bool,
-) -> int:
-    """Build the firmware, verify and time its ciphers, and show the results."""
-    import msgspec
-
-    from cipherbench import system
+@click.option("--table", is_flag=True, help="Print every row, in place of the answers.")
+@options.yes
+def command(**given: Any) -> int:
+    """Build the firmware, verify and time its algorithms, and show the results."""
     from cipherbench.analysis import store
-    from cipherbench.bench import hardware, links, serial_link
-    from cipherbench.cases import Shape
-    from cipherbench.catalogue import boards, plan
-    from cipherbench.catalogue import libraries as catalogue
     from cipherbench.cli import outcome
-    from cipherbench.decode import reference
-    from cipherbench.firmware import build, footprint, prebuilt
-    from cipherbench.firmware import recipe as recipes
-    from cipherbench.results import Results
-    from cipherbench.workflows import recorder, runner
+    from cipherbench.workflows import run
 
-    if build_only:
-        _refuse_with("with --build-only", "nothing is run", "port", "built", "resume", "shard")
-    if not port:
-        _refuse_with("without --port", "name the board's", "baud", "no_flash", "probe", "flasher")
-    if no_flash:
-        _refuse_with("with --no-flash", "nothing is flashed", "probe", "flasher")
-    if own := prebuilt.read(built) if built else None:
-        ignored = ("board",) * (boards.canonical(board) != own.board)
-        ignored += ("runtime",) * (runtime != own.runtime)
-        reason = f"that is built already, for {own.board} with the {own.runtime} runtime"
-        _refuse_with("with --image", reason, *ignored, "opt", "trees", "arguments")
-        board, runtime = own.board, own.runtime
-    target = boards.named(board)
-    if target.name == boards.DESKTOP:
-        _refuse_with("on the desktop", "it runs as a process here", "port", "built")
-    elif not port and not target.emulator and not build_only:
-        emulated = ", ".join(known.name for known in boards.KNOWN if known.emulator)
-        raise Unusable(
-            f"{target.name} has no emulator. Connect one and give --port, or choose {emulated}."
-        )
-    if resume and (overwrite or not output):
-        raise Unusable("--resume goes with -o and the folder of the run, and not with --overwrite")
-    runtime = options.runtime_for(target, runtime)
-    libraries = catalogue.with_own(providers)
-    recipe = recipes.make(target, runtime, libraries, opt, trees, arguments)
-    named = suites.SUITES[suite or suites.DEFAULT].on(target)
-    work = plan.make(
-        libraries,
-        plan.choose(libraries, target, runtime, suite, only),
-        sizes or named.sizes,
-        Shape(aad, tag, nonce or 0),
-        samples or named.samples or (3 if target.emulator and not port else 9),
-        suites.notes(suite or suites.DEFAULT, target, as_given=not sizes and not samples),
-    )
-    if target.name == boards.DESKTOP:
-        work = plan.interleaved(packages.runnable(work, recipe.trees))
-    part = plan.shard(work, *shard) if shard else work
-    build_files = recipes.named_files(recipe.arguments)
+    _refuse_idle_options(given)
+    given["board"] = options.board_name(given["board"], given["board_dirs"])
+    image = _image(given)
+    first = store.load(given["replay"]) if given["replay"] else None
+    request = _replayed(first, given) if first else _request(given)
+    output = run.Output(given["output"], given["overwrite"], given["resume"])
+    if given["build_only"]:
+        from cipherbench.terminal import built
 
-    def describe(results: Results) -> Results:
-        return msgspec.structs.replace(
-            results,
-            command=("cipherbench", *sys.argv[1:]),
-            build_arguments=recipe.arguments,
-            build_files=build_files,
-        )
-
-    with contextlib.ExitStack() as stack:
-        folder = stack.enter_context(recorder.claim(output, overwrite or resume or build_only))
-        device = None
-        if port:
-            line = stack.enter_context(contextlib.closing(serial_link.Port(port, baud)))
-            device = hardware.Hardware(target, line, not no_flash, probe, flasher)
-            device.check()
-        system.ensure(
-            *([] if own else build.needs(recipe)),
-            *([] if port or build_only else links.needs(target)),
-            *reference.needs(work.cases),
-        )
-        # Every shard builds the whole plan's images, as a figure can move with the layout of code.
-        images = (
-            [own.image(work.libraries)]
-            if own
-            else stack.enter_context(build.images(recipe, work.libraries, work.cases))
-        )
-        if build_only:
-            print(*prebuilt.export(images, folder, overwrite), sep="\n")
-            return 0
-        linked = () if no_footprint or own or target.name == boards.DESKTOP else images
-        with_footprints = stack.enter_context(footprint.meanwhile(linked, part.cases))
-        results = runner.measure(
-            part,
-            images,
-            device.bench if device else lambda image: links.simulated(target, image.elf),
-            folder,
-            describe,
-            resume,
-        )
-        results = with_footprints(results)
-        store.save(results, folder)
-        return outcome.conclude(results, folder)
+        built.show(run.build_only(request, output))
+        return 0
+    line = (given["port"], given["baud"], not given["no_flash"], given["probe"], given["flasher"])
+    done = run.run(
+        request, output, connection=run.Connection(*line) if given["port"] else None, image=image,
+        jobs=given["jobs"], command=("cipherbench", *sys.argv[1:]),
+    )  # fmt: skip
+    table = given["table"] or bool(request.only or request.providers)
+    status = outcome.conclude(done.results, done.folder, table)
+    return max(status, _conclude_replay(first, done.results)) if first else status

@@ -12,18 +12,17 @@ from pathlib import Path
 from cipherbench import cache, system
 from cipherbench.console import say
 from cipherbench.errors import Unusable
+from cipherbench.firmware import sdk as sdks
 
 MANIFEST = cache.PROJECT / "west.yml"
 WEST_PYTHON = "CIPHERBENCH_WEST_PYTHON"
 """The variable in which `west cipherbench` names the interpreter that runs the user's west."""
 
 # Rough sizes of one compressed revision: Zephyr with CMSIS and the libraries, and each HAL.
-_BASE_MEGABYTES = 130
-_HAL_MEGABYTES = {"hal_nordic": 10, "hal_stm32": 100}
+_MEGABYTES = {"Zephyr": 130, "hal_nordic": 10, "hal_stm32": 100}
 
 _UPDATE = ("update", "--narrow", "--fetch-opt=--depth=1")
 _BUILD_MODULES = ("west", "elftools", "yaml", "pykwalify", "jsonschema", "packaging")
-_SDK_PARENTS = ("~", "~/.local", "~/.local/opt", "~/bin", "/opt", "/usr", "/usr/local")
 _PYTHON_IN_VENV = "Scripts/python.exe" if sys.platform == "win32" else "bin/python"
 
 
@@ -41,19 +40,34 @@ class Workspace:
         # Without -z, west writes zephyr.base into the workspace's configuration.
         return [str(_python(self)), "-m", "west", "-z", str(self.zephyr_base)]
 
+    @property
+    def wanted_sdk(self) -> str:
+        """The version of the SDK that this Zephyr is released with."""
+        file = self.zephyr_base / "SDK_VERSION"
+        return file.read_text("utf-8").strip() if file.exists() else ""
+
     @cached_property
     def cmake_arguments(self) -> list[str]:
-        """Arguments for `west build`. First use may install the Arm toolchain."""
+        return self.arguments_for("arm")
+
+    def arguments_for(self, architecture: str) -> list[str]:
+        """Return the arguments for `west build`. This may install a toolchain."""
         # Modules go by name, so this copy also replaces another one that the manifest has.
         return [
             f"-DEXTRA_ZEPHYR_MODULES={cache.PROJECT.as_posix()}",
             f"-DUSER_CACHE_DIR={(cache.root() / 'zephyr' / 'cmake').as_posix()}",
-            *_toolchain_arguments(),
+            *_toolchain_arguments(architecture, self.wanted_sdk),
         ]
 
 
 def current() -> Workspace | None:
     """Return the workspace that west would use here, if it has Zephyr."""
+    # Most runs are outside one, and need not wait for west to be imported.
+    here = Path.cwd()
+    if not (
+        os.environ.get("ZEPHYR_BASE") or any((p / ".west").is_dir() for p in (here, *here.parents))
+    ):
+        return None
     from west.configuration import Configuration
     from west.util import WestNotFound, west_topdir
 
@@ -95,9 +109,11 @@ def obtain(hal: str | None) -> Workspace:
     missing = [hal for hal in hals if not (topdir / f".ready-{hal}").exists()]
     fresh = not (topdir / ".ready").exists()
     if fresh or missing:
+        system.may_install("Zephyr")
         system.ensure(system.GIT)
-        size = fresh * _BASE_MEGABYTES + sum(_HAL_MEGABYTES.get(hal, 0) for hal in missing)
-        what = " and ".join(["Zephyr"] * fresh + missing)
+        parts = ["Zephyr", *missing] if fresh else missing
+        size = sum(_MEGABYTES.get(part, 0) for part in parts)
+        what = " and ".join(parts)
         say(f"Downloading {what} into {topdir}: about {size} MB, several times that on disk")
     cache.once(name, _download_base)
     for hal in missing:
@@ -172,6 +188,7 @@ def _python(workspace: Workspace) -> Path:
     requirements = workspace.zephyr_base / "scripts" / "requirements-base.txt"
 
     def install(folder: Path) -> None:
+        system.may_install("a Python with Zephyr's requirements")
         say(f"Installing Zephyr's Python requirements into {folder}")
         system.run([sys.executable, "-m", "venv", folder], "making a Python environment")
         pip: system.Command = [folder / _PYTHON_IN_VENV, "-m", "pip", "install", "-q"]
@@ -182,34 +199,36 @@ def _python(workspace: Workspace) -> Path:
 
 
 def sdk() -> Path | None:
-    """Return the newest Zephyr SDK with an Arm compiler, from the places where Zephyr looks."""
-    chosen = os.environ.get("ZEPHYR_SDK_INSTALL_DIR")
-    parents = [Path(parent).expanduser() for parent in ([chosen] if chosen else _SDK_PARENTS)]
-    folders = [*parents, *(sdk for parent in parents for sdk in parent.glob("zephyr-sdk*"))]
-    if not chosen:
-        registered = Path.home().glob(".cmake/packages/Zephyr-sdk/*")
-        folders += [Path(entry.read_text("utf-8").strip()).parent for entry in registered]
-    usable = [folder for folder in folders if (folder / "arm-zephyr-eabi").is_dir()]
-    return max(usable, key=lambda folder: folder.name, default=None)
+    found = sdks.find("arm")
+    return found.folder if found else None
 
 
-def _toolchain_arguments() -> list[str]:
+def _toolchain_arguments(architecture: str, wanted_sdk: str) -> list[str]:
+    """With no architecture named, any toolchain will do."""
     variant = os.environ.get("ZEPHYR_TOOLCHAIN_VARIANT")
     if variant not in (None, "", "cross-compile"):
         return []
-    if not variant and (found := sdk()):
-        return ["-DZEPHYR_TOOLCHAIN_VARIANT=zephyr", f"-DZEPHYR_SDK_INSTALL_DIR={found.as_posix()}"]
+    if not variant and (found := sdks.find(architecture, wanted_sdk)):
+        folder = found.folder.as_posix()
+        return ["-DZEPHYR_TOOLCHAIN_VARIANT=zephyr", f"-DZEPHYR_SDK_INSTALL_DIR={folder}"]
     prefix = os.environ.get("CROSS_COMPILE") if variant else None
-    if not prefix:
-        from cipherbench.firmware import toolchain
-
-        system.ensure(toolchain.ARM_GCC)
-        prefix = str(shutil.which("arm-none-eabi-gcc")).rpartition("gcc")[0]
+    prefix = prefix or _packaged_prefix(architecture or "arm", wanted_sdk)
     # Zephyr would otherwise choose its minimal C library, which makes every small memcpy a call.
     arguments = [
         "-DZEPHYR_TOOLCHAIN_VARIANT=cross-compile",
         f"-DCROSS_COMPILE={Path(prefix).as_posix()}",
         "-DTOOLCHAIN_HAS_PICOLIBC=ON",
     ]
-    sysroot = Path(prefix).parent.parent / "lib" / "picolibc" / "arm-none-eabi"
+    sysroot = Path(prefix).parent.parent / "lib" / "picolibc" / Path(prefix).name.rstrip("-")
     return [*arguments, f"-DSYSROOT_DIR={sysroot.as_posix()}"] if sysroot.is_dir() else arguments
+
+
+def _packaged_prefix(architecture: str, wanted_sdk: str) -> str:
+    reasons = sdks.passed_over(architecture, wanted_sdk)
+    if not (packaged := sdks.PACKAGED.get(architecture)):
+        route = f"a board with an {architecture} core needs the Zephyr SDK {wanted_sdk}".strip()
+        raise Unusable("; ".join([f"{route}, which `west sdk install` gets", *reasons]))
+    if reasons:
+        say(f"Using the system's {packaged.title} GCC: {'; '.join(reasons)}.")
+    system.ensure(packaged.need)
+    return str(shutil.which(f"{packaged.triplet}-gcc")).rpartition("gcc")[0]

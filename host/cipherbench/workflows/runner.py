@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from cipherbench import progress
-from cipherbench.bench import lanes
+from cipherbench.bench import pool
 from cipherbench.bench.links import Bench
 from cipherbench.bench.session import Session
 from cipherbench.catalogue.plan import Group, Plan
@@ -30,6 +30,7 @@ def measure(
     describe: Callable[[Results], Results] = lambda results: results,
     resume: bool = False,
     resumable: bool = True,
+    jobs: int | None = None,
 ) -> Results:
     """Run the plan and save its results. If it is cut off, the rows so far are saved."""
     images = [image for image in images if _groups_in(image, plan)]  # A shard may need few.
@@ -44,8 +45,15 @@ def measure(
 
     total = sum(len(group.sizes) for group in plan.groups)
     count = len({(group.case, size) for group in plan.groups for size in group.sizes})
-    rounds = f", in {total // count} rounds" * (total > count)
-    say(f"Running {count} row{'s' * (count != 1)} on {benches[0].name or 'this machine'}{rounds}")
+    rounds = f", in {total // count} rounds" if total > count else ""
+    rows = "1 row" if count == 1 else f"{count} rows"
+    say(f"Running {rows} on {benches[0].name or 'this machine'}{rounds}")
+    # A driver may read the uptime, and take a little longer as that grows.
+    engines = {case for each in plan.libraries if each.manifest.engine for case in each.cases}
+
+    def on_engine(group: Group) -> bool:
+        return group.case in engines
+
     with contextlib.closing(Recorder(folder, resume, described)) as recorder:
         try:
             with progress.shown(total, "steps" if rounds else "rows") as advance:
@@ -60,13 +68,14 @@ def measure(
                     session = Session(
                         bench, image.hash, recorder.run_id, recorder.run, recorder.heard, finished
                     )
-                    number = lanes.measure(session, groups, number, image is images[-1])
+                    last = image is images[-1]
+                    number = pool.measure(session, groups, number, last, jobs, first=on_engine)
         except BaseException:
             with contextlib.suppress(OSError, Unusable):
                 if resumable and recorder.has_begun:
-                    rows = len(recorder.save().rows)
+                    saved = len(recorder.save().rows)
                     say(
-                        f"{folder} has the {rows} rows so far, marked incomplete. "
+                        f"{folder} has the {saved} rows so far, marked incomplete. "
                         f"To go on, repeat the command with --resume -o {folder}"
                     )
             raise

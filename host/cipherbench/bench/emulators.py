@@ -1,0 +1,70 @@
+"""The bench for a board that is not there: Renode, QEMU, or a process on the desktop."""
+
+import contextlib
+import socket
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from cipherbench import cache, system
+from cipherbench.bench import desktop, qemu, renode
+from cipherbench.bench.links import Bench, Link, SocketLink
+from cipherbench.catalogue import boards
+from cipherbench.catalogue.boards import Board
+from cipherbench.errors import Unusable
+
+_SLOWEST_HZ = 3_000_000
+_START_BYTES = 150_000
+
+
+@contextlib.contextmanager
+def _linked(emulator: AbstractContextManager[socket.socket]) -> Iterator[Link]:
+    with emulator as peer:
+        yield SocketLink(peer)
+
+
+def require(board: Board, advice: str) -> None:
+    """Refuse a board that has no emulator."""
+    if not board.emulator:
+        emulated = ", ".join(known.name for known in boards.built_in() if known.emulator)
+        raise Unusable(f"{board.name} has no emulator. {advice} {emulated}.")
+
+
+def needs(board: Board) -> list[system.Need]:
+    return [qemu.need(board.qemu)] if board.qemu else []
+
+
+def platform(board: Board) -> str:
+    """Return the name by which `renode` takes a board's platform."""
+    own = board.platform[0].with_suffix("")
+    if len(board.platform) == 1 and own.parent == renode.FOLDER:
+        return own.name
+    layers = "".join(f"using {renode.quoted(file)}\n" for file in board.platform)
+
+    def write(folder: Path) -> None:
+        (folder / "board.repl").write_text(layers, "utf-8")
+        (folder / "board.resc").write_text(
+            "mach create\nmachine LoadPlatformDescription $ORIGIN/board.repl\n"
+            f"include {renode.quoted(renode.FOLDER / 'boot.resc')}\n",
+            "utf-8",
+        )
+
+    return str(cache.once(f"renode/platform-{cache.key(layers, renode.FOLDER)}", write) / "board")
+
+
+def bench(board: Board, elf: Path, renode_lines: Sequence[str] = ()) -> Bench:
+    if machine := board.qemu:
+        return Bench(
+            f"QEMU {qemu.version(machine)}",
+            lambda: _linked(qemu.started(machine, elf)),
+            _SLOWEST_HZ,
+            start_bytes=_START_BYTES,
+        )
+    if board.renode:
+        return Bench(
+            f"Renode {renode.version()}",
+            lambda: _linked(renode.board(platform(board), elf, renode_lines)),
+            _SLOWEST_HZ,
+            start_bytes=_START_BYTES,
+        )
+    return desktop.bench(elf)

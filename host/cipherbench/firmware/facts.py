@@ -1,0 +1,129 @@
+"""What Zephyr knows of a board that has no entry in the catalogue."""
+
+import dataclasses
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from cipherbench import cache, system
+from cipherbench.catalogue.boards import Board, Qemu, StockRenode
+from cipherbench.console import say
+from cipherbench.errors import Unusable
+from cipherbench.firmware import workspace
+
+APP = cache.PROJECT / "app" / "facts"
+
+_FEATURES = {
+    "CPU_CORTEX_M": "thumb",
+    "ARMV7_M_ARMV8_M_MAINLINE": "thumb2",
+    "CPU_CORTEX_M4": "dsp",
+    "CPU_CORTEX_M7": "dsp",
+    "ARMV8_M_DSP": "dsp",
+    "CPU_HAS_FPU": "fpu",
+    "RISCV": "riscv",
+}
+_SHAPES_THE_BOARD = re.compile(r"-D(\w+_ROOT|\w*_MODULES|\w*DTC_OVERLAY_FILE|SHIELD|SNIPPET)\b")
+_NO_USE = ("-nographic", "-no-reboot")
+
+
+def settings(text: str) -> dict[str, str]:
+    """Return the values in a .config file, without their prefix and quotes."""
+    lines = re.findall(r"^(?:CONFIG_)?(\w+)=(.*?)\r?$", text, re.MULTILINE)
+    return {name: value.strip('"') for name, value in lines}
+
+
+def obstacle(config: Mapping[str, str]) -> str:
+    """Return why the firmware cannot work on a board, if it cannot."""
+    if config.get("ARCH") == "posix":
+        return (
+            "its simulated time stands still while code runs. To time this machine, use -b desktop"
+        )
+    if config.get("BIG_ENDIAN") == "y":
+        return "it is big-endian, and the firmware's inputs are defined as little-endian words"
+    if config.get("SERIAL_HAS_DRIVER") != "y":
+        return "it has no UART or USB serial port enabled. Give it one in an overlay"
+    return ""
+
+
+def _qemu(config: Mapping[str, str], emulation: Mapping[str, str]) -> Qemu | None:
+    """A board that needs several images, such as one with TF-M, is left to Twister."""
+    if "qemu" not in emulation["emulators"].split(";") or emulation["qemu_other_images"]:
+        return None
+    program = next(filter(None, emulation["qemu_system"].split(";")))
+    words = [word for word in emulation["qemu_arguments"].split(";") if word not in ("", *_NO_USE)]
+    if (cores := config.get("MP_MAX_NUM_CPUS", "1")) != "1":
+        words += ["-smp", f"cpus={cores}"]
+    return Qemu(
+        system="i386" if program == "x86" else program,
+        arguments=(*words, "-kernel", "{elf}"),
+    )
+
+
+def described(board: Board, config: Mapping[str, str], emulation: Mapping[str, str]) -> Board:
+    """Return a board with what its Kconfig output and its emulation.txt say."""
+    if reason := obstacle(config):
+        raise Unusable(f"cipherbench cannot run on {board.name}: {reason}.")
+    enabled = [name for name, value in config.items() if value == "y"]
+    features = [_FEATURES[name] for name in enabled if name in _FEATURES]
+    nodes = [match[1] for name in enabled if (match := re.fullmatch(r"DT_HAS_(\w+)_ENABLED", name))]
+    found = dataclasses.replace(
+        board, architecture=config["ARCH"], features=frozenset([*features, *nodes])
+    )
+    if board.emulator:
+        return found
+    if emulation["renode_script"] and emulation["renode_uart"]:
+        script = StockRenode(Path(emulation["renode_script"]), emulation["renode_uart"])
+        found = dataclasses.replace(found, stock_renode=script)
+    return dataclasses.replace(found, qemu=_qemu(config, emulation))
+
+
+def _read(file: Path) -> dict[str, str]:
+    return settings(file.read_text("utf-8")) if file.exists() else {}
+
+
+def _complaint(board: Board, said: str, log: Path) -> Unusable:
+    log.write_text(said, "utf-8")
+    if "No board named" in said or "Board qualifiers" in said:
+        lines = re.search(
+            r"^ *(No board named|Board qualifiers).*?(?=^Call Stack|\Z)", said, re.M | re.S
+        )
+        hint = " ".join(lines[0].split())[:300] if lines else ""
+        return Unusable(f"Zephyr has no board {board.zephyr}: `west boards` lists them. {hint}")
+    errors = [line[:300] for line in said.splitlines() if re.search(r"error|not found", line, re.I)]
+    return Unusable(
+        f"Zephyr cannot configure even an empty application for {board.zephyr}. Most often the "
+        "workspace lacks the vendor's HAL: docs/zephyr.md shows how to add one.\n"
+        + "\n".join([*errors[:5], f"The whole log is {log}"])
+    )
+
+
+def learn(board: Board, build_arguments: Sequence[str] = ()) -> Board:
+    """Return a board with its facts. Zephyr is asked once, and again if its files change."""
+    space = workspace.obtain(board.hal)
+    arguments = [*board_arguments(board), *filter(_SHAPES_THE_BOARD.match, build_arguments)]
+    key = cache.key(APP, space.zephyr_base, board.zephyr, arguments)
+    with cache.locked(f"builds/facts-{key}") as folder:
+        config, emulation = folder / "zephyr" / ".config", folder / "emulation.txt"
+        regenerate: system.Command = ["ninja", "-C", folder, "build.ninja"]
+        if emulation.exists() and not system.capture(regenerate, env=space.env).returncode:
+            return described(board, _read(config), _read(emulation))
+        say(f"Asking Zephyr about {board.zephyr}")
+        # Kconfig has run by the time that a compiler is found to be for the wrong architecture.
+        tried = board.architecture
+        while True:
+            west: system.Command = [*space.west, "build", "--cmake-only", "-p", "-d", folder]
+            cmake = ["-GNinja", *space.arguments_for(tried), *arguments]
+            command = [*west, "-b", board.zephyr, APP, "--", *cmake]
+            done = system.capture(command, space.topdir, space.env)
+            if done.returncode == 0 or (_read(config) and obstacle(_read(config))):
+                return described(board, _read(config), _read(emulation))
+            if (architecture := _read(config).get("ARCH", tried)) == tried:
+                raise _complaint(board, done.stdout, folder.with_suffix(".log"))
+            tried = architecture
+
+
+def board_arguments(board: Board) -> list[str]:
+    """Return what tells CMake about a board that has a folder."""
+    if not board.folder:
+        return []
+    return [f"-DCIPHERBENCH_BOARD_DIR={board.folder.as_posix()}"]

@@ -1,0 +1,153 @@
+"""Repeats a run from its results file, which is data from a stranger."""
+
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from cipherbench import cache
+from cipherbench.catalogue import libraries
+from cipherbench.errors import Unusable
+from cipherbench.results import Results
+from cipherbench.workflows.request import Request, from_data
+
+_SHOWN_LINES = 200
+
+
+@dataclass(frozen=True)
+class Replay:
+    request: Request
+    to_approve: tuple[str, ...]
+    """What the file names that a build would obey. Do not run the request without consent."""
+
+
+def _from_rows(results: Results) -> dict[str, object]:
+    """Return the request behind results that do not record it: a log's, or format 1's."""
+    rows, image = results.rows, results.images[0]
+    shaped = next((row for row in rows if row.tag), None)
+    usual = all(row.nonce == row.id.mode_entry.nonce_bytes[0] for row in rows if row.tag)
+    shape = {"aad": shaped.aad, "tag": shaped.tag} if shaped else {}
+    return {
+        "board": results.target.board,
+        "runtime": image.runtime,
+        "only": list(dict.fromkeys(row.case for row in rows)),
+        "sizes": sorted({row.size for row in rows if row.size}),
+        "samples": max(len(row.samples) for row in rows) or None,
+        "nonce": shaped.nonce if shaped and not usual else None,
+        "opt": "speed" if "-O2" in image.flags.split()[:8] else "size",
+        "arguments": results.build_arguments,
+        "footprint": bool(results.footprints),
+        **shape,
+    }
+
+
+def _restored(arguments: Sequence[str], files: dict[str, str]) -> tuple[str, ...]:
+    """Return the arguments, naming copies of the files whose text the results hold."""
+    copies = {}
+    for name, text in files.items():
+        plain = re.sub(r"[^\w.-]", "_", Path(name).name).lstrip(".")[-100:] or "file"
+
+        def write(folder: Path, plain: str = plain, text: str = text) -> None:
+            (folder / plain).write_text(text, "utf-8")
+
+        copies[name] = (cache.once(f"replay/{cache.key(plain, text)}", write) / plain).as_posix()
+    parts = (argument.partition("=") for argument in arguments)
+    return tuple(
+        option + equals + ";".join(copies.get(name, name) for name in value.split(";"))
+        for option, equals, value in parts
+    )
+
+
+def _lacks(results: Results, request: Request) -> Iterator[str]:
+    for folder in request.providers:
+        if not folder.is_dir():
+            yield f"the provider's folder {folder} (name your copy with --provider)"
+    for folder in request.board_dirs:
+        if not folder.is_dir():
+            yield f"the board's folder {folder} (name your copy with --board-dir)"
+    for name, _, tree in (tree.partition("=") for tree in request.trees):
+        if not Path(tree).is_dir():
+            yield f"the source tree {tree} (name your copy with --source {name}=DIR)"
+    if not request.providers:
+        ours = {case.provider for library in libraries.built_in() for case in library.cases}
+        measured = {row.id.provider.partition("@")[0] for row in results.rows}
+        for name in sorted(measured - ours):
+            yield f"the provider {name} (name its folder with --provider)"
+
+
+def prepare(
+    results: Results,
+    providers: Sequence[Path] = (),
+    trees: Sequence[str] = (),
+    board_dirs: Sequence[Path] = (),
+) -> Replay:
+    """Return the request that repeats a run. The other arguments replace the file's own."""
+    if not (results.rows and results.images):
+        raise Unusable("there is nothing to replay: these results have no rows")
+    if unknown := next((row.id for row in results.rows if not row.id.known), None):
+        raise Unusable(f"replaying needs a later cipherbench, which has {unknown.algorithm}")
+    named = from_data(results.request or _from_rows(results))
+    request = msgspec.structs.replace(
+        named,
+        providers=tuple(providers) or named.providers,
+        trees=tuple(trees) or named.trees,
+        board_dirs=tuple(board_dirs) or named.board_dirs,
+    )
+    if lacks := list(_lacks(results, request)):
+        raise Unusable(f"replaying this run needs {'; '.join(lacks)}")
+    shown = [f"build argument {shlex.quote(argument)}" for argument in named.arguments]
+    for name, text in results.build_files.items() if named.arguments else ():
+        lines = text.splitlines()
+        rest = [f"... and {len(lines) - _SHOWN_LINES} more lines"] if lines[_SHOWN_LINES:] else []
+        shown.append("\n    ".join([f"the text of {name}:", *lines[:_SHOWN_LINES], *rest]))
+    for option, yours, theirs in (
+        ("--provider", providers, named.providers),
+        ("--source", trees, named.trees),
+        ("--board-dir", board_dirs, named.board_dirs),
+    ):
+        if not yours:
+            shown += [f"the code and build scripts of {option} {each}" for each in theirs]
+    arguments = _restored(named.arguments, results.build_files) if named.arguments else ()
+    return Replay(msgspec.structs.replace(request, arguments=arguments), tuple(shown))
+
+
+def _facts(results: Results) -> dict[str, object]:
+    target, image = results.target, results.images[0]
+    facts: dict[str, object] = {
+        "the clock": f"{target.clock} {target.unit}",
+        "the timing model's version": target.model_version,
+        "the emulator": results.emulator,
+        "cipherbench": results.tool_version,
+        "the compiler": image.compiler,
+        "the C library": image.libc,
+        "the runtime's version": image.runtime_version,
+        "the compiler's flags": image.flags,
+    }
+    for library in (library for image in results.images for library in image.libraries):
+        facts[f"{library.name}'s version"] = library.version
+        facts[f"{library.name}'s source"] = library.hash
+        facts[f"{library.name}'s settings"] = library.settings
+    return facts
+
+
+@dataclass(frozen=True)
+class Agreement:
+    rows: int
+    same_rows: int
+    unlike: tuple[str, ...]
+    """What the first run had that the replay lacks."""
+
+
+def agreement(first: Results, again: Results) -> Agreement:
+    then, now = _facts(first), _facts(again)
+    unlike = tuple(
+        f"{name} was {value or 'none'}, and here is {now.get(name) or 'none'}"
+        for name, value in then.items()
+        if value != now.get(name)
+    )
+    figures = {row.key: (row.status, row.median) for row in again.rows}
+    same = sum(figures.get(row.key) == (row.status, row.median) for row in first.rows)
+    return Agreement(len(first.rows), same, unlike)

@@ -1,0 +1,156 @@
+"""Builds the firmware for a request, and measures it. docs/python.md has examples."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from cipherbench import system
+from cipherbench.analysis import store
+from cipherbench.bench import emulators
+from cipherbench.bench.links import Bench
+from cipherbench.catalogue import boards
+from cipherbench.decode import implementations
+from cipherbench.errors import Unusable
+from cipherbench.firmware import build, footprint, prebuilt
+from cipherbench.firmware.recipe import named_files
+from cipherbench.results import Footprint, Results
+from cipherbench.workflows import recorder, runner
+from cipherbench.workflows.request import Job, Request, as_data, resolve
+
+FOOTPRINTS_NAME = "footprints.json"
+
+
+@dataclass(frozen=True)
+class Connection:
+    """A real board at the end of a serial port."""
+
+    port: str
+    baud: int = 115200
+    flash: bool = True
+    probe: str | None = None
+    runner: str | None = None
+
+
+@dataclass(frozen=True)
+class Output:
+    """Where the results go: by default, a new folder under results/."""
+
+    folder: Path | None = None
+    overwrite: bool = False
+    resume: bool = False
+
+
+@dataclass(frozen=True)
+class Outcome:
+    results: Results
+    folder: Path
+
+
+@dataclass(frozen=True)
+class Built:
+    files: tuple[Path, ...]
+    footprints: tuple[Footprint, ...]
+    """Of cases that have not been run, and so are not verified."""
+
+
+def _describer(job: Job, command: Sequence[str], replayable: bool) -> Callable[[Results], Results]:
+    request, files = job.request, named_files(job.recipe.arguments)
+
+    def describe(results: Results) -> Results:
+        return msgspec.structs.replace(
+            results,
+            command=tuple(command),
+            request=as_data(request) if replayable else {},
+            suite=request.suite or ("" if request.only else "standard"),
+            shard=job.shard,
+            build_arguments=job.recipe.arguments,
+            build_files=files,
+        )
+
+    return describe
+
+
+def _wants_footprints(job: Job) -> bool:
+    return job.request.footprint and job.recipe.runtime != boards.DESKTOP
+
+
+def _benches(
+    job: Job, connection: Connection | None, stack: contextlib.ExitStack
+) -> Callable[[build.Image], Bench]:
+    board = job.recipe.board
+    if not connection:
+        return lambda image: emulators.bench(board, image.elf)
+    from cipherbench.bench import hardware, serial_link
+
+    line = serial_link.Port(connection.port, connection.baud)
+    stack.callback(line.close)
+    device = hardware.Hardware(board, line, connection.flash, connection.probe, connection.runner)
+    device.check()
+    return device.bench
+
+
+def run(
+    request: Request,
+    output: Output | None = None,
+    *,
+    connection: Connection | None = None,
+    image: prebuilt.Prebuilt | None = None,
+    jobs: int | None = None,
+    command: Sequence[str] = (),
+) -> Outcome:
+    """Measure a request in an emulator, or through `connection`, and save the results.
+
+    `image` is measured in place of building one. `jobs` is how many emulators run at once.
+    `command` is only recorded. A row that is wrong is a result. Anything else raises Unusable.
+    """
+    output = output or Output()
+    if output.resume and (output.overwrite or not output.folder):
+        raise Unusable("--resume goes with -o and the folder of the run, and not with --overwrite")
+    if request.board == boards.DESKTOP and (connection or image):
+        option = "--port" if connection else "--image"
+        raise Unusable(f"{option} has no use on the desktop: it runs as a process here")
+    job = resolve(request, emulated=not connection, built=bool(image))
+    work, board = job.whole, job.recipe.board
+    with contextlib.ExitStack() as stack:
+        reuse = output.overwrite or output.resume
+        folder = stack.enter_context(recorder.claim(output.folder, reuse))
+        bench_for = _benches(job, connection, stack)
+        system.ensure(
+            *([] if image else build.needs(job.recipe)),
+            *([] if connection else emulators.needs(board)),
+            *implementations.needs(work.cases),
+        )
+        if image:
+            images = [image.image(work.libraries)]
+        else:
+            # Every shard builds the whole plan's images, as a figure can move with code's layout.
+            images = stack.enter_context(build.images(job.recipe, work.libraries, work.cases))
+        linked = images if _wants_footprints(job) and not image else ()
+        with_footprints = stack.enter_context(footprint.meanwhile(linked, job.part.cases))
+        describe = _describer(job, command, replayable=not image)
+        results = runner.measure(
+            job.part, images, bench_for, folder, describe, output.resume, jobs=jobs
+        )
+        results = with_footprints(results)
+        store.save(results, folder)
+    return Outcome(results, folder)
+
+
+def build_only(request: Request, output: Output | None = None) -> Built:
+    """Put a request's images in a folder, with the flash and static RAM of its cases."""
+    output = output or Output()
+    job = resolve(request, emulated=False)
+    work = job.whole
+    with recorder.claim(output.folder, output.overwrite, [FOOTPRINTS_NAME]) as folder:
+        system.ensure(*build.needs(job.recipe))
+        with build.images(job.recipe, work.libraries, work.cases) as images:
+            files = prebuilt.export(images, folder, output.overwrite)
+            linked = images if _wants_footprints(job) else ()
+            found = tuple(one for image in linked for one in footprint.measure(image, work.cases))
+        if found:
+            files.append(folder / FOOTPRINTS_NAME)
+            files[-1].write_bytes(msgspec.json.format(msgspec.json.encode(found)))
+    return Built(tuple(files), found)

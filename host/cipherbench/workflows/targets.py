@@ -1,0 +1,35 @@
+"""Settles which board and runtime a request means."""
+
+import sys
+from collections.abc import Sequence
+
+from cipherbench.catalogue import boards
+from cipherbench.catalogue.boards import Board
+from cipherbench.console import say
+from cipherbench.errors import Unusable
+from cipherbench.firmware import workspace
+
+
+def runtime_for(board: Board, asked: str | None, announce: bool = True) -> str:
+    if board.name == boards.DESKTOP and sys.platform != "linux":
+        raise Unusable(
+            "-b desktop needs Linux. Run it in WSL or a Linux container, or choose another board."
+        )
+    if asked and asked not in board.runtimes:
+        raise Unusable(f"{board.name} has no {asked} runtime. Leave out --runtime.")
+    if asked or len(board.runtimes) == 1:
+        return asked or board.runtimes[0]
+    if workspace.current():
+        return "zephyr"
+    if announce:
+        say("No west workspace here, so this is the bare runtime (--runtime zephyr gets Zephyr).")
+    return "bare"
+
+
+def with_facts(board: Board, build_arguments: Sequence[str] = ()) -> Board:
+    """Return the board, with what Zephyr knows of it if the catalogue lacks its chip."""
+    if board.architecture or not board.zephyr:
+        return board
+    from cipherbench.firmware import facts
+
+    return facts.learn(board, build_arguments)
