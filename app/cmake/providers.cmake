@@ -24,7 +24,7 @@ function(cipherbench_library name)
   )
   list(TRANSFORM arg_HEADERS PREPEND -include)
   # The hash makes any change to the tree a rebuild, whatever the files' dates say.
-  target_compile_definitions(cipherbench_${name} PRIVATE ${arg_DEFINES} CB_HASH="${hash}")
+  target_compile_definitions(cipherbench_${name} PRIVATE ${arg_DEFINES} CB_SOURCE_HASH="${hash}")
   target_compile_options(cipherbench_${name} PRIVATE -w ${arg_HEADERS})
   target_link_libraries(cipherbench_${name} PRIVATE ${CIPHERBENCH_FLAGS_TARGET})
   if(TARGET zephyr_generated_headers)
@@ -65,7 +65,7 @@ function(cipherbench_add_folder folder symbol ours)
     target_sources(app PRIVATE ${provider_sources})
   endif()
   set_property(SOURCE ${provider_sources} APPEND PROPERTY COMPILE_DEFINITIONS
-    CB_ORIGIN="${origin}" CB_HASH="${hash}"
+    CB_ORIGIN="${origin}" CB_SOURCE_HASH="${hash}"
   )
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${provider_sources})
   set(space "[ \t\r\n]*")

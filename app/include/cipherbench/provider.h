@@ -12,45 +12,25 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum cb_cipher {
-	CB_AES,
-	CB_CAMELLIA,
-	CB_DES,
-	CB_3DES,
-	CB_ARIA,
-	CB_SM4,
-	CB_SEED,
-	CB_SERPENT,
-	CB_TWOFISH,
-	CB_BLOWFISH,
-};
-
-/* CFB feeds back whole blocks. A CTR block ends in a big-endian counter that starts at zero. */
-enum cb_mode {
-	CB_ECB,
-	CB_CBC,
-	CB_CTR,
-	CB_CFB,
-	CB_OFB,
-	CB_GCM,
-	CB_CCM,
-};
+/*
+ * The ciphers, modes and key sizes. An algorithm is one of four kinds:
+ *
+ *   a mode   CB_OFFER(name, AES, CBC, CB_128, CB_BOTH, ...)            and ECB, CTR, CFB, OFB
+ *   an AEAD  CB_OFFER(name, CHACHA20, POLY1305, CB_256, CB_BOTH, ...)  and GCM, CCM, ASCON's AEAD
+ *   a MAC    CB_OFFER(name, AES, CMAC, CB_128, CB_DIGEST, ...)
+ *   a hash   CB_OFFER(name, SHA, HASH, CB_256, CB_DIGEST, ...)         256 is the digest's length
+ *
+ * CFB feeds back whole blocks. A CTR block ends in a big-endian counter of 32 bits or more, which
+ * starts at zero.
+ */
+#include <cipherbench/algorithms.h>
 
 enum cb_direction {
 	CB_ENCRYPT = 1,
 	CB_DECRYPT = 2,
 	CB_BOTH = CB_ENCRYPT | CB_DECRYPT,
-};
-
-/* Key sizes in bits, to be combined with |. CB_ANY_KEY is every size that the cipher has. */
-enum {
-	CB_56 = 1 << 0,
-	CB_128 = 1 << 1,
-	CB_168 = 1 << 2,
-	CB_192 = 1 << 3,
-	CB_256 = 1 << 4,
-	CB_448 = 1 << 5,
-	CB_ANY_KEY = (1 << 6) - 1,
+	/* The one direction of a MAC or a hash. */
+	CB_DIGEST = 4,
 };
 
 /*
@@ -73,15 +53,15 @@ enum {
 	CB_WRITES_IV_PREFIX = 1 << 3,
 };
 
-/* Valid, with the key bytes, until the context is released. */
+/* Valid, with the key bytes, until the context is released. Neither may be written to. */
 struct cb_key {
 	const uint8_t *bytes;
-	/* With parity bits: 8 for DES and 24 for 3DES. */
+	/* With parity bits: 8 for DES and 24 for 3DES. 0 for a hash. */
 	size_t size_bytes;
 	enum cb_cipher cipher;
 	enum cb_mode mode;
 	enum cb_direction direction;
-	/* Of the messages that will follow, in GCM and CCM. */
+	/* Of the messages that will follow: an AEAD has both, and a MAC or a hash only a tag. */
 	size_t tag_bytes;
 	size_t nonce_bytes;
 };
@@ -90,7 +70,10 @@ struct cb_key {
  * A message, or a piece of one. Every piece but the last is a multiple of 128 bytes.
  *
  * It is laid out as a packet: `iv` is 16 bytes before `in`, and the tag directly follows the
- * ciphertext. `in` and `out` never overlap.
+ * ciphertext. `in` and `out` never overlap, and `in` and `aad` must come back as they were.
+ *
+ * A MAC or a hash reads `in`, and with the last piece writes its whole digest to `tag`. It starts
+ * afresh at each first piece, and has no use for `out`, `iv` or `aad`.
  */
 struct cb_message {
 	const uint8_t *in;
@@ -134,7 +117,10 @@ struct cb_offer {
 	size_t context_bytes;
 	/* Optional and never timed. Called before each case. */
 	int (*init)(void);
-	/* Starts from a context full of junk. After a failure, release() is not called. */
+	/*
+	 * Starts from a context full of junk. After a failure, release() is not called. A hash may
+	 * leave it out.
+	 */
 	int (*setkey)(void *context, const struct cb_key *key);
 	/* Called for many messages under one key. */
 	int (*crypt)(void *context, struct cb_message *message);
@@ -144,8 +130,8 @@ struct cb_offer {
 
 /* The build says where the library's source came from. */
 #ifndef CB_ORIGIN
-#define CB_ORIGIN ""
-#define CB_HASH   ""
+#define CB_ORIGIN      ""
+#define CB_SOURCE_HASH ""
 #endif
 
 /* `tune` links one provider many times, each under a name of its own. */
@@ -156,7 +142,7 @@ struct cb_offer {
 /* Names the library behind this file's offers. All three are strings, and go into the results. */
 #define CB_LIBRARY(name, version, settings)                                                        \
 	static const struct cb_library cb_this_library                                             \
-		__attribute__((unused)) = {name, version, settings, CB_ORIGIN, CB_HASH}
+		__attribute__((unused)) = {name, version, settings, CB_ORIGIN, CB_SOURCE_HASH}
 
 /*
  * CB_OFFER(my_aes, AES, CBC, CB_128 | CB_256, CB_BOTH, .context_bytes = ..., .setkey = ..., ...);
@@ -177,7 +163,7 @@ struct cb_offer {
 /* Whether the block cipher runs backwards. Every other mode only ever encrypts blocks. */
 static inline bool cb_needs_inverse(const struct cb_key *key)
 {
-	return key->direction == CB_DECRYPT && (key->mode == CB_ECB || key->mode == CB_CBC);
+	return key->direction == CB_DECRYPT && (CB_INVERSE_MODES >> key->mode & 1) != 0;
 }
 
 /* For a library that leaves the comparison to its caller: 0 if `computed` is the message's tag. */

@@ -53,7 +53,9 @@
 		if (offer.init != NULL) {                                                          \
 			offer.init();                                                              \
 		}                                                                                  \
-		offer.setkey(context, &key);                                                       \
+		if (offer.setkey != NULL) {                                                        \
+			offer.setkey(context, &key);                                               \
+		}                                                                                  \
                                                                                                    \
 		int result = offer.crypt(context, &message);                                       \
                                                                                                    \

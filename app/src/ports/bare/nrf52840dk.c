@@ -8,15 +8,23 @@
 #define UICR_APPROTECT    CB_REGISTER(0x10001208)
 #define APPROTECT_DISABLE CB_REGISTER(0x40000558)
 #define NVMC_ICACHECNF    CB_REGISTER(0x4001E540)
-#define P0_OUTSET         CB_REGISTER(0x50000508)
-#define P0_PIN_CNF(n)     CB_REGISTER(0x50000700 + 4 * (n))
-#define UART(offset)      CB_REGISTER(0x40002000 + (offset))
+#define GPIO_OUTSET(pin)  CB_REGISTER(0x50000508 + (pin) / 32 * 0x300)
+#define GPIO_PIN_CNF(pin) CB_REGISTER(0x50000700 + (pin) / 32 * 0x300 + (pin) % 32 * 4)
+#define UART(offset)      CB_REGISTER(UART_BASE + (offset))
 #define WDT(offset)       CB_REGISTER(0x40010000 + (offset))
 
 #define FIRST_LOCKING_REVISION 5
 
+/* Another board with this chip sets these, and includes this file. P1.00 is pin 32. */
+#ifndef UART_BASE
+#define UART_BASE 0x40002000
+#endif
+#ifndef TX_PIN
 #define TX_PIN 6
+#endif
+#ifndef RX_PIN
 #define RX_PIN 8
+#endif
 
 enum {
 	UART_STARTRX = 0x000,
@@ -51,9 +59,9 @@ uint32_t cb_board_start(void)
 		APPROTECT_DISABLE = UICR_APPROTECT;
 	}
 	NVMC_ICACHECNF = 1;
-	P0_OUTSET = 1U << TX_PIN;
-	P0_PIN_CNF(TX_PIN) = 0x3; /* output */
-	P0_PIN_CNF(RX_PIN) = 0xC; /* input, pulled up */
+	GPIO_OUTSET(TX_PIN) = 1U << TX_PIN % 32;
+	GPIO_PIN_CNF(TX_PIN) = 0x3; /* output */
+	GPIO_PIN_CNF(RX_PIN) = 0xC; /* input, pulled up */
 	UART(UART_PSELTXD) = TX_PIN;
 	UART(UART_PSELRXD) = RX_PIN;
 	UART(UART_BAUDRATE) = 0x01D60000;
