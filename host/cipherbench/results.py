@@ -18,6 +18,8 @@ class Target(msgspec.Struct, frozen=True, kw_only=True):
     """Where the figures were taken, and by which clock."""
 
     board: str
+    chip: str = ""
+    """Its entry in the catalogue of chips. Empty if it has none, or if a log did not say."""
     core: str
     clock: Clock
     unit: Unit

@@ -8,13 +8,14 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from cipherbench.analysis import rankings as answers
 from cipherbench.analysis import store
 from cipherbench.analysis.merge import merge
 from cipherbench.catalogue import accuracy, boards
 from cipherbench.cli.report import command
 from cipherbench.errors import Unusable
-from cipherbench.html import answers, records, summary
 from cipherbench.html import page as report
+from cipherbench.html import records, summary
 from cipherbench.results import Skip
 from synthetic import CBC, DESKTOP, EMULATED, MODELLED, footprint, large, results, row
 

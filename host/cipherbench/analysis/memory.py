@@ -1,8 +1,8 @@
 """The one definition of RAM: static data, context, stack and heap together."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from cipherbench.results import Footprint, Row
+from cipherbench.results import Footprint, Results, Row, RowKey
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,3 +31,28 @@ def of(row: Row, footprint: Footprint | None) -> Memory:
         row.stack_bytes,
         row.heap_bytes,
     )
+
+
+def _larger(own: int | None, other: int | None) -> int | None:
+    return None if own is None or other is None else max(own, other)
+
+
+def by_row(results: Results) -> dict[RowKey, Memory]:
+    """Return what each verified row needs.
+
+    No message is sent without a key, so a message's stack and heap are at least those of its key
+    setup, where the run measured that.
+    """
+    footprints = {footprint.case: footprint for footprint in results.footprints}
+    rows = [row for row in results.rows if row.status == "ok"]
+    key_setups = {row.footprint_key: row for row in rows if row.id.is_setkey}
+
+    def needs(row: Row) -> Memory:
+        own, key_setup = of(row, footprints.get(row.footprint_key)), key_setups.get(row.case, row)
+        return replace(
+            own,
+            stack_bytes=_larger(own.stack_bytes, key_setup.stack_bytes),
+            heap_bytes=_larger(own.heap_bytes, key_setup.heap_bytes),
+        )
+
+    return {row.key: needs(row) for row in rows}

@@ -54,7 +54,7 @@ def _are_shards(first: Results, second: Results) -> bool:
     facts, rows = build_facts(first), {row.key: row for row in first.rows}
     footprints = {footprint.case: footprint for footprint in first.footprints}
     return (
-        first.target == second.target
+        replace(first.target, chip="") == replace(second.target, chip="")
         # A shard holds only the libraries that its cases need.
         and all(facts.get(name, value) == value for name, value in build_facts(second).items())
         and all(_agree(rows.get(row.key, row), row) for row in second.rows)

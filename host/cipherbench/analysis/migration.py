@@ -4,9 +4,35 @@ import re
 
 from msgspec.structs import replace
 
-from cipherbench.results import FORMAT, Results, Row
+from cipherbench.catalogue import boards
+from cipherbench.results import FORMAT, Image, Library, Results, Row
 
 _SUITE_NOTE = re.compile(r"Suite ([a-z]+), after ")
+
+_FIRST_LIBRARIES = {
+    "bearssl": ("MIT", "bearssl-big", "bearssl-ct", "bearssl-small"),
+    "cryptopp": ("BSL-1.0", "cryptopp", "cryptopp-soft"),
+    "libgcrypt": ("LGPL-2.1-or-later", "libgcrypt", "libgcrypt-soft"),
+    "libtomcrypt": ("LicenseRef-Public-Domain OR WTFPL", "libtomcrypt"),
+    "mbedtls": ("Apache-2.0 OR GPL-2.0-or-later", "mbedtls", "psa"),
+    "nettle": ("LGPL-3.0-or-later OR GPL-2.0-or-later", "nettle"),
+    "nettle-soft": ("LGPL-3.0-or-later OR GPL-2.0-or-later", "nettle-soft"),
+    "nrf-ecb": ("Apache-2.0", "nrf-ecb"),
+    "openssl": ("Apache-2.0", "openssl", "openssl-soft"),
+    "tinycrypt": ("BSD-3-Clause", "tinycrypt"),
+    "wolfcrypt": ("GPL-2.0-or-later, or commercial", "wolfcrypt"),
+    "wolfcrypt-asm": ("GPL-2.0-or-later, or commercial", "wolfcrypt-asm"),
+    "zephyr-driver": ("Apache-2.0", "zephyr-driver"),
+}
+"""The licence and providers of each library of the first release, which recorded neither."""
+
+
+def _with_licences(image: Image) -> Image:
+    def completed(library: Library) -> Library:
+        licence, *providers = _FIRST_LIBRARIES.get(library.name, ("",))
+        return replace(library, licence=licence, providers=tuple(providers))
+
+    return replace(image, libraries=tuple(map(completed, image.libraries)))
 
 
 def from_format_1(results: Results) -> Results:
@@ -20,5 +46,10 @@ def from_format_1(results: Results) -> Results:
 
     suites = (match[1] for note in results.notes if (match := _SUITE_NOTE.match(note)))
     return replace(
-        results, format=FORMAT, suite=next(suites, ""), rows=tuple(map(with_heap, results.rows))
+        results,
+        format=FORMAT,
+        target=replace(results.target, chip=boards.chip_name(results.target.board)),
+        images=tuple(map(_with_licences, results.images)),
+        suite=next(suites, ""),
+        rows=tuple(map(with_heap, results.rows)),
     )

@@ -111,6 +111,25 @@ def _moderated_t(pairs: Sequence[Pair]) -> list[float]:
     return list(map(float, stats.t.sf(shifts / np.sqrt(shared), freedom + borrowed)))
 
 
+def each_is_slower(pairs: Sequence[Pair]) -> list[float]:
+    """Return a p-value for each pair from its own samples: the better of ranks and Welch's test."""
+    scores, freedoms = [], []
+    for pair in pairs:
+        kept = _without_spikes([pair])[0]
+        means = [statistics.fmean(samples) for samples in kept]
+        errors = [
+            max(math.dist(samples, [mean] * len(samples)) ** 2 / max(len(samples) - 1, 1),
+                (LEAST_SPREAD * (mean or 1)) ** 2) / len(samples)
+            for samples, mean in zip(kept, means, strict=True)
+        ]  # fmt: skip
+        few = min(map(len, kept)) < 2
+        shares = sum(e**2 / max(len(s) - 1, 1) for e, s in zip(errors, kept, strict=True))
+        scores.append(0.0 if few else (means[1] - means[0]) / math.sqrt(sum(errors)))
+        freedoms.append(sum(errors) ** 2 / shares)
+    both = zip(mann_whitney(pairs, "less"), np.ravel(stats.t.sf(scores, freedoms)), strict=True)
+    return [min(1.0, 2 * float(min(p_values))) for p_values in both]
+
+
 def second_is_slower(pairs: Sequence[Pair]) -> list[float]:
     """Return a p-value for each pair, with Bonferroni's correction for every test made.
 

@@ -41,8 +41,14 @@ def caveat(target: Target) -> str:
     return ""
 
 
-def megabytes_per_second(row: Row, target: Target) -> float | None:
-    """Return the throughput in 10^6 bytes a second. Instruction counts have none."""
+def microseconds(cost: float | None, target: Target) -> float | None:
+    """Return a cost in the target's unit as time. Instruction counts have none."""
     rates = {"cycles": target.counter_hz * target.units_per_tick, "ns": 1e9}
-    rate, per_byte = rates.get(target.unit), row.per_byte
-    return rate / per_byte / 1e6 if rate and per_byte else None
+    rate = rates.get(target.unit)
+    return cost / rate * 1e6 if rate and cost is not None else None
+
+
+def megabytes_per_second(row: Row, target: Target) -> float | None:
+    """Return the throughput in 10^6 bytes a second."""
+    time = microseconds(row.per_byte, target)
+    return 1 / time if time else None

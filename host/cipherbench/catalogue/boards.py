@@ -220,6 +220,11 @@ def canonical(name: str) -> str:
     return _find(name, built_in()).name
 
 
+def chip_name(board: str) -> str:
+    """Return the catalogue's name for the chip on one of our boards, or nothing."""
+    return _find(board, built_in()).chip_name
+
+
 def chip_of(board: str, chip_name: str = "") -> Chip | None:
     """Return the chip behind stored results, which name it unless they came from a log."""
     return chips.named(chip_name) or _find(board, built_in()).chip

@@ -8,9 +8,9 @@ import jinja2
 import msgspec
 
 from cipherbench import __version__, cache
-from cipherbench.analysis import wording
+from cipherbench.analysis import rankings, wording
 from cipherbench.analysis.merge import merge
-from cipherbench.html import answers, records, summary
+from cipherbench.html import records, summary
 from cipherbench.results import Results
 
 _SIGNATURE = b'<meta name="generator" content="cipherbench'
@@ -22,7 +22,7 @@ def _asset(name: str, package: str = "cipherbench.html") -> str:
 
 def render(results: Sequence[Results]) -> str:
     series = merge(results)
-    ranked = [(each, answers.rank(each.results)) for each in series]
+    ranked = [(each, rankings.rank(each.results)) for each in series]
     data = msgspec.json.encode([records.records(*each) for each in ranked]).decode()
     templates = jinja2.Environment(
         loader=jinja2.FunctionLoader(_asset), autoescape=True, undefined=jinja2.StrictUndefined,

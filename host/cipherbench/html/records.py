@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from cipherbench.analysis import memory, stats, wording
+from cipherbench.analysis import rankings as answers
 from cipherbench.analysis.merge import Series
-from cipherbench.html import answers
-from cipherbench.html.answers import Rankings
+from cipherbench.analysis.rankings import Rankings
 from cipherbench.results import Results, Row
 
 Record = dict[str, Any]
@@ -84,7 +84,7 @@ def _tests(rankings: Rankings) -> Iterator[Record]:
                 "rival": slower.id.provider, "ratio": answers.ratio(slower, faster),
                 "kruskal": kruskal, "mannWhitney": corrected,
                 "d": stats.cohens_d(faster.samples, slower.samples),
-                "differs": max(kruskal, corrected) <= answers.ALPHA,
+                "differs": max(kruskal, corrected) <= 0.05,
             }  # fmt: skip
 
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from cipherbench.analysis import rankings as answers
 from cipherbench.analysis import wording
 from cipherbench.analysis.merge import Series, build_facts
+from cipherbench.analysis.rankings import DIRECTIONS, Race, Rankings, Winner, grouped
 from cipherbench.cases import UNFIT_FOR_NEW_DESIGNS
 from cipherbench.catalogue import boards
-from cipherbench.html import answers
-from cipherbench.html.answers import DIRECTIONS, Race, Rankings, Winner, grouped
-from cipherbench.results import Results, Row
+from cipherbench.results import Results, Row, Target
 
 MAX_HEADLINES = 3
 
@@ -37,14 +37,14 @@ class EngineLine:
     overtakes: bool = False
 
 
-def _choices(rankings: Rankings, ops: Sequence[str], deterministic: bool) -> list[Choice]:
+def _choices(rankings: Rankings, ops: Sequence[str], target: Target) -> list[Choice]:
     fields = {
         (job[:2], job.op, end): by_size[size]
         for job, by_size in rankings.items()
         if job.op in ops
         for end, size in enumerate(answers.small_and_large(_every_row(by_size.values()))[::-1])
     }
-    won = answers.winners(fields, deterministic)
+    won = answers.winners(fields, target)
     examples = {choice: rows[0] for (choice, _, _), rows in fields.items()}
     ends = sorted({end for _, _, end in fields}, reverse=True)
     return [
@@ -57,7 +57,7 @@ def _every_row(fields: Iterable[Sequence[Row]]) -> Iterator[Row]:
     return (row for rows in fields for row in rows)
 
 
-def _headlines(rankings: Rankings, op: str, deterministic: bool) -> list[Headline]:
+def _headlines(rankings: Rankings, op: str, target: Target) -> list[Headline]:
     """Return the fastest case that is fit for a new design, for each packet shape."""
     rows = _every_row(rows for job in rankings if job.op == op for rows in rankings[job].values())
     fit = [row for row in rows if not row.id.unfit]
@@ -65,7 +65,7 @@ def _headlines(rankings: Rankings, op: str, deterministic: bool) -> list[Headlin
     for kind, like in grouped(fit, lambda r: (r.id.authenticated, answers.job(r).shape)).items():
         size = answers.small_and_large(like)[-1]
         fields[kind] = sorted((row for row in like if row.size == size), key=answers.cost)
-    won = answers.winners(fields, deterministic)
+    won = answers.winners(fields, target)
     plain = [kind for kind in won if not kind[0]][:1]
     authenticated = [kind for kind in won if kind[0]][: MAX_HEADLINES - len(plain)]
     headlines = []
@@ -121,7 +121,7 @@ def _sizes(sizes: Iterable[int]) -> str:
 
 def summarise(series: Series, rankings: Rankings) -> dict[str, Any]:
     results = series.results
-    exact = results.target.deterministic
+    exact = results.target
     ops = [op for op in DIRECTIONS if any(job.op == op for job in rankings)]
     failed = [row for row in results.rows if row.status != "ok"]
     failed.sort(key=lambda row: row.status != "wrong")

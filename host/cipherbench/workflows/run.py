@@ -62,6 +62,7 @@ def _describer(job: Job, command: Sequence[str], replayable: bool) -> Callable[[
     def describe(results: Results) -> Results:
         return msgspec.structs.replace(
             results,
+            target=msgspec.structs.replace(results.target, chip=job.recipe.board.chip_name),
             command=tuple(command),
             request=as_data(request) if replayable else {},
             suite=request.suite or ("" if request.only else "standard"),

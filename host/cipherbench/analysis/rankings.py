@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
-from cipherbench.cases import BLOCK_BYTES, MODES
-from cipherbench.results import Results, Row, RowKey
+from cipherbench.analysis import leads
+from cipherbench.results import Results, Row, RowKey, Target
 
-ALPHA = 0.05
 DIRECTIONS = ("encrypt", "decrypt")
 
 Key = TypeVar("Key")
@@ -32,8 +31,12 @@ Rankings = Mapping[Job, Mapping[int, Sequence[Row]]]
 class Winner:
     row: Row
     runner_up: Row | None
-    clear: bool
-    """False if the runner-up is as fast, or on a noisy clock cannot be told from it."""
+    level: tuple[Row, ...]
+    """The rivals that it does not clearly beat."""
+
+    @property
+    def clear(self) -> bool:
+        return self.runner_up is not None and not self.level
 
     @property
     def lead(self) -> float | None:
@@ -73,9 +76,8 @@ def reading_order(row: Row) -> tuple[object, ...]:
     """What is fit to use comes first, and AES leads."""
     case = row.id
     return (
-        bool(case.unfit), list(BLOCK_BYTES).index(case.cipher), case.key_bits,
-        not case.authenticated, MODES.index(case.mode), case.is_setkey, job(row).shape,
-        case.decrypts, row.size,
+        bool(case.unfit), *case.order[:3], not case.authenticated, *case.order[3:],
+        case.is_setkey, job(row).shape, case.decrypts, case.op, row.size,
     )  # fmt: skip
 
 
@@ -97,29 +99,22 @@ def small_and_large(rows: Iterable[Row]) -> tuple[int, ...]:
     return max(lower, key=entrants.__getitem__), max(upper[::-1], key=entrants.__getitem__)
 
 
-def winners(fields: Mapping[Key, Sequence[Row]], deterministic: bool) -> dict[Key, Winner]:
+def winners(fields: Mapping[Key, Sequence[Row]], target: Target) -> dict[Key, Winner]:
     """Return the winner of each field of rows, given from fastest to slowest."""
-    pairs = {
-        key: rows for key, rows in fields.items() if rows[1:] and cost(rows[0]) < cost(rows[1])
-    }
-    clear = set(pairs)
-    if pairs and not deterministic:
-        from cipherbench.analysis import significance
-
-        p_values = significance.second_is_slower(
-            [(rows[0].samples, rows[1].samples) for rows in pairs.values()]
-        )
-        clear = {key for key, p_value in zip(pairs, p_values, strict=True) if p_value <= ALPHA}
-    return {
-        key: Winner(rows[0], rows[1] if rows[1:] else None, key in clear)
-        for key, rows in fields.items()
-    }
+    pairs = [(rows[0], rival) for rows in fields.values() for rival in rows[1:]]
+    beaten = iter(leads.clear(pairs, target))
+    won = {}
+    for key, (first, *rest) in fields.items():
+        level = tuple(rival for rival in rest if not next(beaten))
+        won[key] = Winner(first, rest[0] if rest else None, level)
+    return won
 
 
 def _crossing_bytes(behind: Sequence[Row], ahead: Sequence[Row], engine: str) -> int:
     """Return the first whole block past the last rival, on straight lines between two sizes."""
     before, after = ({row.case: cost(row) for row in rows} for rows in (behind, ahead))
-    low, high, block = behind[0].size, ahead[0].size, behind[0].id.block_bytes
+    low, high, case = behind[0].size, ahead[0].size, behind[0].id
+    block = case.block_bytes if case.known else 1
     shares = [0.0]
     for rival in (row.case for row in behind if not row.engine):
         deficit = before[engine] - before[rival]
