@@ -14,7 +14,8 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
     {
         public static void WatchForLeaks(this CortexMTiming timing, TranslationCPU cpu, uint watchedAddress, string answerPath)
         {
-            timing.Tracker.Observer = new LeakWatcher(timing.Tracker, cpu, watchedAddress, answerPath);
+            timing.Tracker.Shortcuts = false;
+            timing.Tracker.Observe(new LeakWatcher(timing.Tracker, cpu, watchedAddress, answerPath));
         }
     }
 

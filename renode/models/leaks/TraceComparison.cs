@@ -21,7 +21,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 return;
             }
             var detail = it.Kind == InstructionKind.Divide
-                ? EarlyTermination.DivideCycles(it, tracker.Pipeline.Left, tracker.Pipeline.Right)
+                ? (tracker.Operands.Skipped ? 1 : EarlyTermination.DivideCycles(it, tracker.Operands.Left, tracker.Operands.Right))
                 : accesses.Length;
             current.Events[current.Count++] = new Event { Address = it.Address, Detail = detail };
             foreach(ref readonly var access in accesses)

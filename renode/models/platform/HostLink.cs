@@ -1,8 +1,11 @@
 // The connection to the cipherbench host: the console UART's bytes, and Renode's lifeline.
 using System;
+using System.Collections.Generic;
 using System.Diagnostics;
+using System.Linq;
 using System.Net;
 using System.Net.Sockets;
+using System.Text;
 using System.Threading;
 
 using Antmicro.Renode.Core;
@@ -37,11 +40,23 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         {
             console = uart;
             uart.HasHost = true;
-            uart.CharReceived += Queue;
+            uart.CharReceived += Relay;
+            describer = uart.GetMachine().GetPeripheralsOfType<CortexMTiming>().FirstOrDefault()?.Describer;
             var emulation = EmulationManager.Instance.CurrentEmulation;
             emulation.TellHost();
             emulation.StartAll();
             Thread.Sleep(Timeout.Infinite);
+        }
+
+        private static void Relay(byte value)
+        {
+            Queue(value);
+            line.Add(value);
+            if(value == '\n')
+            {
+                Array.ForEach(Encoding.ASCII.GetBytes(describer?.RecordAfter(line.ToArray()) ?? ""), Queue);
+                line.Clear();
+            }
         }
 
         private static void Queue(byte value)
@@ -92,7 +107,9 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         private static Socket socket;
         private static volatile LosslessUart console;
+        private static RowDescriber describer;
         private static int outputCount;
+        private static readonly List<byte> line = new List<byte>();
         private static readonly byte[] output = new byte[4096];
 
         private const int UnfinishedLineMicroseconds = 10000;

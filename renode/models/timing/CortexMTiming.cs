@@ -16,14 +16,17 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             counterName = counter;
             this.counter = NewCounter();
             Tracker = new ExecutionTracker(bus, cpu, core, memory);
-            window = new ModelWindow(this, Tracker);
+            window = new ModelWindow(this, Tracker, this.counter.IsStoppedBy);
+            Describer = new RowDescriber(Tracker);
+            Tracker.Observe(window);
+            Tracker.Observe(Describer);
         }
 
         public void Reset()
         {
             Tracker.Reset();
             counter = NewCounter();
-            window = new ModelWindow(this, Tracker);
+            window.Reset();
         }
 
         public uint ReadDoubleWord(long offset)
@@ -32,8 +35,10 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             {
                 countAddress ??= (uint)(bus.GetRegistrationPoints(this).First().Range.StartAddress + (ulong)offset);
                 Tracker.CatchUpThroughLoad(countAddress.Value);
-                window.CounterRead();
-                Tracker.Observer?.CounterRead();
+                foreach(var observer in Tracker.Observers)
+                {
+                    observer.CounterRead();
+                }
             }
             var inWindow = offset - counter.WindowOffset;
             return inWindow is >= 0 and < ModelWindow.SizeBytes ? window.Read(inWindow) : counter.Read(offset, Cycles);
@@ -47,7 +52,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             }
             else if(counter.Write(offset, value, Cycles))
             {
-                window.Raise(CallFlags.CounterDisturbed);
+                window.RaiseInCall(CallFlags.CounterDisturbed);
             }
         }
 
@@ -67,7 +72,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             get
             {
                 Tracker.CatchUp();
-                return (ulong)Tracker.Pipeline.Now;
+                return (ulong)Tracker.Now;
             }
         }
 
@@ -76,6 +81,8 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         public long Size => counter.SizeBytes;
 
         public ExecutionTracker Tracker { get; }
+
+        public RowDescriber Describer { get; }
 
         public const uint Version = 1;
 
@@ -87,10 +94,10 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         };
 
         private Counter counter;
-        private ModelWindow window;
         private uint? countAddress;
 
         private readonly IBusController bus;
+        private readonly ModelWindow window;
         private readonly string counterName;
     }
 }

@@ -16,6 +16,9 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             return offset == CountOffset || (offset == 0 && !value.Bit(0));
         }
 
+        // Whether this write, to another peripheral, stops the counter on silicon.
+        public abstract bool IsStoppedBy(uint address, uint value);
+
         public abstract long SizeBytes { get; }
 
         public abstract long CountOffset { get; }
@@ -48,6 +51,8 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         public override uint Read(long offset, ulong cycles) =>
             offset >= LockAccess ? 0 : base.Read(offset, cycles) & (offset == 0 ? 0x007FFFFFu : uint.MaxValue);
 
+        public override bool IsStoppedBy(uint address, uint value) => address == Demcr && !value.Bit(TraceEnable);
+
         public override long SizeBytes => 0x1000;
 
         public override long CountOffset => 0x4;
@@ -57,6 +62,8 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         protected override uint Advance(uint count, ulong cycles) => count + (uint)cycles;
 
         private const long LockAccess = 0xFB0;
+        private const uint Demcr = 0xE000EDFC;
+        private const int TraceEnable = 24;
     }
 
     // An STM32's 32-bit TIM2, counting up at the core's clock, with no interrupts.
@@ -82,6 +89,9 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             return value.Bit(0);
         }
 
+        public override bool IsStoppedBy(uint address, uint value) =>
+            (address == ClockEnable && !value.Bit(0)) || (address == PeripheralReset && value.Bit(0));
+
         public override long SizeBytes => 0x400;
 
         public override long CountOffset => 0x24;
@@ -96,5 +106,8 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         private const long EventGeneration = 0x14;
         private const long Prescaler = 0x28;
         private const long AutoReload = 0x2C;
+        // RCC_APBENR1 and RCC_APBRSTR1 of the STM32G0.
+        private const uint ClockEnable = 0x4002103C;
+        private const uint PeripheralReset = 0x4002102C;
     }
 }

@@ -1,0 +1,362 @@
+// Turns Renode's hooks into the stream of instructions that a pipeline times and observers watch.
+// A block is timed once it has ended, or as far as it has come when a peripheral asks the time.
+// What runs for every block is marked for optimisation, or .NET would start it unoptimised.
+namespace Antmicro.Renode.Peripherals.Cipherbench
+{
+    using System;
+    using System.Linq;
+    using System.Runtime.CompilerServices;
+    using Antmicro.Renode.Logging.Profiling;
+    using Antmicro.Renode.Peripherals.Bus;
+    using Antmicro.Renode.Peripherals.CPU;
+
+    public sealed class ExecutionTracker
+    {
+        public ExecutionTracker(IBusController bus, TranslationCPU cpu, string core, string profile)
+        {
+            this.cpu = cpu;
+            Architecture = Architecture.Of(cpu);
+            (pcRegister, spRegister) = (Architecture.PcRegister, Architecture.SpRegister);
+            Decoder = new Decoder(bus, cpu, this);
+            (Core, Profile) = (core, profile);
+            this.bus = bus;
+            timer = new BlockTimer(bus, core, profile, 0);
+            hooks = new CpuHooks(cpu, BeginBlock, Access);
+            cpu.AddHookAtInterruptBegin(EnterException);
+            cpu.AddHookAtInterruptEnd(_ => LeaveException());
+            cpu.Halted += halt =>
+            {
+                if(halt.Reason == HaltReason.Abort)
+                {
+                    EndBlock();
+                }
+            };
+        }
+
+        public void Reset()
+        {
+            // Time never runs backwards for the engines that compare with it.
+            timer = new BlockTimer(bus, Core, Profile, timer.Now);
+            Decoder.Clear();
+            (block, exceptionDepth, InCallersThread, startsAfresh, resting) = (null, 0, true, false, false);
+            hooks.Switch(on: true);
+        }
+
+        public void Observe(IExecutionObserver observer)
+        {
+            Observers = Observers.Append(observer).ToArray();
+            watchers = Observers.Where(each => each.WantsEachInstruction).ToArray();
+        }
+
+        // Both are called during a bus access. Without shortcuts, the tracker never rests.
+        public void Rest()
+        {
+            if(Shortcuts && !resting)
+            {
+                CatchUp();
+                timer.Rest();
+                (block, resting, executedBefore) = (null, true, hooks.Executed);
+                hooks.Switch(on: false);
+            }
+        }
+
+        // Times all from the next block on, as if nothing had run before.
+        public void Follow()
+        {
+            if(resting)
+            {
+                CatchUp();
+                timer.Wake();
+                Decoder.ForgetCodeInRam();
+                hooks.Switch(on: true);
+            }
+            (resting, startsAfresh) = (false, true);
+        }
+
+        // During a bus access, times the instructions that came before it. Returns whether the
+        // access belongs to an instruction that is still to be timed.
+        public bool CatchUp()
+        {
+            if(!cpu.OnPossessedThread)
+            {
+                return false;
+            }
+            if(resting)
+            {
+                var executed = hooks.Executed;
+                timer.Now += (long)(executed - executedBefore);
+                executedBefore = executed;
+            }
+            if(block == null)
+            {
+                return false;
+            }
+            var count = block.CountBefore(hooks.Register(pcRegister));
+            if(count < timed || count == block.Count)
+            {
+                return false;
+            }
+            TimeUpTo(count, block.Instructions[count].Address);
+            return true;
+        }
+
+        // Also times the instruction that reads the counter, so that a load gives its data cycle.
+        public void CatchUpThroughLoad(uint address)
+        {
+            if(CatchUp() && block.Instructions[timed] is { Kind: InstructionKind.Load } load)
+            {
+                Access(load.Address, (uint)MemoryOperation.MemoryIORead, address, 4, 0);
+                TimeUpTo(timed + 1, Block.Nowhere);
+            }
+        }
+
+        public bool Knows(Instruction it) => timer.Knows(it);
+
+        public bool IsFlash(uint address) => timer.IsFlash(address);
+
+        public int KindOf(uint address) => timer.KindOf(address);
+
+        // An instruction of one cycle takes it whether it is skipped or not. For a transfer or a
+        // jump, what follows tells. The others have to be looked at.
+        public bool NeedsRegisters(Instruction it) => timer.NeedsOperands(it) || (Decoder.IsGoverned(it)
+            && it.Transfers == 0 && !it.Jumps && it.Kind is not (InstructionKind.Alu or InstructionKind.Nop));
+
+        public string Core { get; }
+
+        // The memory profile that the next Reset applies.
+        public string Profile { get; set; }
+
+        // Resting, and timing blocks from memory. Neither changes a measurement.
+        public bool Shortcuts { get; set; } = Environment.GetEnvironmentVariable("CIPHERBENCH_SHORTCUTS") != "0";
+
+        // For an observer that has no use for cycles: each instruction counts as one.
+        public bool Untimed { get; set; }
+
+        public Architecture Architecture { get; }
+
+        public Decoder Decoder { get; }
+
+        public MemorySystem Memory => timer.Memory;
+
+        public Pipeline Pipeline => timer.Pipeline;
+
+        public long Now => timer.Now;
+
+        public bool HasModel => timer.HasModel;
+
+        public IExecutionObserver[] Observers { get; private set; } = { };
+
+        public IExecutionObserver Observer { set => Observe(value); }
+
+        public ulong AssumedOperands => 0;
+
+        // Those that were followed.
+        public ulong Instructions { get; private set; }
+
+        // What the registers held for the first instruction of a block that needs them.
+        public Operands Operands { get; private set; }
+
+        public uint StackPointer => hooks.Register(spRegister);
+
+        // False in a handler, and in any other thread that a handler has switched to.
+        public bool InCallersThread { get; private set; } = true;
+
+        [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+        private uint BeginBlock(ulong pc, uint count)
+        {
+            var executed = hooks.Executed;
+            if(block != null)
+            {
+                TimeUpTo((int)Math.Min(executed - executedBefore, (ulong)block.Count), (uint)pc);
+                block = null;
+            }
+            if(startsAfresh | returnedFromHandler)
+            {
+                Arrive();
+            }
+            var begun = Decoder.BlockAt((uint)pc, (int)count);
+            if(begun.CutAt != 0)
+            {
+                hooks.Shorten((uint)pc, begun.CutAt);
+                return 0;
+            }
+            (block, executedBefore) = (begun, executed);
+            timed = accessCount = accessesTimed = 0;
+            var first = begun.Instructions[0];
+            if(begun.NeedsRegisters)
+            {
+                var (left, right) = timer.NeedsOperands(first) ? Architecture.Operands(first, hooks) : default;
+                Operands = new Operands { Left = left, Right = right, Skipped = Decoder.IsGoverned(first) && Architecture.Skips(hooks) };
+            }
+            if(first.Kind == InstructionKind.Sleep)
+            {
+                // No other block may ever begin.
+                TimeUpTo(1, Block.Nowhere);
+            }
+            return 1;
+        }
+
+        private void Arrive()
+        {
+            if(startsAfresh)
+            {
+                timer.StartAfresh();
+                (exceptionDepth, InCallersThread) = (0, true);
+            }
+            InCallersThread |= exceptionDepth == 0 && StackPointer == interruptedStackPointer;
+            startsAfresh = returnedFromHandler = false;
+        }
+
+        // A block that has ended in a trap has not been counted yet, but the program counter tells.
+        private void EndBlock()
+        {
+            if(block != null)
+            {
+                var executed = (int)Math.Min(hooks.Executed - executedBefore, (ulong)block.Count);
+                var pc = hooks.Register(pcRegister);
+                TimeUpTo(executed > 0 ? executed : pc < block.Address ? block.Count : block.CountBefore(pc), Block.Nowhere);
+                block = null;
+            }
+        }
+
+        [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+        private void Access(ulong pc, uint kind, ulong address, uint sizeBytes, ulong value)
+        {
+            var operation = (MemoryOperation)kind;
+            if(block == null || operation == MemoryOperation.InsnFetch)
+            {
+                return;
+            }
+            if(operation == MemoryOperation.MemoryWrite)
+            {
+                Decoder.NoteStore((uint)address, sizeBytes);
+            }
+            else if(operation == MemoryOperation.MemoryIOWrite)
+            {
+                PeripheralWritten((uint)address, (uint)value);
+            }
+            if(accessCount == accesses.Length)
+            {
+                Array.Resize(ref accesses, 2 * accessCount);
+            }
+            ref var access = ref accesses[accessCount++];
+            (access.Pc, access.Address, access.Value) = ((uint)pc, (uint)address, (uint)value);
+            access.InMemory = operation is MemoryOperation.MemoryRead or MemoryOperation.MemoryWrite;
+        }
+
+        private void PeripheralWritten(uint address, uint value)
+        {
+            if(address == timer.ControlAddress)
+            {
+                CatchUp();
+                if(timer.Control(value))
+                {
+                    Array.ForEach(Observers, observer => observer.MemoryChanged());
+                }
+            }
+            foreach(var observer in Observers)
+            {
+                observer.PeripheralWritten(address, value);
+            }
+        }
+
+        [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+        private void TimeUpTo(int count, uint next)
+        {
+            if(count <= timed)
+            {
+                return;
+            }
+            var part = block;
+            var (first, end) = (accessesTimed, accessCount);
+            if(timed > 0 || count < block.Count)
+            {
+                part = Decoder.BlockAt(block.Instructions[timed].Address, count - timed);
+                // An earlier access is the hook's report of a load that CatchUpThroughLoad has timed.
+                for(end = first; end < accessCount && accesses[end].Pc < part.End; end++)
+                {
+                    first += accesses[end].Pc < part.Address ? 1 : 0;
+                }
+            }
+            (timed, accessesTimed) = (count, end);
+            Instructions += (ulong)part.Count;
+            var made = new ReadOnlySpan<DataAccess>(accesses, first, end - first);
+            var start = timer.Now;
+            if(Untimed)
+            {
+                timer.Now += part.Count;
+            }
+            else if(Shortcuts && watchers.Length == 0 && !part.NeedsRegisters)
+            {
+                timer.TimeFromMemory(part, made, next);
+            }
+            else
+            {
+                timer.Time(part, made, next, Operands, watchers);
+            }
+            var cycles = timer.Now - start;
+            foreach(var observer in Observers)
+            {
+                observer.Ran(part, made, next, cycles);
+            }
+        }
+
+        // When an interrupt comes depends on the host, so a handler leaves no trace in the caches.
+        private void EnterException(ulong cause)
+        {
+            EndBlock();
+            if(resting || !Architecture.EntersHandler(cause))
+            {
+                return;
+            }
+            if(InCallersThread)
+            {
+                (interruptedStackPointer, InCallersThread) = (StackPointer, false);
+            }
+            if(exceptionDepth++ == 0)
+            {
+                Memory.SaveCaches();
+            }
+            Pipeline.EnterException();
+        }
+
+        private void LeaveException()
+        {
+            if(resting)
+            {
+                return;
+            }
+            // The instruction that returns is the last of its block.
+            TimeUpTo(block?.Count ?? 0, Block.Nowhere);
+            if(exceptionDepth > 0 && --exceptionDepth == 0)
+            {
+                Memory.RestoreCaches();
+            }
+            Pipeline.LeaveException();
+            returnedFromHandler = true;
+        }
+
+        private BlockTimer timer;
+        private IExecutionObserver[] watchers = { };
+        private bool resting;
+        private bool startsAfresh;
+
+        // The block that is running, if any, and how much of it has been timed.
+        private Block block;
+        private int timed;
+        private ulong executedBefore;
+        private DataAccess[] accesses = new DataAccess[256];
+        private int accessCount;
+        private int accessesTimed;
+
+        private int exceptionDepth;
+        private bool returnedFromHandler;
+        private uint interruptedStackPointer;
+
+        private readonly IBusController bus;
+        private readonly TranslationCPU cpu;
+        private readonly CpuHooks hooks;
+        private readonly int pcRegister;
+        private readonly int spRegister;
+    }
+}
