@@ -56,8 +56,6 @@ _BRANCH_MEANINGS = {
     "condition": "A secret decides whether a load or store runs. That leaks time on any board.",
     "division": "A division's cycles depend on a secret. That leaks time on a Cortex-M3 or M4.",
 }
-_FLASH_DATA_CACHES = {"stm32f439": "the flash accelerator's data cache"}
-"""By Renode platform. No platform has a cache in front of its RAM."""
 
 
 def require_observable(board: boards.Board) -> None:
@@ -200,8 +198,15 @@ def _seen(
 
 def address_meaning(board: boards.Board, memory: Sequence[str]) -> str:
     opening = f"Addresses in {' and '.join(memory)} depend on a secret."
-    if "flash" in memory and (cache := _FLASH_DATA_CACHES.get(board.renode)):
-        return f"{opening} On {board.name} that leaks time, through {cache}."
+    caches = board.chip.caches if board.chip else None
+    if caches is None:
+        return (
+            f"{opening} The caches of {board.name} are not known. "
+            "If one serves those addresses, that leaks time."
+        )
+    serving = {"flash": caches.flash_data, "RAM": caches.ram_data}
+    if through := " and ".join(dict.fromkeys(serving[each] for each in memory if serving[each])):
+        return f"{opening} On {board.name} that leaks time, through {through}."
     return (
         f"{opening} No data cache serves them on {board.name}, so they should not leak time here. "
         "They would behind a cache or flash accelerator."
