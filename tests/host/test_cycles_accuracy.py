@@ -1,50 +1,47 @@
-"""The stated error is the one that the table of silicon figures yields."""
+"""What is said of the model's error is what the chip's entry holds, and no more."""
 
-import csv
-import statistics
+import runpy
 
+import msgspec
 import pytest
 
-from cipherbench import cache
-from cipherbench.catalogue import accuracy
+from cipherbench import cache, entries
+from cipherbench.catalogue import accuracy, chips, models
+from cipherbench.errors import Unusable
+from synthetic import MODELLED
 
-DOCS = cache.PROJECT / "docs"
-ROWS = list(csv.DictReader((DOCS / "silicon.csv").read_text("utf-8").splitlines()))
-
-
-def error(language, waits, profile=""):
-    percents = [
-        100 * abs(float(row["modelled_cycles"]) / float(row["published_cycles"]) - 1)
-        for row in ROWS
-        if row["language"] == language
-        and (row["wait_states"] != "0") == waits
-        and row["memory"].startswith(profile)
-    ]
-    spread = (statistics.median(percents), max(percents)) if percents else (0, 0)
-    return accuracy.Error(len(percents), *(round(percent, 1) for percent in spread))
+ERROR = chips.Error(figures=7, median_percent=1.5, worst_percent=4, code="programs")
 
 
-def test_the_general_error():
-    assert error("assembly", waits=False) == accuracy.ZERO_WAIT_STATES
-    assert error("assembly", waits=True) == accuracy.WAIT_STATES
+def chip(**evidence):
+    return chips.Chip(title="X1", core="c", architecture="arm", accuracy=chips.Evidence(**evidence))
 
 
-@pytest.mark.parametrize("profile", accuracy.COMPILED)
-def test_the_evidence_for_each_board(profile):
-    assert error("assembly", True, profile).figures == accuracy.ASSEMBLY_FIGURES[profile]
-    assert error("c", True, profile) == accuracy.COMPILED[profile]
+def test_the_models_copy_of_the_catalogue_is_current():
+    script = runpy.run_path(str(cache.PROJECT / "scripts/make_models.py"))
+    assert script["FILE"].read_text() == script["text"](), "run scripts/generate"
 
 
-def test_the_manual_gives_the_same_figures():
-    manual = (DOCS / "timing-model.md").read_text("utf-8")
-    profiles = {row["memory"].split(":")[0] for row in ROWS}
-    groups = [error("assembly", waits) for waits in (False, True)]
-    groups += [error(language, True, name) for language in ("assembly", "c") for name in profiles]
-    for figures, median, worst in groups:
-        assert not figures or f"| {figures} | {median}% | {worst}% |" in manual
+@pytest.mark.parametrize("line", ["line_bytes = 12", "wait_states = -1", "line_byte = 8"])
+def test_a_bad_profile_is_refused_by_file_and_key(tmp_path, line):
+    (tmp_path / "x.toml").write_text(line)
+    with pytest.raises(Unusable, match=f"x.toml: .*{line.split()[0]}"):
+        entries.read(tmp_path / "x.toml", models.Memory)
 
 
-def test_a_board_gets_its_own_evidence_and_any_other_the_general_error():
-    general = accuracy.statement("mps2/an385")
-    assert str(accuracy.WAIT_STATES) in general
-    assert accuracy.statement("nrf52840dk/nrf52840").startswith(f"{general} The nRF52840 profile")
+def test_a_held_out_error_is_quoted_and_sets_the_margin():
+    known = accuracy.of_chip(chip(held_out=ERROR))
+    assert "X1 is off by 1.5% at the median and 4% at worst (7 programs)" in known.statement
+    assert known.level(100, 103.9) and known.level(103.9, 100) and not known.level(100, 104.1)
+
+
+def test_a_fit_is_never_called_the_error_and_never_narrows_the_margin():
+    known = accuracy.of_chip(chip(fitted=ERROR))
+    assert "no error has been measured" in known.statement and "1.5%" not in known.brief
+    assert known.margin == accuracy.of_chip(None).margin == 0.1
+
+
+def test_results_of_another_model_do_not_borrow_this_ones_error():
+    other = msgspec.structs.replace(MODELLED, model_version=accuracy.MODEL_VERSION + 1)
+    assert "%" not in accuracy.of(other).statement
+    assert accuracy.of(msgspec.structs.replace(MODELLED, clock="hardware")) is None

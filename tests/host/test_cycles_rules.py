@@ -8,7 +8,7 @@ from cipherbench.workflows.cycles import program
 from cipherbench.workflows.cycles import timing as cycles
 from thumb import CHIP_LAYOUT, assemble
 
-M0, M0PLUS, M3, M4 = cycles.CORES
+CORES = M0, M0PLUS, M3, M4 = "cortex-m0", "cortex-m0plus", "cortex-m3", "cortex-m4"
 MOVE = "mov r8, r8;"
 
 
@@ -211,7 +211,7 @@ def timings(tmp_path_factory):
             if core in rule.cycles
             for suffix in ("", ".baseline")
         ]
-        for core in cycles.CORES
+        for core in CORES
     }
     answers = cycles.measure([cycles.Job(built, core, calls[core]) for core in calls])
     keys = [(core, call.symbol) for core in calls for call in calls[core]]

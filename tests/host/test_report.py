@@ -119,7 +119,7 @@ def test_the_clock_failures_and_gaps_are_in_plain_view():
     engines = boards.unreachable_engines(MODELLED.board)
     assert engines
     for expected in (
-        "modelled cycles", accuracy.statement(MODELLED.board), "GCC 12.2.1", "unfinished",
+        "modelled cycles", accuracy.of(MODELLED).statement, "GCC 12.2.1", "unfinished",
         f"error {CBC} at 32 B: bus fault", "17 B: not whole blocks", *engines,
     ):  # fmt: skip
         assert expected in page

@@ -34,8 +34,8 @@ class Test:
 
 def margin(target: Target) -> float:
     """Return the lead, as a fraction, up to which two figures of one run are level."""
-    if target.clock == "modelled":
-        return accuracy.WAIT_STATES.worst_percent / 100
+    if model := accuracy.of(target):
+        return model.margin
     return 0.0 if target.deterministic else LAYOUT_MARGIN
 
 

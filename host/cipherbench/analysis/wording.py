@@ -34,8 +34,8 @@ def caveat(target: Target) -> str:
     """Return what a reader must know before trusting this clock."""
     if target.unit == "instructions":
         return "These are an emulator's instruction counts. Silicon takes more cycles than this."
-    if target.clock == "modelled":
-        return accuracy.statement(target.board)
+    if modelled := accuracy.of(target):
+        return modelled.statement
     if target.clock == "emulated":
         return "This is an emulator's time, which says little about silicon."
     return ""

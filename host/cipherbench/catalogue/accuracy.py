@@ -1,57 +1,79 @@
-"""How far modelled cycles can be trusted, in the words that tables and reports print."""
+"""How far modelled cycles can be trusted, from the evidence in each chip's entry."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+
+from cipherbench.catalogue import boards, chips, models
+from cipherbench.catalogue.chips import Chip, Error
+from cipherbench.results import Target
 
 MODEL_VERSION = 1
 
-
-class Error(NamedTuple):
-    """The model against some of the published figures in docs/silicon.csv."""
-
-    figures: int
-    median_percent: float
-    worst_percent: float
-
-    def __str__(self) -> str:
-        return f"{self.median_percent}% at the median and {self.worst_percent}% at worst"
+UNMEASURED_PERCENT = 10.0
+"""The least margin where the error is not measured. A convention, and no bound on the error."""
 
 
-ZERO_WAIT_STATES = Error(105, 0.3, 3.5)
-WAIT_STATES = Error(41, 1.0, 7.0)
-ASSEMBLY_FIGURES = {"nrf52840": 4, "stm32f4": 6, "stm32g0": 0}
-"""The exact evidence for each board's profile: published assembly, run with wait states."""
-COMPILED = {
-    "nrf52840": Error(12, 2.7, 29.7),
-    "stm32f4": Error(4, 20.8, 27.7),
-    "stm32g0": Error(3, 2.2, 3.4),
-}
-"""The looser evidence: published figures for C, which we could only build with another compiler."""
+@dataclass(frozen=True)
+class Accuracy:
+    statement: str
+    """A few sentences for a reader."""
+    brief: str
+    """One clause, for a heading."""
+    margin: float
+    """A lead of up to this fraction is within the model's error."""
 
-_PROFILES = {
-    "nrf52840dk/nrf52840": "nrf52840",
-    "nrf52833dk/nrf52833": "nrf52840",
-    "nucleo_f439zi": "stm32f4",
-    "nucleo_g071rb": "stm32g0",
-}
-_CAVEATS = {
-    "nrf52840": "nRF52840 profile has little silicon evidence, and flatters tables in flash",
-    "stm32f4": "STM32F4 profile has little silicon evidence for tables in flash",
-    "stm32g0": "STM32G0 profile has little silicon evidence",
-}
+    def level(self, one: float, other: float) -> bool:
+        """Return whether two cycle counts are too close for the model to say which is lower."""
+        return max(one, other) <= min(one, other) * (1 + self.margin)
 
 
-def statement(board: str) -> str:
-    """Return the model's measured error, and the evidence behind this board or memory profile."""
-    general = (
-        f"Against {ZERO_WAIT_STATES.figures + WAIT_STATES.figures} published silicon figures for "
-        f"assembly, the model is off by {ZERO_WAIT_STATES} with no wait states, "
-        f"and by {WAIT_STATES} with them."
-    )
-    profile = _PROFILES.get(board, board)
-    if profile not in _CAVEATS:
-        return general
-    compiled = COMPILED[profile]
-    return (
-        f"{general} The {_CAVEATS[profile]}: it has {ASSEMBLY_FIGURES[profile] or 'none'} of those "
-        f"figures, and {compiled.figures} for C built by another compiler, off by {compiled}."
-    )
+def of(target: Target) -> Accuracy | None:
+    """Return the accuracy of stored results, or None if no timing model gave them."""
+    if target.clock != "modelled":
+        return None
+    if target.model_version not in (None, MODEL_VERSION):
+        return _unmeasured(
+            f"These cycles are from version {target.model_version} of the timing model, and this "
+            f"release knows only the error of version {MODEL_VERSION}. Run them again."
+        )
+    return of_chip(boards.chip_of(target.board, target.chip))
+
+
+def of_setting(core: str, memory: str) -> Accuracy:
+    """Return the accuracy of a core under a memory profile, as `cycles` is given them."""
+    for chip in filter(None, map(chips.named, reversed(chips.names()))):
+        if chip.core == core and chip.memory and models.profile(chip.memory) == memory:
+            return of_chip(chip)
+    return _unmeasured(_not_measured(f"{core} with {memory} memory"))
+
+
+def of_chip(chip: Chip | None) -> Accuracy:
+    if chip is None:
+        return _unmeasured(_not_measured("this chip"))
+    evidence = chip.accuracy
+    caveat = f" {evidence.caveat}" if evidence.caveat else ""
+    if error := evidence.held_out:
+        return Accuracy(
+            f"On compiled code that chose none of its rules, the model of the {chip.title} is off "
+            f"by {_spread(error)} ({error.figures} {error.code}).{caveat}",
+            f"model error {_spread(error)}",
+            max(error.worst_percent, evidence.least_margin_percent) / 100,
+        )
+    statement = _not_measured(f"the {chip.title}")
+    worst_percent = evidence.least_margin_percent
+    if fit := evidence.fitted:
+        statement += f" The nearest evidence is {fit.figures} {fit.code}: {_spread(fit)}."
+        worst_percent = max(worst_percent, fit.worst_percent)
+    return _unmeasured(statement + caveat, worst_percent)
+
+
+def _unmeasured(statement: str, worst_percent: float = 0) -> Accuracy:
+    margin = max(worst_percent, UNMEASURED_PERCENT) / 100
+    return Accuracy(statement, "model error not measured on this chip", margin)
+
+
+def _not_measured(what: str) -> str:
+    return f"For {what}, no error has been measured on compiled code that chose no rule."
+
+
+def _spread(error: Error) -> str:
+    return f"{error.median_percent:g}% at the median and {error.worst_percent:g}% at worst"

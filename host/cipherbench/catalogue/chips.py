@@ -2,10 +2,12 @@
 
 import functools
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 
 from cipherbench import cache, entries
+from cipherbench.catalogue import models
 from cipherbench.errors import Unusable
 
 FOLDER = cache.PROJECT / "catalogue" / "chips"
@@ -17,6 +19,27 @@ class Caches(entries.Entry, frozen=True, kw_only=True):
 
     flash_data: str = ""
     ram_data: str = ""
+
+
+class Error(entries.Entry, frozen=True, kw_only=True):
+    """The timing model against some counts from silicon."""
+
+    figures: Annotated[int, msgspec.Meta(gt=0)]
+    median_percent: Annotated[float, msgspec.Meta(ge=0)]
+    worst_percent: Annotated[float, msgspec.Meta(ge=0)]
+    code: str
+    """What was timed, as a plural that can follow the number of figures."""
+
+
+class Evidence(entries.Entry, frozen=True, kw_only=True):
+    held_out: Error | None = None
+    """On compiled code that chose no rule. Only this is called the model's error."""
+    fitted: Error | None = None
+    """On code that helped to choose the rules, or that could not be rebuilt exactly."""
+    least_margin_percent: Annotated[float, msgspec.Meta(ge=0)] = 0
+    """For a chip of which the figures leave a part untried."""
+    caveat: str = ""
+    """A sentence on what the figures do not cover."""
 
 
 class Chip(entries.Entry, frozen=True, kw_only=True):
@@ -36,6 +59,7 @@ class Chip(entries.Entry, frozen=True, kw_only=True):
     unreachable_engines: tuple[str, ...] = ()
     watchdog_outlasts_reset: bool = False
     """A debugger's reset leaves the watchdog running, so it may fire once while flashing."""
+    accuracy: Evidence = Evidence()
 
 
 def find_file(name: str, entry: Path, key: str, *folders: Path) -> Path:
@@ -48,6 +72,11 @@ def find_file(name: str, entry: Path, key: str, *folders: Path) -> Path:
 
 def read(file: Path) -> Chip:
     chip = entries.read(file, Chip)
+    if chip.memory:
+        try:
+            models.profile(chip.memory)
+        except Unusable as error:
+            raise Unusable(f"{file}: memory: {error}") from None
     if not chip.renode:
         return chip
     platform = find_file(chip.renode, file, "renode", PLATFORMS)

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import click
 
-from cipherbench.catalogue import accuracy
+from cipherbench.catalogue import accuracy, models
 from cipherbench.console import printable, say
-from cipherbench.errors import Unusable
 
 
 def _address(text: str) -> int:
@@ -24,14 +23,14 @@ def _address(text: str) -> int:
     "--core",
     metavar="CORE",
     required=True,
-    help="cortex-m0, cortex-m0plus, cortex-m3 or cortex-m4.",
+    help=f"One of {', '.join(models.names('cores'))}.",
 )
 @click.option(
     "--memory",
     metavar="PROFILE",
-    default="ideal",
-    help="A chip's flash and RAM at full speed: nrf52840, stm32f0, stm32f1, stm32f4, stm32g0 or "
-    "stm32l1. Append :N for N wait states (stm32f4:3), :noprefetch or :nocache. Read-only "
+    default=models.IDEAL,
+    help=f"A chip's flash and RAM at full speed: {', '.join(models.names('memories'))}. "
+    "Append :N for N wait states, :noprefetch or :nocache. Read-only "
     "sections below 0x20000000 are flash, and all else is RAM.  [default: no wait states]",
 )
 @click.option("--cold", is_flag=True, help="Start with empty caches, not those of a first call.")
@@ -57,29 +56,17 @@ def command(
 
     The function takes no arguments. It is counted from its first instruction through its return.
     """
-    from cipherbench.workflows.cycles import program
-    from cipherbench.workflows.cycles import timing as cycles
+    from cipherbench.workflows.cycles import function, timing
 
-    memory = cycles.profile(memory)
-    call = cycles.Call(symbol, memory, cold)
-    limit = max_instructions or cycles.MAX_INSTRUCTIONS
-    (timing,) = cycles.measure([cycles.Job(program.read(file), core, [call], stack, limit)])
-    if isinstance(timing, Unusable):
-        raise timing
-    if timing.assumed_operands:
-        say(f"note: {timing.assumed_operands} divisions or multiplications were timed at worst")
+    limit = max_instructions or timing.MAX_INSTRUCTIONS
+    timed = function.cycles(
+        file, symbol, core, memory=memory, cold=cold, stack=stack, max_instructions=limit
+    )
     if as_json:
-        document = {
-            "symbol": symbol,
-            "core": core,
-            "memory": memory,
-            "cold": cold,
-            "clock": "modelled",
-            "model_version": accuracy.MODEL_VERSION,
-            **vars(timing),
-        }
-        click.echo(json.dumps(document, indent=2))
+        # Every operand is read now, but the first release documented the key.
+        about = {"clock": "modelled", "model_version": accuracy.MODEL_VERSION}
+        click.echo(json.dumps({**vars(timed), **about, "assumed_operands": 0}, indent=2))
     else:
-        counts = f"{timing.cycles:,} modelled cycles, {timing.instructions:,} instructions"
-        click.echo(printable(f"{symbol}: {counts} ({core}, {memory} memory)"))
-        say(accuracy.statement(memory.split(":")[0]))
+        counts = f"{timed.cycles:,} modelled cycles, {timed.instructions:,} instructions"
+        click.echo(printable(f"{symbol}: {counts} ({core}, {timed.memory} memory)"))
+        say(timed.accuracy.statement)

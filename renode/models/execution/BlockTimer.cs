@@ -74,7 +74,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             var signature = Hash.Add(0, next);
             foreach(ref readonly var access in accesses)
             {
-                signature = Hash.Add(signature, (ulong)access.Pc << 32 | Likeness(access.Address));
+                signature = Hash.Add(signature, (ulong)access.Pc << 32 | memory.Likeness(access.Address));
             }
             if(!memo.Replay(block, signature))
             {
@@ -120,8 +120,6 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         public bool IsFlash(uint address) => memory.IsFlash(address);
 
         public int KindOf(uint address) => memory.IsFlash(address) ? 0 : (int)(address >> 29) + 1;
-
-        private uint Likeness(uint address) => memory.IsFlash(address) ? (ControlAddress == 0x4001E540 ? address & 3 : address) : address & 0xFFFFC003;
 
         public uint ControlAddress => memory.ControlAddress;
 

@@ -8,13 +8,13 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
     public sealed class BaselinePipeline : Pipeline
     {
-        public BaselinePipeline(MemorySystem memory, int stages)
+        public BaselinePipeline(MemorySystem memory, Core core)
         {
             this.memory = memory;
-            refillCycles = stages - 1;
+            refillCycles = core.Stages - 1;
             lookaheadBytes = 2 * (uint)refillCycles;
-            exceptionCycles = stages == 3 ? 16 : 15;
-            Set = InstructionSet.Armv6M;
+            exceptionCycles = core.Stages == 3 ? 16 : 15;
+            Set = core.Set;
         }
 
         [MethodImpl(MethodImplOptions.AggressiveOptimization)]

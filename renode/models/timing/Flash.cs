@@ -5,7 +5,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
     using System;
     using System.Numerics;
 
-    internal sealed class Flash
+    internal sealed class Flash : FlashController
     {
         public Flash(Chip chip)
         {
@@ -15,7 +15,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             data = new LineCache(1, chip.DataCacheLines);
         }
 
-        public void Configure(FlashSetting value)
+        public override void Configure(FlashSetting value)
         {
             setting = value;
             prefetchLines = setting.Prefetch ? chip.PrefetchLines : 0;
@@ -29,8 +29,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             }
         }
 
-        // Both return the wait states of a request whose address is on the bus in this cycle.
-        public int Fetch(uint address, long cycle)
+        public override int Fetch(uint address, long cycle)
         {
             var line = address >> lineShift;
             if(setting.WaitStates == 0)
@@ -49,7 +48,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             return waitStates;
         }
 
-        public int Read(uint address, long cycle)
+        public override int Read(uint address, long cycle)
         {
             if(setting.WaitStates == 0 || (setting.DataCache && data.Use(address >> lineShift)))
             {
@@ -64,17 +63,19 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             return (int)(Demand(cycle) - cycle);
         }
 
-        public void SaveCaches()
+        public override void SaveCaches()
         {
             instructions.Save();
             data.Save();
         }
 
-        public void RestoreCaches()
+        public override void RestoreCaches()
         {
             instructions.Restore();
             data.Restore();
         }
+
+        public override uint DataAddressMask => chip.DataCacheLines == 0 ? 0 : ~(chip.LineBytes - 1);
 
         private int ChangeLine(uint line, long cycle)
         {

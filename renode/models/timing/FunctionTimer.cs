@@ -45,8 +45,8 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             machine.LocalTimeSource.Quantum = Slice;
             bus = machine.SystemBus;
             nvic = new NVIC(machine);
-            // Every core runs as the largest, so that it is our decoder that names what a core lacks.
-            cpu = new CortexM("cortex-m4f", machine, nvic);
+            // A small core runs as a larger one, so that it is our decoder that names what a core lacks.
+            cpu = new CortexM(Catalogue.Cores[core].EmulatedAs, machine, nvic);
             bus.Register(cpu, new CPURegistrationPoint());
             bus.Register(nvic, new BusRangeRegistration(0xE000E000, 0x1000));
             nvic.IRQ.Connect(cpu, 0);

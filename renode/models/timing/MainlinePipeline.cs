@@ -11,11 +11,11 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
     public sealed class MainlinePipeline : Pipeline
     {
-        public MainlinePipeline(MemorySystem memory, InstructionSet set)
+        public MainlinePipeline(MemorySystem memory, Core core)
         {
             this.memory = memory;
             prefetch = new PrefetchUnit(memory);
-            Set = set;
+            Set = core.Set;
             // Fetches over the system bus are registered, and so take two cycles each.
             memory.SystemFetchWaitStates = 1;
         }

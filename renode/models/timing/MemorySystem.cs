@@ -14,14 +14,15 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             var parts = profile.Split(':');
             var options = parts.Skip(2).ToList();
             var waitStates = 0;
-            if(!Chip.ByName.TryGetValue(parts[0], out chip) || options.Except(new[] { "noprefetch", "nocache" }).Any()
+            if(!Catalogue.Memories.TryGetValue(parts[0], out chip) || options.Except(new[] { "noprefetch", "nocache" }).Any()
                 || (parts.Length > 1 && !(int.TryParse(parts[1], out waitStates) && waitStates is >= 0 and <= 15)))
             {
                 throw new ConstructionException($"'{profile}' is no memory profile. Use CHIP[:WAITSTATES[:noprefetch]"
-                    + $"[:nocache]], where CHIP is one of {string.Join(", ", Chip.ByName.Keys)}");
+                    + $"[:nocache]], where CHIP is one of {string.Join(", ", Catalogue.Memories.Keys)}");
             }
-            ideal = parts[0] == "ideal";
-            flash = new Flash(chip);
+            ideal = !chip.HasFlash;
+            flash = chip.NewController(chip);
+            flashDataMask = flash.DataAddressMask | 3;
             var caches = !options.Contains("nocache");
             flash.Configure(parts.Length == 1 ? chip.Control(chip.ControlAtReset) : new FlashSetting
             {
@@ -87,6 +88,10 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             return waitStates;
         }
 
+        // Two data addresses with the same likeness take the same time, and leave the same state.
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        public uint Likeness(uint address) => IsFlash(address) ? address & flashDataMask : address >> 12 & ~3u | address & 3 | 0x80000000;
+
         public void Control(uint value) => flash.Configure(chip.Control(value));
 
         public void SaveCaches() => flash.SaveCaches();
@@ -102,7 +107,8 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         private (uint Start, uint SizeBytes)[] codeRam = { };
 
         private readonly Chip chip;
-        private readonly Flash flash;
+        private readonly FlashController flash;
+        private readonly uint flashDataMask;
         private readonly bool ideal;
 
         private const uint SystemBusStart = 0x20000000;

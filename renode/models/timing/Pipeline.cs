@@ -4,14 +4,8 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 {
     public abstract class Pipeline
     {
-        public static Pipeline For(string core, MemorySystem memory) => core switch
-        {
-            "cortex-m0" => new BaselinePipeline(memory, stages: 3),
-            "cortex-m0plus" or "cortex-m0+" => new BaselinePipeline(memory, stages: 2),
-            "cortex-m3" => new MainlinePipeline(memory, InstructionSet.Armv7M),
-            "cortex-m4" or "cortex-m4f" => new MainlinePipeline(memory, InstructionSet.Armv7EM),
-            _ => new InstructionCounter(),
-        };
+        public static Pipeline For(string core, MemorySystem memory) =>
+            Catalogue.Cores.TryGetValue(core, out var entry) ? entry.NewPipeline(memory, entry) : new InstructionCounter();
 
         // `accessed` is false for an instruction that reached no data; `address` is the first one reached.
         public abstract void Execute(Instruction it, bool accessed, uint address);

@@ -1,6 +1,5 @@
 """Times functions of an ELF file with the timing model. FunctionTimer.cs is the other half."""
 
-import re
 import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -9,19 +8,10 @@ from pathlib import Path
 import msgspec
 
 from cipherbench.bench import renode
+from cipherbench.catalogue import models
 from cipherbench.errors import Unusable
 from cipherbench.workflows.cycles.program import SYSTEM_SPACE, Program, Span
 
-CORES = ("cortex-m0", "cortex-m0plus", "cortex-m3", "cortex-m4")
-IDEAL = "ideal"
-FULL_SPEED_WAIT_STATES = {
-    "nrf52840": 2,
-    "stm32f0": 1,
-    "stm32f1": 2,
-    "stm32f4": 5,
-    "stm32g0": 2,
-    "stm32l1": 1,
-}
 MAX_INSTRUCTIONS = 400_000_000
 
 RAM = Span(0x2000_0000, 0x2010_0000)
@@ -34,7 +24,7 @@ _SLOWEST_INSTRUCTIONS_PER_S = 100_000
 @dataclass(frozen=True)
 class Call:
     symbol: str
-    memory: str = IDEAL
+    memory: str = models.IDEAL
     cold: bool = False
 
 
@@ -65,19 +55,6 @@ class _Answer(Timing):
     address: int
 
 
-def profile(memory: str) -> str:
-    """Return a memory profile with its wait states spelt out."""
-    match = re.fullmatch(r"(\w+)(:(?:[0-9]|1[0-5]))?((?::noprefetch|:nocache)*)", memory)
-    if memory == IDEAL:
-        return memory
-    if not match or match[1] not in FULL_SPEED_WAIT_STATES:
-        raise Unusable(
-            f"{memory!r} is no memory profile. Use {IDEAL}, or CHIP[:WAITSTATES][:noprefetch]"
-            f"[:nocache] with 0 to 15 wait states and one of {', '.join(FULL_SPEED_WAIT_STATES)}"
-        )
-    return match[1] + (match[2] or f":{FULL_SPEED_WAIT_STATES[match[1]]}") + match[3]
-
-
 def measure(jobs: Sequence[Job]) -> list[Timing | Unusable]:
     """Return, for each call in order, its timing or why it has none. Renode starts once."""
     request = msgspec.json.encode([_request(job) for job in jobs])
@@ -98,8 +75,7 @@ def measure(jobs: Sequence[Job]) -> list[Timing | Unusable]:
 
 
 def _request(job: Job) -> dict[str, object]:
-    if job.core not in CORES:
-        raise Unusable(f"there is no timing model for {job.core!r}. Use {', '.join(CORES)}")
+    models.core(job.core)
     segments = job.program.segments
     occupied = [RAM, *(segment.span for segment in segments)]
     stack = _stack(job)
@@ -115,8 +91,8 @@ def _request(job: Job) -> dict[str, object]:
         "calls": [
             {
                 "entry": job.program.entry(call.symbol),
-                "memory": profile(call.memory),
-                "warm": call.memory != IDEAL and not call.cold,
+                "memory": models.profile(call.memory),
+                "warm": call.memory != models.IDEAL and not call.cold,
             }
             for call in job.calls
         ],
