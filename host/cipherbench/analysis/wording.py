@@ -1,8 +1,13 @@
 """How figures, sizes, rows and clocks are written for people."""
 
-from cipherbench.catalogue import accuracy
-from cipherbench.results import Row, Target
+from typing import TYPE_CHECKING
+
+from cipherbench.catalogue import accuracy, boards
+from cipherbench.results import Image, Results, Row, Target
 from cipherbench.sizes import written
+
+if TYPE_CHECKING:
+    from cipherbench.analysis.answers import Pick
 
 size = written
 
@@ -21,7 +26,7 @@ def shape(row: Row) -> str:
 
 
 def row_name(row: Row) -> str:
-    name = f"{row.case} {size(row.size)}" if row.size else row.case
+    name = f"{row.case} {written(row.size)}" if row.size else row.case
     return f"{name} ({shape(row)})" if shape(row) else name
 
 
@@ -52,3 +57,78 @@ def megabytes_per_second(row: Row, target: Target) -> float | None:
     """Return the throughput in 10^6 bytes a second."""
     time = microseconds(row.per_byte, target)
     return 1 / time if time else None
+
+
+def cost(amount: float, target: Target) -> str:
+    """Return a cost as time where the clock allows, with its unit."""
+    time = microseconds(amount, target)
+    return f"{figure(amount)} {target.unit}" if time is None else f"{figure(time)} µs"
+
+
+def place(results: Results) -> str:
+    """Return the board, emulator, core and clock rate."""
+    target = results.target
+    where = f" in {results.emulator}" if results.emulator else ""
+    timed = target.unit == "cycles" and target.counter_hz
+    rate = f" at {target.counter_hz * target.units_per_tick / 1e6:g} MHz" if timed else ""
+    return f"{target.board}{where}: {target.core}{rate}"
+
+
+def build(image: Image) -> str:
+    """Return the runtime, compiler and optimisation level."""
+    level = [flag for flag in image.flags.split() if flag.startswith("-O")][-1:]
+    runtime = f"{image.runtime} {image.runtime_version}".strip()
+    return f"{runtime}, {' '.join([*image.compiler.split()[:2], *level])}"
+
+
+def failure(row: Row) -> str:
+    return f"{row.status.upper()} {row_name(row)}: {row.detail}"
+
+
+def tally(results: Results) -> str:
+    verified = sum(row.status == "ok" for row in results.rows)
+    counts = f"{verified} of {len(results.rows)} rows verified."
+    return counts if results.complete else f"{counts} The run is incomplete."
+
+
+def level(pick: "Pick", named: int = 3) -> str:
+    """Return who is level with a pick in speed, naming so many of them, and what decided."""
+    if not pick.level:
+        return ""
+    own = pick.chosen.row.id.algorithm
+    cases = [one.row.id for one in pick.level]
+    names = [c.provider if c.algorithm == own else f"{c.provider}/{c.algorithm}" for c in cases]
+    more = f" and {len(names) - named} more" if names[named:] else ""
+    reason = "nothing decides" if pick.decided_by == "nothing" else f"{pick.decided_by} decides"
+    return f"level in speed with {', '.join(names[:named])}{more}; {reason}"
+
+
+def trust_line(target: Target) -> str:
+    """Return in one line how far the figures can be trusted."""
+    if target.unit == "instructions":
+        return (
+            "No real board was used: these are instruction counts, and silicon takes more cycles."
+        )
+    if target.clock == "modelled":
+        return "No real board was used: these are a model's cycles."
+    if target.clock == "emulated":
+        return (
+            "No real board was used: this is an emulator's time, which says little about silicon."
+        )
+    if target.board == boards.DESKTOP:
+        return (
+            "Timed on this computer: other load moves it, and it says little of a microcontroller."
+        )
+    return "Timed on a real board, by the chip's own counter."
+
+
+def trust(target: Target) -> str:
+    """Return in a paragraph how far the figures can be trusted."""
+    if target.clock == "modelled":
+        return (
+            "No real board was used. The firmware ran in an emulator, and a model of the chip "
+            f"counted the cycles that each instruction would take. {caveat(target)}"
+        )
+    if target.deterministic:
+        return trust_line(target)
+    return f"{trust_line(target)} Samples vary, so a lead counts only if a test finds it real."

@@ -147,9 +147,3 @@ def notes(name: str, board: Board, as_given: bool) -> tuple[str, ...]:
     scaling = f" Scaled down for a microcontroller: {suite.scaling}." * bool(suite.scaling)
     change = scaling if as_given else " The sizes or samples are not the suite's own."
     return (f"Suite {name}, after {suite.summary}.{change}",)
-
-
-def times_key_setup(run_notes: Iterable[str]) -> bool:
-    """Whether a run's notes name a study that timed key setup together with the message."""
-    openings = tuple(f"Suite {name}," for name, suite in SUITES.items() if suite.with_key_setup)
-    return any(note.startswith(openings) for note in run_notes)

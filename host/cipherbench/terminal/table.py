@@ -11,16 +11,18 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from cipherbench.analysis import stats, wording
-from cipherbench.cases import BLOCK_BYTES, MODES, Case
+from cipherbench.analysis import memory, stats, wording
+from cipherbench.cases import Case
 from cipherbench.catalogue import boards, suites
 from cipherbench.console import printable
 from cipherbench.results import Results, Row, Target
+from cipherbench.sizes import written
 
 SIZES_IN_A_TABLE = 6
 LISTED_FAILURES = 30
 UNFIT_MARK = "!"
 OVERHEAD_MARK = "*"
+PUT_OFF = "put off"
 
 _Line = dict[int, Row]
 _Columns = dict[str, Sequence[str]]
@@ -45,16 +47,12 @@ def plain_table(left: Sequence[str], right: Sequence[str] = ()) -> Table:
 def _cell(row: Row | None) -> str:
     if row is None or row.median is None:
         return row.status if row else ""
-    return wording.figure(row.median / (row.size or 1)) + OVERHEAD_MARK * row.overhead_only
+    figure = wording.figure(row.median / (row.size or 1))
+    return figure + OVERHEAD_MARK if row.overhead_only else figure
 
 
-def _order(case: Case) -> tuple[int, int, int, bool]:
-    return (
-        list(BLOCK_BYTES).index(case.cipher),
-        case.key_bits,
-        MODES.index(case.mode),
-        case.decrypts,
-    )
+def _order(case: Case) -> tuple[object, ...]:
+    return (*case.order, case.decrypts, case.message_case.op)
 
 
 def _lines(rows: Iterable[Row]) -> list[dict[int, Row]]:
@@ -83,25 +81,36 @@ def _speed_columns(
     def at(size: int) -> list[str]:
         return [_cell(line.get(size)) for line in lines]
 
-    columns: _Columns = {wording.size(size): at(size) for size in sizes}
+    columns: _Columns = {written(size): at(size) for size in sizes}
     if sizes and any(speeds := [_speed(line, sizes[-1], target) for line in lines]):
         columns["MB/s"] = speeds
-    return columns | ({"key setup": at(0)} if with_setkey else {})
+    if with_setkey:
+        columns["key setup"] = at(0)
+        put_off = [line[0].deferred if 0 in line else None for line in lines]
+        if any(put_off):
+            columns[PUT_OFF] = [wording.figure(cost) if cost else "" for cost in put_off]
+    return columns
+
+
+def _largest(figures: Sequence[int | None]) -> str:
+    known = [figure for figure in figures if figure is not None]
+    if len(known) < len(figures):
+        return "unknown"
+    return f"{max(known):,}" if known else ""
 
 
 def _memory_columns(lines: Sequence[_Line], results: Results) -> _Columns:
-    footprints = {footprint.case: footprint for footprint in results.footprints}
-
-    def cells(line: _Line) -> tuple[str, ...]:
-        rows = [row for row in line.values() if row.status == "ok"]
-        if not rows or not (linked := footprints.get(rows[0].footprint_key)):
-            return ("", "", "")
-        ram = linked.ram_bytes + max((r.context_bytes or 0) + (r.heap_bytes or 0) for r in rows)
-        stacks = [row.stack_bytes for row in rows if row.stack_bytes is not None]
-        return (f"{linked.flash_bytes:,}", f"{ram:,}", f"{max(stacks):,}" if stacks else "")
-
-    by_column = zip(*map(cells, lines), strict=True)
-    return dict(zip(("flash", "RAM", "stack"), by_column, strict=False)) if footprints else {}
+    by_row = memory.by_row(results)
+    needs = [[by_row[row.key] for row in line.values() if row.key in by_row] for line in lines]
+    columns: _Columns = {}
+    if results.footprints:
+        columns["flash"] = [_largest([one.flash_bytes for one in line]) for line in needs]
+        columns["RAM"] = [_largest([one.ram_bytes for one in line]) for line in needs]
+    if results.footprints or any(one.stack_bytes for one in by_row.values()):
+        columns["stack"] = [_largest([one.stack_bytes for one in line]) for line in needs]
+    if columns and any(one.heap_bytes != 0 for one in by_row.values()):
+        columns["heap"] = [_largest([one.heap_bytes for one in line]) for line in needs]
+    return columns
 
 
 def _figure_table(lines: Sequence[_Line], columns: _Columns) -> Table:
@@ -109,7 +118,7 @@ def _figure_table(lines: Sequence[_Line], columns: _Columns) -> Table:
     earlier = None
     for index, line in enumerate(lines):
         case = line[max(line)].id
-        name = case.algorithm + f" {UNFIT_MARK}" * bool(case.unfit)
+        name = f"{case.algorithm} {UNFIT_MARK}" if case.unfit else case.algorithm
         group = (name, case.message_case.op) if _order(case) != earlier else ("", "")
         table.add_row(*group, case.provider, *(cells[index] for cells in columns.values()))
         earlier = _order(case)
@@ -123,10 +132,10 @@ def _figure_tables(
     shown = [*sizes, *([0] if with_setkey else [])]
     lines = _lines(row for row in results.rows if row.size in shown)
     speed = _speed_columns(lines, results.target, sizes, with_setkey)
-    memory = _memory_columns(lines, results) if first else {}
-    both = _figure_table(lines, speed | memory)
-    if memory and out.measure(both, options=out.options.update_width(1000)).maximum > out.width:
-        return [_figure_table(lines, speed), _figure_table(lines, memory)]
+    space = _memory_columns(lines, results) if first else {}
+    both = _figure_table(lines, speed | space)
+    if space and out.measure(both, options=out.options.update_width(1000)).maximum > out.width:
+        return [_figure_table(lines, speed), _figure_table(lines, space)]
     return [both]
 
 
@@ -142,7 +151,7 @@ def _with_key_setup(results: Results) -> Table:
             spread = math.hypot(*(part.stdev or 0 for part in parts))
             speed = wording.megabytes_per_second(replace(row, samples=(mean,)), results.target)
             table.add_row(
-                case.algorithm, case.op, case.provider, wording.size(size), wording.figure(mean),
+                case.algorithm, case.op, case.provider, written(size), wording.figure(mean),
                 wording.figure(spread) if len(row.samples) > 1 else "",
                 wording.figure(speed) if speed else "",
             )  # fmt: skip
@@ -150,23 +159,8 @@ def _with_key_setup(results: Results) -> Table:
 
 
 def _heading(results: Results) -> Iterator[str]:
-    target = results.target
-    rate = (
-        f" at {target.counter_hz / 1e6:g} MHz"
-        if target.unit == "cycles" and target.counter_hz
-        else ""
-    )
-    where = f" in {results.emulator}" if results.emulator else ""
-    yield f"{target.board}{where}: {target.core}{rate}, {target.memory}"
-    for runtime, version, compiler, flags, libc in dict.fromkeys(
-        (image.runtime, image.runtime_version, image.compiler, image.flags, image.libc)
-        for image in results.images
-    ):
-        level = [flag for flag in flags.split() if flag.startswith("-O")][-1:]
-        yield (
-            f"{runtime} {version}".strip()
-            + f", {' '.join([*compiler.split()[:2], *level])}, {libc}"
-        )
+    yield ", ".join(filter(None, (wording.place(results), results.target.memory)))
+    yield from dict.fromkeys(f"{wording.build(image)}, {image.libc}" for image in results.images)
     libraries = (library for image in results.images for library in image.libraries)
     yield ", ".join(dict.fromkeys(f"{one.name} {one.version}".strip() for one in libraries))
 
@@ -184,9 +178,13 @@ def _legend(results: Results) -> Iterator[str]:
         )
     if results.footprints:
         yield (
-            "Flash, RAM and stack are the bytes that a case alone adds to an application. "
-            "RAM is static data, one context and heap."
+            "Flash and RAM are the bytes that a case alone adds to an application. "
+            "RAM is static data, one context, stack and heap together."
         )
+    if any(row.deferred for row in rows):
+        yield f"'{PUT_OFF}' is the part of key setup that the library leaves to the first message."
+    if unchecked := dict.fromkeys(check for row in rows for check in row.unchecked):
+        yield f"Not checked on this core: {', '.join(unchecked)}."
     if any(row.id.unfit for row in rows):
         yield f"{UNFIT_MARK} Unfit for new designs."
     if any(row.overhead_only for row in rows):
@@ -201,48 +199,60 @@ def _skips(results: Results) -> Iterator[str]:
     for skip in results.skipped:
         by_reason[skip.reason].append(skip)
     for reason, skips in by_reason.items():
-        first = skips[0].case + (f" at {wording.size(skips[0].size)}" if skips[0].size else "")
-        yield f"Skipped {first}" + f" and {len(skips) - 1} more" * (len(skips) > 1) + f": {reason}."
+        first = skips[0].case + (f" at {written(skips[0].size)}" if skips[0].size else "")
+        more = f" and {len(skips) - 1} more" if skips[1:] else ""
+        yield f"Skipped {first}{more}: {reason}."
 
 
 def _findings(results: Results) -> Iterator[str]:
     failed = [row for row in results.rows if row.status != "ok"]
     for row in failed[:LISTED_FAILURES]:
-        yield f"{row.status.upper()} {wording.row_name(row)}: {row.detail}"
+        yield wording.failure(row)
     if len(failed) > LISTED_FAILURES:
         yield f"... and {len(failed) - LISTED_FAILURES} more, which results.csv lists."
     yield from results.notes
-    verified = len(results.rows) - len(failed)
-    yield (
-        f"{verified} of {len(results.rows)} rows verified."
-        + " The run is incomplete." * (not results.complete)
-    )
+    yield wording.tally(results)
 
 
-def show(results: Results) -> None:
+def write(lines: Iterable[str]) -> None:
+    """Print lines that are laid out already, with `us` for `µs` where the encoding needs it."""
+    out = console()
+    for line in lines:
+        fits = "µ".encode(out.encoding, "ignore")
+        out.print(printable(line if fits else line.replace("µ", "u")))
+
+
+def _caption(target: Target, per_byte: bool, with_setkey: bool) -> str:
+    clock = wording.clock(target).capitalize()
+    if not per_byte:
+        return clock
+    return f"{clock} per byte; key setup in {target.unit}" if with_setkey else f"{clock} per byte"
+
+
+def show(results: Results, answers: Sequence[str] = ()) -> None:
+    """Print every row, then the lines of `answers`, then the legend and what failed."""
     out = console()
 
-    def write(lines: Iterable[str], style: str = "") -> None:
+    def prose(lines: Iterable[str], style: str = "") -> None:
         for line in lines:
             wrapped = textwrap.fill(printable(line), out.width, subsequent_indent="  ")
             out.print(wrapped, style=style)
 
-    write(_heading(results))
+    prose(_heading(results))
     sizes = sorted({row.size for row in results.rows} - {0})
     with_setkey = any(row.size == 0 for row in results.rows)
     for start in range(0, max(len(sizes), with_setkey), SIZES_IN_A_TABLE):
         some, setkey_here = sizes[start : start + SIZES_IN_A_TABLE], with_setkey and start == 0
-        what = [f"{wording.clock(results.target)} per byte"] * bool(some)
-        what += [
-            f"key setup in {results.target.unit}" if some else wording.clock(results.target)
-        ] * setkey_here
-        write(["", "; ".join(what).capitalize()], "bold")
+        prose(["", _caption(results.target, bool(some), setkey_here)], "bold")
         for index, table in enumerate(_figure_tables(results, some, start == 0, setkey_here, out)):
-            write(["", "Memory in bytes"] * index, "bold")
+            if index:
+                prose(["", "Memory in bytes"], "bold")
             out.print(table, soft_wrap=False)
-    if with_setkey and sizes and suites.times_key_setup(results.notes):
-        write(["", "Key setup and one message together, as the study timed them"], "bold")
+    suite = suites.SUITES.get(results.suite)
+    if with_setkey and sizes and suite and suite.with_key_setup:
+        prose(["", "Key setup and one message together, as the study timed them"], "bold")
         out.print(_with_key_setup(results), soft_wrap=False)
+    write(answers)
     out.print()
-    write([*_legend(results), *_skips(results)], "dim")
-    write(_findings(results))
+    prose([*_legend(results), *_skips(results)], "dim")
+    prose(_findings(results))
