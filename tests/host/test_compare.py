@@ -1,6 +1,8 @@
 """The gate's verdicts, its three outputs, and its false alarms on a noisy clock."""
 
+import json
 import random
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -26,6 +28,7 @@ from synthetic import (
     row,
 )
 
+GCM = "mbedtls/aes-128/gcm/encrypt"
 STEADY = row(size=16)
 OLD = results(STEADY, row())
 
@@ -110,8 +113,8 @@ def test_instruction_counts_tell_more_work_from_another_layout(gate):
     old = results(row(instructions=600))
     moved, grown = (results(row(cost=1100, instructions=count)) for count in (600, 660))
     status, output = gate(old, moved)
-    assert status == 1 and "instructions +0.00%" in output and "only moved" in output
-    assert "only moved" not in gate(old, grown)[1]
+    assert status == 1 and "instructions +0.00%" in output and "hardly more" in output
+    assert "hardly more" not in gate(old, grown)[1]
     assert gate(old, moved, "--instructions")[0] == 0
     status, output = gate(old, grown, "--instructions")
     assert status == 1 and "600  660  +10.00%" in output and "modelled cycles" not in output
@@ -138,12 +141,13 @@ def test_each_kind_of_memory_has_its_own_limit(gate, resource, grown):
         return results(measured, footprints=(footprint(flash=flash, ram=ram),))
 
     old, new = run(), run(**{grown: 600 if resource == "ram" else 1100})
-    status, output = gate(old, new)
-    assert status == 0 and "1 grew" in output
-    for limit, status in (("9%", 1), ("10%", 0), ("99", 1), ("100", 0), ("1K", 0), ("0", 1)):
+    assert gate(old, new)[0] == 0
+    within = "3.4%" if resource == "ram" else "10%"
+    for limit, status in (("3%", 1), (within, 0), ("99", 1), ("100", 0), ("1K", 0), ("0", 1)):
         assert gate(old, new, f"--fail-{resource}-above", limit)[0] == status
-    others = {"flash", "ram", "stack", "heap"} - {resource}
+    others = {"flash", "stack", "heap"} - {resource}
     assert gate(old, new, *(f"--fail-{other}-above=0" for other in others))[0] == 0
+    assert gate(old, new, "--fail-ram-above=99")[0] == (resource != "flash")
 
 
 def test_a_memory_limit_never_passes_for_lack_of_figures(gate):
@@ -151,6 +155,78 @@ def test_a_memory_limit_never_passes_for_lack_of_figures(gate):
     assert gate(linked, OLD, "--fail-flash-above", "1%")[0] == 1
     with pytest.raises(Unusable, match="no flash figures"):
         gate(OLD, linked, "--fail-flash-above", "1%")
+    some, every = (results(row(heap_bytes=0), row(GCM, heap_bytes=heap)) for heap in (None, 0))
+    with pytest.raises(Unusable, match="cannot be judged"):
+        gate(some, every, "--fail-heap-above", "0")
+
+
+def test_a_count_of_no_instructions_never_passes(gate):
+    none, some = (results(row(instructions=count)) for count in (0, 600))
+    for runs in ((none, none), (some, none), (none, some)):
+        with pytest.raises(Unusable, match="counts 0 instructions"):
+            gate(*runs, "--instructions")
+    free = results(row(cost=0), target=EMULATED)
+    with pytest.raises(Unusable, match="cannot be judged"):
+        gate(free, free)
+
+
+def test_instruction_counts_are_compared_across_models_with_a_first_release_baseline(gate):
+    old = store.load(Path(__file__).parent / "format-1")
+    new = replace(old, target=replace(old.target, model_version=99))
+    with pytest.raises(Unusable, match="add --instructions"):
+        gate(old, new)
+    assert gate(old, new, "--instructions")[0] == 0
+    more = tuple(replace(one, instructions=one.instructions * 2) for one in new.rows)
+    assert gate(old, replace(new, rows=more), "--instructions")[0] == 1
+
+
+def test_a_slower_row_names_its_functions_and_passes_only_if_it_has_merely_moved(gate):
+    def run(trace, target=MODELLED, **cycles):
+        measured = row(cost=sum(cycles.values()), functions=cycles, trace=trace, instructions=600)
+        return results(measured, target=target)
+
+    old, cycles = run("a", cbc=300, rounds=700), {"cbc": 301, "rounds": 790, "wipe": 9}
+    status, output = gate(old, run("b", **cycles))
+    assert status == 1 and "cycles in rounds +90, wipe +9\n" in output
+    status, output = gate(old, run("a", **cycles))
+    assert status == 0 and "1 moved" in output and "rounds +90" in output
+    assert gate(old, run("a", **cycles), "--fail-moved")[0] == 1
+    assert gate(old, run("a", replace(MODELLED, memory="cache off"), **cycles))[0] == 1
+    assert gate(run("", cbc=1000), run("", **cycles))[0] == 1
+
+
+def test_a_change_of_settings_is_listed_macro_by_macro(gate):
+    def run(**macros):
+        return replace(OLD, images=(replace(IMAGE, libraries=(replace(MBEDTLS, macros=macros),)),))
+
+    output = gate(run(BITS="4", SAME=""), run(BITS="8", SAME="", ROM_TABLES=""))[1]
+    assert "mbedtls BITS: 4 -> 8\n  mbedtls ROM_TABLES: not set -> set\n" in output
+    assert "SAME" not in output and "differ" not in gate(run(), run(BITS="4"))[1]
+
+
+def test_the_model_is_set_beside_a_real_board(gate, tmp_path):
+    real = results(row(size=16, cost=200), row(), row(size=64, cost=400), target=HARDWARE)
+    real = replace(real, command=("--source", "/home/me/secret"))
+    model = results(row(size=16, cost=202), row(cost=900), row(size=64, cost=392), row(size=32))
+    file = tmp_path / "error.json"
+    options = ("--model-error", "-o", str(file))
+    status, output = gate(real, model, *options)
+    assert status == 0 and "1,000       900  -10.00%" in output
+    assert "off by 2.00% at the median, with a bias of -2.00%" in output and "for them: 1" in output
+    sent = json.loads(file.read_text())
+    assert [one["error_percent"] for one in sent["rows"]] == [1, -10, -2] and sent["same_image"]
+    assert "secret" not in file.read_text()
+    relinked = replace(model, rows=(row(image="other"),))
+    assert "not of the same image" in gate(real, relinked, *options)[1]
+    for runs, cause in (
+        ((model, real), "swap"),
+        ((model, model), "not a real board's"),
+        ((real, replace(model, images=(replace(IMAGE, flags="-O2"),))), "Flags is '-Os' and '-O2'"),
+    ):
+        with pytest.raises(Unusable, match=cause):
+            gate(*runs, *options)
+    with pytest.raises(Unusable, match="holds something else"):
+        gate(real, model, "--model-error", "-o", str(tmp_path / "old/results.json"))
 
 
 def test_device_text_stays_text_in_every_format(gate):
@@ -222,7 +298,8 @@ def test_one_slow_row_among_500_noisy_ones_is_found_with_five_samples(noise):
     [
         ((1000,) * 5, (1030,) * 5, 1, "SLOWER"),
         ((1000, 1002, 998), (1050, 1052, 1048), 1, "d = 25.0"),
-        ((1000, 1100, 900), (1050, 1150, 950), 0, "more --samples"),
+        ((1000, 1100, 900, 950, 990), (1050, 1150, 905, 1040, 1060), 0, "more --samples"),
+        ((1000, 1004), (1010, 1002), 0, "Passed"),
         ((0,) * 3, (10,) * 3, 1, "from 0"),
         ((1000,), (1050,), 1, "one sample cannot show noise"),
     ],
@@ -231,3 +308,26 @@ def test_verdicts_on_a_noisy_clock(gate, before, after, status, words):
     runs = (results(row(samples=samples), target=HARDWARE) for samples in (before, after))
     returned, output = gate(*runs)
     assert returned == status and words in output
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ((1000, 1200), (3300, 4100)),
+        ((1000, 6000), (3000, 3010)),
+        ((1000, 1100, 900), (1050, 1150, 950)),
+        ((1000, 1900, 1200, 2800, 1500), (3000, 5700, 3600, 8400, 4500)),
+    ],
+)
+@pytest.mark.parametrize("others", [0, 100])
+def test_too_few_samples_to_tell_is_never_a_pass(before, after, others):
+    steady = [row(size=16 * (n + 100), samples=(1000, 1300, 1100, 900, 950)) for n in range(others)]
+    runs = [results(row(samples=each), *steady, target=HARDWARE) for each in (before, after)]
+    assert not compare(*runs, Limit(2), {}).passes
+
+
+@pytest.mark.parametrize("noise", NOISE)
+def test_noise_alone_passes_at_the_default_limit(noise):
+    rng = random.Random(7)
+    runs = [noisy_run(rng, noise) for _ in range(6)]
+    assert all(compare(runs[0], new, Limit(2), {}).passes for new in runs[1:])

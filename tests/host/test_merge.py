@@ -4,6 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from cipherbench.analysis.merge import merge
+from cipherbench.results import Shard
 from synthetic import HARDWARE, IMAGE, MBEDTLS, MODELLED, results, row
 
 FIRST = results(row(size=16))
@@ -51,3 +52,26 @@ def test_a_second_try_fills_a_lost_row_but_never_hides_a_wrong_one(order):
     (series,) = merge([results(row(size=16, status="lost")), FIRST][::order])
     assert series.results.rows == FIRST.rows
     assert len(merge([results(row(size=16, status="wrong")), FIRST][::order])) == 2
+
+
+def shard(index, count=3, plan="p", cost=1000, **fields):
+    part = Shard(index=index, count=count, plan=plan)
+    return results(row(size=16 * index, cost=cost), shard=part, **fields)
+
+
+@pytest.mark.parametrize(
+    ("runs", "faults"),
+    [
+        ([shard(1), shard(3), shard(2)], []),
+        ([shard(1), shard(3)], ["2/3 is missing"]),
+        ([shard(1), shard(1), shard(3)], ["2/3 is missing", "1/3 was given more than once"]),
+        ([shard(1, 2), shard(2, 2, "other")], ["2/2 is missing", "1/2 is missing"]),
+        ([shard(1, 2), shard(2, 2), shard(2, 2, cost=9)], ["1/2 is missing", "different figures"]),
+        ([shard(n, 2, **built(flags=flags)) for n in (1, 2) for flags in ("-Os", "-O2")], []),
+    ],
+)
+def test_a_missing_or_doubled_shard_is_named(runs, faults):
+    series = merge(runs)
+    found = [fault for each in series for fault in each.faults]
+    assert len(found) == len(faults) and all(map(str.__contains__, found, faults))
+    assert found == [note for each in series for note in each.results.notes]

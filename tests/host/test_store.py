@@ -12,6 +12,8 @@ from msgspec.structs import replace
 from cipherbench.analysis import csvfile, store
 from cipherbench.errors import Unusable
 from cipherbench.html import page as report
+from cipherbench.terminal import table
+from cipherbench.workflows import stored
 from synthetic import CBC, MODELLED, footprint, large, results, row
 
 ROOT = Path(__file__).parents[2]
@@ -53,7 +55,7 @@ def test_a_byte_order_mark_is_honoured(tmp_path, encoding):
         ('"format": 2,', "", "missing required field `format`"),
         (',"samples":[900.0,900.0,900.0,900.0,900.0]', "", "is ok, but has no samples"),
         ('"status":"wrong"', '"status":"wrong","samples":[1]', "is wrong, but has samples"),
-        ("aes-128/cbc/setkey", "aes-100/cbc/setkey", "not a case id"),
+        ("aes-128/cbc/setkey", "aes/cbc/setkey", "not a case id"),
         ("104.0", "-104.0", "negative"),
         ("104.0", "NaN", "malformed"),
         ("104.0", "1e300", "impossible"),
@@ -70,6 +72,19 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, old, new, cause):
     assert old in GOOD
     with pytest.raises(Unusable, match=cause):
         load_bytes(tmp_path, GOOD.replace(old, new).encode())
+
+
+@pytest.mark.parametrize(
+    "case", ["aes-128/gcm-siv/encrypt", "kuznyechik-256/cbc/encrypt", "aes-100/cbc/derive"]
+)
+def test_an_algorithm_of_a_newer_release_opens_and_is_named(tmp_path, case, capsys):
+    store.save(replace(RUN, rows=(*RUN.rows, row(f"future/{case}"))), tmp_path)
+    run = stored.load(tmp_path)
+    said = f"does not know {case.rpartition('/')[0]}"
+    assert said in capsys.readouterr().err and said in report.render([run])
+    table.show(run)
+    assert "future" in capsys.readouterr().out and len(lines(run)) == 4
+    assert stored.compare(run, run).passes
 
 
 def test_a_missing_file_is_named(tmp_path):

@@ -3,24 +3,33 @@
 import dataclasses
 import math
 import statistics
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
 from msgspec.structs import replace
 
-from cipherbench.analysis import stats
-from cipherbench.analysis.merge import build_facts
+from cipherbench.analysis import memory, stats
+from cipherbench.analysis.leads import Pair
+from cipherbench.analysis.merge import MACROS, build_facts
 from cipherbench.analysis.wording import row_name
 from cipherbench.errors import Unusable
-from cipherbench.results import Results, Row, Target
+from cipherbench.results import Results, Row, RowKey, Target
 
 FAMILY_ALPHA = 0.001
 """On a noisy clock, the accepted chance of a false alarm anywhere in one comparison."""
 
+FEW_SAMPLES = 5
+CHANCE_SHARE = 0.1
+CHANCE_GROWTH = 0.25
+"""With enough samples, chance alone lifts up to this share of rows over the limit, by this much."""
+EMPTY_CALL_CYCLES = 8
+NAMED_FUNCTIONS = 4
+
 Resource = Literal["flash", "RAM", "stack", "heap"]
 Verdict = Literal[
-    "wrong", "error", "lost", "missing", "slower", "larger",
+    "wrong", "error", "lost", "missing", "slower", "larger", "undecided", "moved",
     "unsure", "still failing", "no baseline", "grew", "faster", "smaller", "same",
 ]  # fmt: skip
 FAILING: tuple[Verdict, ...] = ("wrong", "error", "lost", "missing", "slower", "larger")
@@ -52,11 +61,15 @@ class Change:
     new: float | None
     note: str = ""
     instruction_growth: float | None = None
-    """Beside modelled cycles, this tells more work from the same work at other addresses."""
+    """The change in the instruction count, beside modelled cycles."""
+    functions: tuple[tuple[str, int], ...] = ()
+    """The functions whose own cycles changed most, each with its change."""
+    strict: bool = False
+    """Whether `moved` fails."""
 
     @property
     def fails(self) -> bool:
-        return self.verdict in FAILING
+        return self.verdict in FAILING or (self.verdict == "moved" and self.strict)
 
     @property
     def growth(self) -> float | None:
@@ -76,22 +89,32 @@ class Comparison:
     new_is_complete: bool
 
     @property
-    def fails(self) -> bool:
-        return any(change.fails for change in self.changes)
+    def outcome(self) -> Literal["passed", "failed", "undecided"]:
+        """It is undecided if nothing fails, but some figure could not be judged."""
+        if any(change.fails for change in self.changes):
+            return "failed"
+        unjudged = any(change.verdict == "undecided" for change in self.changes)
+        return "undecided" if unjudged else "passed"
+
+    @property
+    def passes(self) -> bool:
+        return self.outcome == "passed"
 
 
-def _check_comparable(old: Results, new: Results) -> None:
-    kinds = {
-        "board": "boards", "core": "cores", "clock": "clocks", "unit": "units",
-        "model_version": "timing-model versions",
-    }  # fmt: skip
-    for field, kind in kinds.items():
+def _check_comparable(old: Results, new: Results, instructions: bool) -> None:
+    for field in ("board", "core", "clock", "unit"):
         before, after = getattr(old.target, field), getattr(new.target, field)
         if before != after:
             raise Unusable(
-                f"the runs have unlike {kind}: {before} and {after}. Record a new baseline, "
+                f"the runs have unlike {field}s: {before} and {after}. Record a new baseline, "
                 "or set the runs side by side with `cipherbench report`."
             )
+    if old.target.model_version != new.target.model_version and not instructions:
+        raise Unusable(
+            f"the runs have unlike timing-model versions: {old.target.model_version} and "
+            f"{new.target.model_version}. Record a new baseline, or add --instructions: "
+            "instruction counts do not depend on the model."
+        )
     if not old.complete:
         raise Unusable("the baseline is unfinished: its run was cut off. Record it again.")
     if not any(row.status == "ok" for row in old.rows):
@@ -101,6 +124,22 @@ def _check_comparable(old: Results, new: Results) -> None:
             "the runs have no rows in common. "
             "Run the same cases and sizes, with the same --aad, --tag and --nonce."
         )
+
+
+def _functions(old: Row, new: Row) -> tuple[tuple[str, int], ...]:
+    """Return the few functions that account for a change, in its direction first."""
+    if not (old.functions and new.functions):
+        return ()
+    names = old.functions | new.functions
+    changes = [(name, new.functions.get(name, 0) - old.functions.get(name, 0)) for name in names]
+    changes.sort(key=lambda change: -abs(change[1]))
+    total = sum(cycles for _, cycles in changes)
+    named = [change for change in changes[:NAMED_FUNCTIONS] if abs(change[1]) > abs(total) / 20]
+    return tuple(sorted(named or changes[:1], key=lambda change: -change[1] * total))
+
+
+def _has_only_moved(old: Row, new: Row) -> bool:
+    return bool(old.trace) and (old.trace, old.instructions) == (new.trace, new.instructions)
 
 
 def _speed(old: Row | None, new: Row | None, limit: Limit) -> Change:
@@ -117,19 +156,38 @@ def _speed(old: Row | None, new: Row | None, limit: Limit) -> Change:
         verdict, note = "no baseline", f"was {old.status}" if old else ""
     elif old.overhead_only != new.overhead_only:
         verdict, after, note = "missing", None, "only one run has the engine's latency"
+    elif new.size and not (after or new.overhead_only):
+        verdict, note = "undecided", "a message cannot cost nothing"
     elif limit.exceeded(before, after):
-        verdict = "slower"
+        verdict = "moved" if _has_only_moved(old, new) else "slower"
     elif limit.exceeded(after, before):
-        verdict = "faster"
+        verdict, note = "faster", "only moved" if _has_only_moved(old, new) else note
     row = new or old
     assert row
     work = None
     if old and new and old.instructions and new.instructions:
         work = new.instructions / old.instructions - 1
-    return Change(row_name(row), "speed", verdict, before, after, note, work)
+    functions = _functions(old, new) if old and new and verdict in ("slower", "moved") else ()
+    return Change(row_name(row), "speed", verdict, before, after, note, work, functions)
 
 
-def _against_noise(changes: list[Change], pairs: Mapping[int, tuple[Row, Row]]) -> Iterator[Change]:
+def _undecided(changes: list[Change], pairs: Mapping[int, Pair], limit: Limit) -> Iterator[int]:
+    """Yield the indices of the rows that no test found slower, and whose samples cannot clear them.
+
+    Noise only ever adds time, so the fastest samples are the evidence that nothing got slower.
+    """
+    rose = {i for i, (a, b) in pairs.items() if limit.exceeded(min(a.samples), min(b.samples))}
+    unsure = {index for index in pairs if changes[index].verdict == "unsure"}
+    rare = len(rose & unsure) <= CHANCE_SHARE * len(pairs)
+    for index in rose | unsure:
+        change = changes[index]
+        few_samples = min(len(row.samples) for row in pairs[index]) < FEW_SAMPLES
+        by_chance = rare and (change.growth or 0) <= CHANCE_GROWTH
+        if not change.fails and (few_samples or (index in rose & unsure and not by_chance)):
+            yield index
+
+
+def _against_noise(changes: list[Change], pairs: Mapping[int, Pair]) -> Iterator[Change]:
     """Yield the changes, with those that noise can explain made `unsure` or `same`."""
     from cipherbench.analysis import significance
 
@@ -159,54 +217,55 @@ def _speeds(old: Results, new: Results, limit: Limit) -> list[Change]:
     before, after = ({row.key: row for row in run.rows} for run in (old, new))
     keys = list(before | after)
     changes = [_speed(before.get(key), after.get(key), limit) for key in keys]
-    if new.target.deterministic or not any(c.verdict in ("slower", "faster") for c in changes):
+    if new.target.deterministic:
         return changes
     pairs = {
         index: (before[key], after[key])
         for index, key in enumerate(keys)
         if changes[index].growth is not None
-        and len(before[key].samples) + len(after[key].samples) > 2
     }
-    return list(_against_noise(changes, pairs))
+    if any(change.verdict in ("slower", "faster") for change in changes):
+        testable = {i: (a, b) for i, (a, b) in pairs.items() if len(a.samples + b.samples) > 2}
+        changes = list(_against_noise(changes, testable))
+    for index in list(_undecided(changes, pairs, limit)):
+        was, now = pairs[index]
+        note = f"{len(was.samples)} and {len(now.samples)} samples are too few to tell"
+        changes[index] = dataclasses.replace(changes[index], verdict="undecided", note=note)
+    return changes
 
 
-def _memory(results: Results, rows: list[Row]) -> dict[Resource, dict[str, int]]:
-    """Return each resource's bytes by user. RAM is static RAM and the context."""
-    stacks: dict[str, int] = {}
-    contexts: dict[str, int] = {}
-    heaps: dict[str, int] = {}
+def _memory(results: Results, keys: set[RowKey]) -> dict[Resource, dict[str, int | None]]:
+    """Return each resource's peak over these rows, by the case that uses it. None is unknown."""
+    rows = tuple(row for row in results.rows if row.key in keys)
+    needs = memory.by_row(replace(results, rows=rows))
+    figures: dict[Resource, dict[str, list[int | None]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
-        key = row.footprint_key
-        contexts[key] = max(row.context_bytes or 0, contexts.get(key, 0))
-        if row.stack_bytes is not None:
-            stacks[row.case] = max(row.stack_bytes, stacks.get(row.case, 0))
-        if row.heap_bytes is not None:
-            heaps[key] = max(row.heap_bytes, heaps.get(key, 0))
-    linked = {footprint.case: footprint for footprint in results.footprints}
+        figures["flash"][row.footprint_key].append(needs[row.key].flash_bytes)
+        figures["RAM"][row.footprint_key].append(needs[row.key].ram_bytes)
+        figures["stack"][row.case].append(row.stack_bytes)
+        figures["heap"][row.footprint_key].append(row.heap_bytes)
     return {
-        "flash": {name: each.flash_bytes for name, each in linked.items()},
-        "RAM": {name: each.ram_bytes + contexts.get(name, 0) for name, each in linked.items()},
-        "stack": stacks,
-        "heap": heaps,
+        resource: {name: memory.peak(each) for name, each in by_name.items()}
+        for resource, by_name in figures.items()
     }
 
 
 def _footprints(old: Results, new: Results, limits: Mapping[Resource, Limit]) -> Iterator[Change]:
     keys = [{row.key for row in run.rows if row.status == "ok"} for run in (old, new)]
-    shared = keys[0] & keys[1]
-    before, after = (_memory(run, [r for r in run.rows if r.key in shared]) for run in (old, new))
+    before, after = (_memory(run, keys[0] & keys[1]) for run in (old, new))
     for resource, figures in before.items():
         limit = limits.get(resource)
-        if limit and not figures and shared:
+        if limit and all(figure is None for figure in figures.values()):
             raise Unusable(
                 f"the baseline has no {resource} figures to hold a limit against. "
-                "Record one that has footprints, or leave the limit out."
+                "Record one that has them, or leave the limit out."
             )
         for name, was in figures.items():
-            now = after[resource].get(name)
-            if now is None:
+            now = after[resource][name]
+            if was is None or now is None:
                 if limit:
-                    yield Change(name, resource, "missing", was, None)
+                    verdict: Verdict = "undecided" if was is None else "missing"
+                    yield Change(name, resource, verdict, was, now, "not measured")
             elif limit and limit.exceeded(was, now):
                 yield Change(name, resource, "larger", was, now)
             elif now != was:
@@ -222,12 +281,51 @@ def overall_growth(comparison: Comparison) -> float | None:
 
 
 def _as_instructions(results: Results) -> Results:
-    if any(row.samples and row.instructions is None for row in results.rows):
-        raise Unusable(
-            f"this {results.target.clock} run has no instruction counts. Leave out --instructions."
-        )
+    for row in results.rows:
+        if row.samples and row.instructions is None:
+            raise Unusable(
+                f"this {results.target.clock} run has no instruction counts. "
+                "Leave out --instructions."
+            )
+        if row.instructions == 0 and (row.size or (row.median or 0) > EMPTY_CALL_CYCLES):
+            raise Unusable(
+                f"{row_name(row)} counts 0 instructions, which cannot be right. "
+                "Record that run again, or leave out --instructions."
+            )
     rows = (replace(r, samples=(r.instructions,)) if r.samples else r for r in results.rows)
     return replace(results, rows=tuple(rows), target=replace(results.target, unit="instructions"))
+
+
+def _without_model_records(results: Results) -> Results:
+    return replace(results, rows=tuple(replace(r, trace="", functions={}) for r in results.rows))
+
+
+def _without_traces(results: Results) -> Results:
+    return replace(results, rows=tuple(replace(row, trace="") for row in results.rows))
+
+
+def _machine(target: Target) -> tuple[object, ...]:
+    """If these differ, the same instructions can take longer without having moved."""
+    return target.memory, target.counter_hz
+
+
+def _macros(results: Results) -> dict[str, dict[str, str]]:
+    libraries = (library for image in results.images for library in image.libraries)
+    return {library.name: library.macros for library in libraries if library.macros}
+
+
+def build_differences(old: Results, new: Results) -> Iterator[tuple[str, str, str]]:
+    """Yield the name, old value and new value of all that differs in how two runs were built."""
+    before, after = build_facts(old), build_facts(new)
+    for name in before | after:
+        if before.get(name, "") != after.get(name, "") and not name.endswith(MACROS):
+            yield name, before.get(name, ""), after.get(name, "")
+    was, now = _macros(old), _macros(new)
+    for library in (name for name in was if name in now):
+        for macro in sorted(was[library] | now[library]):
+            values = [each[library].get(macro, "not set") or "set" for each in (was, now)]
+            if values[0] != values[1]:
+                yield f"{library} {macro}", values[0], values[1]
 
 
 def compare(
@@ -236,20 +334,21 @@ def compare(
     limit: Limit,
     memory_limits: Mapping[Resource, Limit],
     instructions: bool = False,
+    fail_moved: bool = False,
 ) -> Comparison:
-    _check_comparable(old, new)
+    _check_comparable(old, new, instructions)
+    if old.target.model_version != new.target.model_version or not new.target.deterministic:
+        old = _without_model_records(old)
+    if instructions or _machine(old.target) != _machine(new.target):
+        old = _without_traces(old)
     if instructions:
         old, new = _as_instructions(old), _as_instructions(new)
-    before, after = build_facts(old), build_facts(new)
+    speeds = (dataclasses.replace(one, strict=fail_moved) for one in _speeds(old, new, limit))
     return Comparison(
         new.target,
         limit,
         memory_limits,
-        (*_speeds(old, new, limit), *_footprints(old, new, memory_limits)),
-        tuple(
-            (name, before.get(name, ""), after.get(name, ""))
-            for name in before | after
-            if before.get(name, "") != after.get(name, "")
-        ),
+        (*speeds, *_footprints(old, new, memory_limits)),
+        tuple(build_differences(old, new)),
         new.complete,
     )

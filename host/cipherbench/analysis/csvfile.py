@@ -3,7 +3,7 @@
 import csv
 import io
 
-from cipherbench.analysis import stats
+from cipherbench.analysis import licences, memory, stats, wording
 from cipherbench.console import printable
 from cipherbench.results import Footprint, Results, Row
 
@@ -14,6 +14,7 @@ COLUMNS = (
     "case", "provider", "cipher", "key_bits", "mode", "op", "size", "status", *FIGURES,
     "unit", "clock", "aad", "tag", "nonce", *STATISTICS, *MEMORY,
     "engine", "overhead_only", "board", "runtime", "detail",
+    "microseconds", "deferred", "total_ram_bytes", "licence",
 )  # fmt: skip
 
 
@@ -46,16 +47,20 @@ def encode(results: Results) -> bytes:
     board = _text(target.board)
     runtimes = {image.hash: _text(image.runtime) for image in results.images}
     footprints = {footprint.case: footprint for footprint in results.footprints}
+    needs, licence_of = memory.by_row(results), licences.by_provider(results)
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(COLUMNS)
     for row in results.rows:
         case = row.id
         median, per_byte, *more = _figures(row, footprints.get(row.footprint_key))
+        ram_bytes = needs[row.key].ram_bytes if row.key in needs else None
         writer.writerow((
             _text(row.case), _text(case.provider), case.cipher, case.key_bits, case.mode, case.op,
             row.size, row.status, median, per_byte, target.unit, target.clock,
             row.aad, row.tag, row.nonce, *more, int(row.engine), int(row.overhead_only),
             board, runtimes.get(row.image, ""), _text(row.detail),
+            *_numbers(wording.microseconds(row.median, target), row.deferred, ram_bytes),
+            _text(licence_of.get(case.provider, "")),
         ))  # fmt: skip
     return text.getvalue().encode()

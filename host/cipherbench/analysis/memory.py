@@ -1,5 +1,6 @@
 """The one definition of RAM: static data, context, stack and heap together."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from cipherbench.results import Footprint, Results, Row, RowKey
@@ -33,8 +34,10 @@ def of(row: Row, footprint: Footprint | None) -> Memory:
     )
 
 
-def _larger(own: int | None, other: int | None) -> int | None:
-    return None if own is None or other is None else max(own, other)
+def peak(figures: Sequence[int | None]) -> int | None:
+    """Return the largest figure, which is unknown if any is."""
+    known = [figure for figure in figures if figure is not None]
+    return max(known) if known and len(known) == len(figures) else None
 
 
 def by_row(results: Results) -> dict[RowKey, Memory]:
@@ -51,8 +54,8 @@ def by_row(results: Results) -> dict[RowKey, Memory]:
         own, key_setup = of(row, footprints.get(row.footprint_key)), key_setups.get(row.case, row)
         return replace(
             own,
-            stack_bytes=_larger(own.stack_bytes, key_setup.stack_bytes),
-            heap_bytes=_larger(own.heap_bytes, key_setup.heap_bytes),
+            stack_bytes=peak((own.stack_bytes, key_setup.stack_bytes)),
+            heap_bytes=peak((own.heap_bytes, key_setup.heap_bytes)),
         )
 
     return {row.key: needs(row) for row in rows}

@@ -1,15 +1,18 @@
 """Joins the shards of a suite into one series, and keeps unlike runs apart."""
 
 import hashlib
+import itertools
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from cipherbench.results import Results, Row, RowKey
+from cipherbench.results import Results, Row, RowKey, Shard
 
 MAX_LABEL_CHARACTERS = 40
+MACROS = " macros"
+LISTED_SHARDS = 20
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,8 @@ class Series:
     label: str
     results: Results
     shards: int
+    faults: tuple[str, ...] = ()
+    """Shards that are missing or doubled, in sentences that are also among the results' notes."""
 
 
 def build_facts(results: Results) -> dict[str, str]:
@@ -37,6 +42,9 @@ def build_facts(results: Results) -> dict[str, str]:
         for library in image.libraries:
             facts[f"{library.name} version"].add(library.version)
             facts[f"{library.name} settings"].add(library.settings)
+            if library.macros:
+                macros = (f"{k}={v}" if v else k for k, v in sorted(library.macros.items()))
+                facts[library.name + MACROS].add(" ".join(macros))
             facts[f"{library.name} source hash"].add(library.hash)
     facts["Build arguments"].add(" ".join(results.build_arguments))
     for name, text in results.build_files.items():
@@ -50,16 +58,41 @@ def _agree(first: Row, second: Row) -> bool:
     return same or "lost" in (first.status, second.status)
 
 
+def _built_alike(first: Results, second: Results) -> bool:
+    facts = build_facts(first)
+    # A log does not name the chip, and a shard holds only the libraries that its cases need.
+    return replace(first.target, chip="") == replace(second.target, chip="") and all(
+        facts.get(name, value) == value for name, value in build_facts(second).items()
+    )
+
+
 def _are_shards(first: Results, second: Results) -> bool:
-    facts, rows = build_facts(first), {row.key: row for row in first.rows}
+    rows = {row.key: row for row in first.rows}
     footprints = {footprint.case: footprint for footprint in first.footprints}
     return (
-        replace(first.target, chip="") == replace(second.target, chip="")
-        # A shard holds only the libraries that its cases need.
-        and all(facts.get(name, value) == value for name, value in build_facts(second).items())
+        _built_alike(first, second)
         and all(_agree(rows.get(row.key, row), row) for row in second.rows)
         and all(footprints.get(each.case, each) == each for each in second.footprints)
     )
+
+
+def _shard_faults(own: Sequence[Results], others: Sequence[Results]) -> Iterator[str]:
+    """Yield what is amiss with the shards of one series. `others` are in other series."""
+    given = Counter(run.shard for run in own if run.shard)
+    repeated = {run.shard for run in others if _built_alike(own[0], run)}
+    for plan, count in dict.fromkeys((shard.plan, shard.count) for shard in given):
+        have = {shard.index for shard in given if (shard.plan, shard.count) == (plan, count)}
+        absent = (index for index in range(1, count + 1) if index not in have)
+        for index in itertools.islice(absent, LISTED_SHARDS):
+            yield f"Shard {index}/{count} is missing, and its rows with it."
+        if (unlisted := count - len(have) - LISTED_SHARDS) > 0:
+            yield f"{unlisted:,} more of the {count:,} shards are missing."
+        for index in sorted(have):
+            shard = Shard(index=index, count=count, plan=plan)
+            if given[shard] > 1:
+                yield f"Shard {index}/{count} was given more than once. Its rows count once."
+            elif shard in repeated and len(have) < count:
+                yield f"Shard {index}/{count} was given more than once, with different figures."
 
 
 def _joined(first: Results, second: Results) -> Results:
@@ -69,6 +102,7 @@ def _joined(first: Results, second: Results) -> Results:
             rows[row.key] = row
     return replace(
         first,
+        shard=None,
         created=max(first.created, second.created),
         complete=first.complete and second.complete,
         command=first.command if first.command == second.command else (),
@@ -102,24 +136,31 @@ def _distinction(run: Results, rivals: Sequence[Results]) -> Iterable[str]:
 def merge(runs: Sequence[Results]) -> list[Series]:
     """Return one series for each set of like runs, with labels that differ."""
     merged: list[Results] = []
-    shards: list[int] = []
-    for index, run in enumerate(runs):
-        if run in runs[:index]:
-            continue
+    members: list[list[Results]] = []
+    for run in runs:
         home = next((i for i, other in enumerate(merged) if _are_shards(other, run)), None)
         if home is None:
             merged.append(run)
-            shards.append(1)
+            members.append([run])
         else:
-            merged[home] = _joined(merged[home], run)
-            shards[home] += 1
+            merged[home] = merged[home] if run in members[home] else _joined(merged[home], run)
+            members[home].append(run)
     labels = []
     for run in merged:
         rivals = [other for other in merged if other.target.board == run.target.board]
         words = " ".join(_distinction(run, rivals))
         labels.append(f"{run.target.board} ({words})" if words else run.target.board)
     uses = Counter(labels)
-    return [
-        Series(f"{label}, run {index}" if uses[label] > 1 else label, run, count)
-        for index, (label, run, count) in enumerate(zip(labels, merged, shards, strict=True), 1)
-    ]
+    series = []
+    for number, (label, run, own) in enumerate(zip(labels, merged, members, strict=True), 1):
+        others = [one for group in members if group is not own for one in group]
+        faults = tuple(_shard_faults(own, others))
+        series.append(
+            Series(
+                f"{label}, run {number}" if uses[label] > 1 else label,
+                replace(run, notes=(*faults, *run.notes)),
+                sum(one not in own[:index] for index, one in enumerate(own)),
+                faults,
+            )
+        )
+    return series

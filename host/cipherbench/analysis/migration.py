@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 
 from cipherbench.catalogue import boards
-from cipherbench.results import FORMAT, Image, Library, Results, Row
+from cipherbench.results import FORMAT, Image, Library, Results, Row, Shard
 
 _SUITE_NOTE = re.compile(r"Suite ([a-z]+), after ")
 
@@ -35,6 +35,12 @@ def _with_licences(image: Image) -> Image:
     return replace(image, libraries=tuple(map(completed, image.libraries)))
 
 
+def _shard(command: tuple[str, ...]) -> Shard | None:
+    """Format 1 names a shard only in its command."""
+    match = re.search(r" --shard[ =]([0-9]{1,9})/([0-9]{1,9})\b", " ".join(command))
+    return Shard(index=int(match[1]), count=int(match[2]), plan="") if match else None
+
+
 def from_format_1(results: Results) -> Results:
     """Format 1 left out a heap of 0, measured or not, and named a study's suite only in a note."""
     heap_was_measured = results.target.core.startswith("cortex-m")
@@ -50,6 +56,7 @@ def from_format_1(results: Results) -> Results:
         format=FORMAT,
         target=replace(results.target, chip=boards.chip_name(results.target.board)),
         images=tuple(map(_with_licences, results.images)),
+        shard=_shard(results.command),
         suite=next(suites, ""),
         rows=tuple(map(with_heap, results.rows)),
     )

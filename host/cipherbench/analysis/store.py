@@ -17,6 +17,7 @@ JSON_NAME = "results.json"
 CSV_NAME = "results.csv"
 MAX_FILE_BYTES = 256 * 1024 * 1024
 MAX_FIGURE = 2**63
+_NAMED = 5
 _ONE_A_LINE = ("images", "rows", "skipped", "footprints")
 
 
@@ -71,7 +72,22 @@ def load(path: Path) -> Results:
             f"{file} is damaged, or is not a {JSON_NAME}: {error}. "
             "Give a run's folder, or make one from its uart.log with `cipherbench import`."
         ) from None
+    if (note := unknown_note(results)) and note not in results.notes:
+        return msgspec.structs.replace(results, notes=(*results.notes, note))
     return results
+
+
+def unknown_note(results: Results) -> str:
+    """Return a sentence on the cases that a newer release measured and this one does not know."""
+    cases = (row.id for row in results.rows if not row.id.known)
+    names = list(dict.fromkeys(f"{case.algorithm} {case.message_case.op}" for case in cases))
+    if not names:
+        return ""
+    more = f" and {len(names) - _NAMED} more" if names[_NAMED:] else ""
+    return (
+        f"This cipherbench does not know {', '.join(names[:_NAMED])}{more}: the results may be "
+        "from a newer release. Those rows are shown and compared, but never recommended."
+    )
 
 
 def schema() -> str:
@@ -89,14 +105,15 @@ def _in_range(*figures: float | None) -> bool:
 
 
 def _row_fault(row: Row) -> str | None:
-    if row.id.is_setkey != (row.size == 0) or row.size > MAX_SIZE_BYTES:
+    if (row.id.known and row.id.is_setkey != (row.size == 0)) or row.size > MAX_SIZE_BYTES:
         return "has a size that its operation cannot have"
     if row.status == "ok" and not row.samples:
         return "is ok, but has no samples"
     if row.status != "ok" and row.samples:
         return f"is {row.status}, but has samples"
     counts = (row.size, row.aad, row.tag, row.nonce, row.instructions)
-    if not _in_range(*counts, *row.samples, row.stack_bytes, row.context_bytes, row.heap_bytes):
+    sizes = (row.stack_bytes, row.context_bytes, row.heap_bytes)
+    if not _in_range(*counts, *row.samples, *sizes, row.deferred, *row.functions.values()):
         return "has a negative or impossible figure"
     return None
 
@@ -108,6 +125,8 @@ def _faults(results: Results) -> Iterator[str]:
         yield "the counter's rate is impossible"
     if target.clock == "emulated" and target.unit == "cycles":
         yield "an emulated clock cannot count cycles"
+    if results.shard and not 1 <= results.shard.index <= results.shard.count:
+        yield "its shard is impossible"
     for row in results.rows:
         if fault := _row_fault(row):
             yield f"{row.case} at size {row.size} {fault}"

@@ -19,6 +19,10 @@ def figure(value: float) -> str:
     return f"{value:.{1 if abs(value) >= 9.995 else 2 if abs(value) >= 1 else 3}f}"
 
 
+def amount(size_bytes: int | None) -> str:
+    return "unknown" if size_bytes is None else f"{size_bytes:,}"
+
+
 def shape(row: Row) -> str:
     """Return the header, tag and nonce lengths, or nothing for a row that has none."""
     lengths = (row.aad, row.tag, row.nonce)

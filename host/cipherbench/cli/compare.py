@@ -8,15 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from cipherbench.cli import options
 from cipherbench.errors import EXIT_FINDING, Unusable
 from cipherbench.sizes import parse_size
 
 if TYPE_CHECKING:
     from cipherbench.analysis.compare import Limit, Resource
 
-# docs/compare.md has the measured layout noise and desktop drift behind these.
-DEFAULT_LIMIT = "2%"
-DESKTOP_LIMIT = "15%"
+MODEL_ERROR_NAME = "model-error.json"
 RESOURCES: "tuple[Resource, ...]" = ("flash", "RAM", "stack", "heap")
 
 
@@ -47,19 +46,43 @@ def _limit(option: str, text: str, in_bytes: bool) -> "Limit":
     raise Unusable(f"{option} {text} is not a limit. Give {example}.")
 
 
+def _model_error(hardware: Path, modelled: Path, file: Path, style: str) -> int:
+    from cipherbench.console import say
+    from cipherbench.terminal import model_error
+    from cipherbench.workflows import stored
+
+    if style not in model_error.FORMATS:
+        raise Unusable(f"--format {style} has no use with --model-error: it is not a gate")
+    found = stored.model_error(hardware, modelled, file)
+    click.echo(model_error.FORMATS[style](found).encode())
+    say(f"Wrote {file}. To help check the model, attach it to an issue: docs/compare.md says how.")
+    return 0
+
+
 @click.command("compare")
 @click.argument("old", type=click.Path(path_type=Path))
 @click.argument("new", type=click.Path(path_type=Path))
 @click.option(
     "--fail-above", metavar="PERCENT",
-    help="Fail if a row is slower by more than this. "
-    f"Default: {DEFAULT_LIMIT}, or {DESKTOP_LIMIT} on the desktop.",
+    help="Fail if a row is slower by more than this. Default: 2%, or 15% on the desktop.",
 )  # fmt: skip
 @click.option(
     "--instructions", is_flag=True,
     help="Judge a modelled run by its instruction counts, which code layout does not move.",
 )  # fmt: skip
+@click.option(
+    "--fail-moved", is_flag=True,
+    help="Also fail a row that is slower only because code or data moved in memory.",
+)  # fmt: skip
 @_memory_options
+@click.option(
+    "--model-error", is_flag=True,
+    help="In place of a gate: OLD is a run on a real board, and NEW the same image in Renode.",
+)  # fmt: skip
+@click.option(
+    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE.json",
+    help=f"With --model-error, the small file to send us. [default: {MODEL_ERROR_NAME}]",
+)  # fmt: skip
 @click.option(
     "--format", "style", type=click.Choice(["text", "markdown", "junit"]), default="text",
     show_default=True, help="What to print on standard output.",
@@ -69,25 +92,38 @@ def command(
     new: Path,
     fail_above: str | None,
     instructions: bool,
+    fail_moved: bool,
+    model_error: bool,
+    output: Path | None,
     style: str,
     **memory: str | None,
 ) -> int:
     """Fail if a run is slower than a baseline.
 
     OLD and NEW are each a results folder or its results.json. Exit status: 1 if a row is slower,
-    larger, missing or wrong; 2 if the runs cannot be compared.
+    larger, missing or wrong; 2 if the runs cannot be compared, or a row cannot be judged.
     """
-    from cipherbench.analysis import compare, store
+    if model_error:
+        gating = ("fail_above", "instructions", "fail_moved", *memory)
+        options.refuse("with --model-error", "it is not a gate", *gating)
+        return _model_error(old, new, output or Path(MODEL_ERROR_NAME), style)
+    options.refuse("without --model-error", "the comparison is printed", "output")
     from cipherbench.terminal import compare_output
+    from cipherbench.workflows import stored
 
-    runs = (store.load(old), store.load(new))
-    default = DESKTOP_LIMIT if runs[0].target.board == "desktop" else DEFAULT_LIMIT
-    limit = _limit("--fail-above", default if fail_above is None else fail_above, in_bytes=False)
+    limit = None if fail_above is None else _limit("--fail-above", fail_above, in_bytes=False)
     memory_limits = {
         resource: _limit(_option_name(resource), text, in_bytes=True)
         for resource in RESOURCES
         if (text := memory[resource.lower()]) is not None
     }
-    comparison = compare.compare(*runs, limit, memory_limits, instructions)
+    comparison = stored.compare(
+        old, new, limit, memory_limits, instructions=instructions, fail_moved=fail_moved
+    )
     click.echo(compare_output.FORMATS[style](comparison).encode())
-    return EXIT_FINDING if comparison.fails else 0
+    if comparison.outcome == "undecided":
+        raise Unusable(
+            "some rows cannot be judged, so this is no pass. Their notes say why. "
+            "On a noisy clock, record both runs with more --samples, or raise --fail-above."
+        )
+    return 0 if comparison.passes else EXIT_FINDING

@@ -20,11 +20,14 @@ def command(runs: tuple[Path, ...], output: Path | None) -> None:
     Each DIR is a results folder or its results.json. Shards of a suite join into one series.
     Other boards, clocks and builds stand side by side.
     """
-    from cipherbench.analysis import store
     from cipherbench.html import page as report
+    from cipherbench.workflows import stored
     from cipherbench.workflows.recorder import REPORT_NAME
 
-    results = [store.load(run) for run in runs]
+    results = [stored.load(run) for run in runs]
+    for series in stored.series(results):
+        for fault in series.faults:
+            say(f"{series.label}: {fault}")
     folder = runs[0] if len(runs) == 1 and runs[0].is_dir() else Path()
     path = output or folder / REPORT_NAME
     named_as_page = output and output.suffix.lower() in (".html", ".htm")

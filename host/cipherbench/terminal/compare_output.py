@@ -1,29 +1,23 @@
 """A comparison as text for a terminal, Markdown for a pull request, and JUnit XML for CI."""
 
 import math
-import re
 import typing
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from xml.etree import ElementTree
 
 from cipherbench.analysis import wording
 from cipherbench.analysis.compare import Change, Comparison, Verdict, overall_growth
-from cipherbench.console import printable
+from cipherbench.terminal.columns import Cells, aligned, escaped, markdown_table, one_line
 
-MAX_MARKDOWN_ROWS = 150
+MAX_MARKDOWN_ROWS = 100
 """A pull request's comment holds 65,536 characters."""
 MAX_TEXT_CHARACTERS = 160
+MAX_NAME_CHARACTERS = 60
 MAX_PASSING_ROWS = 20
 _ORDER = typing.get_args(Verdict)
 _HEADINGS = ("Verdict", "Case", "Old", "New", "Change", "Note")
 _NUMERIC = ("Old", "New", "Change")
-
-Cells = Sequence[str]
-
-
-def _line(text: str) -> str:
-    return printable(" ".join(text.split()))
 
 
 def _percent(growth: float | None) -> str:
@@ -34,15 +28,22 @@ def _title(change: Change) -> str:
     return change.name if change.measure == "speed" else f"{change.name} {change.measure}"
 
 
+def _stops(change: Change) -> bool:
+    return change.fails or change.verdict == "undecided"
+
+
 def _cells(change: Change) -> Cells:
     unit = "" if change.measure == "speed" else " B"
     old, new = ("" if v is None else wording.figure(v) + unit for v in (change.old, change.new))
-    verdict = change.verdict.upper() if change.fails else change.verdict
-    notes = [_line(change.note)[:MAX_TEXT_CHARACTERS]]
+    verdict = change.verdict.upper() if _stops(change) else change.verdict
+    notes = [one_line(change.note)[:MAX_TEXT_CHARACTERS]]
     if change.instruction_growth not in (None, change.growth):
         notes.append(f"instructions {_percent(change.instruction_growth)}")
-    note = ", ".join(filter(None, notes))
-    return (verdict, _line(_title(change)), old, new, _percent(change.growth), note)
+    if change.functions:
+        named = (f"{one_line(name)[:MAX_NAME_CHARACTERS]} {n:+,}" for name, n in change.functions)
+        notes.append(f"cycles in {', '.join(named)}")
+    note = "; ".join(filter(None, notes))
+    return (verdict, one_line(_title(change)), old, new, _percent(change.growth), note)
 
 
 def _listed(comparison: Comparison, most: float) -> tuple[list[Cells], list[str]]:
@@ -53,7 +54,7 @@ def _listed(comparison: Comparison, most: float) -> tuple[list[Cells], list[str]
     rows: list[Cells] = []
     for change in changes:
         seen[change.verdict] += 1
-        if len(rows) < most and (change.fails or seen[change.verdict] <= MAX_PASSING_ROWS):
+        if len(rows) < most and (_stops(change) or seen[change.verdict] <= MAX_PASSING_ROWS):
             rows.append(_cells(change))
     left_out = len(changes) - len(rows)
     return rows, [f"{left_out:,} more are listed by --format junit."] if left_out else []
@@ -63,10 +64,11 @@ def _outcome(comparison: Comparison) -> str:
     counts = Counter(change.verdict for change in comparison.changes)
     names = {"same": "within the limit", "no baseline": "with no baseline"}
     parts = [f"{counts[v]:,} {names.get(v, v)}" for v in _ORDER if counts[v]]
-    return f"{'FAILED' if comparison.fails else 'Passed'}: {', '.join(parts)}."
+    word = "Passed" if comparison.passes else comparison.outcome.upper()
+    return f"{word}: {', '.join(parts)}."
 
 
-def _has_only_moved(change: Change) -> bool:
+def _may_have_moved(change: Change) -> bool:
     work = change.instruction_growth
     return change.verdict == "slower" and work is not None and work < (change.growth or 0) / 10
 
@@ -86,10 +88,15 @@ def _context(comparison: Comparison) -> Iterator[str]:
         yield "The new run was cut off. The rows that it lacks count as missing."
     if any(change.verdict == "unsure" for change in comparison.changes):
         yield "An unsure row is over the limit, but noise can explain it. Run with more --samples."
-    if any(map(_has_only_moved, comparison.changes)):
+    if any(change.verdict == "moved" for change in comparison.changes):
         yield (
-            "Some rows are slower with hardly more instructions, as when code or tables have only "
-            "moved in memory. --instructions gates on the counts, which do not depend on layout."
+            "A moved row ran the same instructions, with code and data in the same kinds of "
+            "memory: only addresses differ. It passes, unless --fail-moved is given."
+        )
+    if any(map(_may_have_moved, comparison.changes)):
+        yield (
+            "Some rows are slower with hardly more instructions: look for code or tables that "
+            "went from RAM to flash, or other wait states. --instructions gates on counts alone."
         )
     if caveat := wording.caveat(target):
         yield caveat
@@ -102,62 +109,40 @@ def _differences(comparison: Comparison) -> Iterator[Cells]:
         if name.endswith(("Flags", " settings")) and set(before) != set(after):
             old = " ".join(word for word in before if word not in after)
             new = " ".join(word for word in after if word not in before)
-        yield [_line(cell)[:MAX_TEXT_CHARACTERS] or "(none)" for cell in (name, old, new)]
-
-
-def _aligned(rows: Sequence[Cells]) -> Iterator[str]:
-    """Yield columns that are never wrapped or cut, so that a CI log can be searched for a case."""
-    widths = [max(map(len, column)) for column in zip(_HEADINGS, *rows, strict=True)]
-    for row in (_HEADINGS, *rows):
-        yield "  ".join(
-            cell.rjust(width) if heading in _NUMERIC else cell.ljust(width)
-            for heading, cell, width in zip(_HEADINGS, row, widths, strict=True)
-        ).rstrip()
+        yield [one_line(cell)[:MAX_TEXT_CHARACTERS] or "(none)" for cell in (name, old, new)]
 
 
 def text(comparison: Comparison) -> str:
     rows, left_out = _listed(comparison, math.inf)
     differences = [f"  {name}: {old} -> {new}" for name, old, new in _differences(comparison)]
     blocks = (
-        [_line(sentence) for sentence in _context(comparison)],
+        [one_line(sentence) for sentence in _context(comparison)],
         ["The builds differ:", *differences] if differences else [],
-        [*_aligned(rows), *left_out] if rows else [],
+        [*aligned(_HEADINGS, rows, _NUMERIC), *left_out] if rows else [],
         [_outcome(comparison)],
     )
     return "\n\n".join("\n".join(block) for block in blocks if block)
-
-
-def _escaped(plain: str) -> str:
-    """Return text in which Markdown finds no markup, link or mention."""
-    inert = re.sub(r"(?<=[@#])|(?<=:)(?=//)|(?<=www)(?=\.)", "\u200b", _line(plain))
-    return re.sub(r"[\\`*_\[\]<>|~&$]", r"\\\g<0>", inert)
-
-
-def _markdown_table(headings: Cells, rows: Sequence[Cells], numeric: Cells = ()) -> str:
-    rule = ["--:" if heading in numeric else "---" for heading in headings]
-    lines = (headings, rule, *([_escaped(cell) for cell in row] for row in rows))
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines) if rows else ""
 
 
 def markdown(comparison: Comparison) -> str:
     rows, left_out = _listed(comparison, MAX_MARKDOWN_ROWS)
     blocks = (
         f"### cipherbench compare\n\n**{_outcome(comparison)}**",
-        _markdown_table(_HEADINGS, rows, _NUMERIC),
+        markdown_table(_HEADINGS, rows, _NUMERIC),
         *left_out,
-        _markdown_table(("Build", "Old", "New"), list(_differences(comparison))),
-        "\n".join(f"- {_escaped(sentence)}" for sentence in _context(comparison)),
+        markdown_table(("Build", "Old", "New"), list(_differences(comparison))),
+        "\n".join(f"- {escaped(sentence)}" for sentence in _context(comparison)),
     )
     return "\n\n".join(filter(None, blocks))
 
 
 def junit(comparison: Comparison) -> str:
     unjudged = ("unsure", "still failing", "no baseline")
-    changes, board = comparison.changes, _line(comparison.target.board)
+    changes, board = comparison.changes, one_line(comparison.target.board)
     totals = {
         "tests": str(len(changes)),
         "failures": str(sum(change.fails for change in changes)),
-        "errors": "0",
+        "errors": str(sum(change.verdict == "undecided" for change in changes)),
     }
     root = ElementTree.Element("testsuites", totals)
     skipped = str(sum(change.verdict in unjudged for change in changes))
@@ -170,7 +155,7 @@ def junit(comparison: Comparison) -> str:
     for change in changes:
         _, title, old, new, growth, note = _cells(change)
         unit = wording.clock(comparison.target) if change.measure == "speed" else ""
-        message = _line(
+        message = one_line(
             f"{change.verdict}: {old or 'none'} -> {new or 'none'} {unit} {growth} {note}"
         )
         case = ElementTree.SubElement(
@@ -178,11 +163,13 @@ def junit(comparison: Comparison) -> str:
         )
         if change.fails:
             ElementTree.SubElement(case, "failure", type=change.verdict, message=message)
+        elif change.verdict == "undecided":
+            ElementTree.SubElement(case, "error", type=change.verdict, message=message)
         elif change.verdict in unjudged:
             ElementTree.SubElement(case, "skipped", message=message)
         else:
             ElementTree.SubElement(case, "system-out").text = message
-    ElementTree.SubElement(suite, "system-out").text = _line(" ".join(_context(comparison)))
+    ElementTree.SubElement(suite, "system-out").text = one_line(" ".join(_context(comparison)))
     ElementTree.indent(root)
     return ElementTree.tostring(root, encoding="unicode")
 

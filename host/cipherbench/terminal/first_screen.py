@@ -18,17 +18,13 @@ _LABEL_COLUMNS = 12
 Cells = Sequence[str]
 
 
-def _bytes(size_bytes: int | None) -> str:
-    return "unknown" if size_bytes is None else f"{size_bytes:,}"
-
-
 def _cells(label: str, one: Candidate) -> Cells:
     time = one.row.median if one.microseconds is None else one.microseconds
     return (
         label.ljust(_LABEL_COLUMNS) + one.row.case,
         wording.figure(time or 0),
-        _bytes(one.memory.flash_bytes),
-        _bytes(one.memory.ram_bytes),
+        wording.amount(one.memory.flash_bytes),
+        wording.amount(one.memory.ram_bytes),
         printable(" ".join(licences.short(one.licence).split())) or "unknown",
     )
 

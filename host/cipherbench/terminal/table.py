@@ -93,10 +93,7 @@ def _speed_columns(
 
 
 def _largest(figures: Sequence[int | None]) -> str:
-    known = [figure for figure in figures if figure is not None]
-    if len(known) < len(figures):
-        return "unknown"
-    return f"{max(known):,}" if known else ""
+    return wording.amount(memory.peak(figures)) if figures else ""
 
 
 def _memory_columns(lines: Sequence[_Line], results: Results) -> _Columns:

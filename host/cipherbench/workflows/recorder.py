@@ -6,6 +6,7 @@ import secrets
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO
@@ -20,6 +21,12 @@ LOG_NAME = "uart.log"
 REPORT_NAME = "report.html"
 FILES = (store.JSON_NAME, store.CSV_NAME, LOG_NAME, REPORT_NAME)
 _SAVE_EVERY_S = 1.0
+
+
+@dataclass(frozen=True)
+class Outcome:
+    results: Results
+    folder: Path
 
 
 def _new_folder() -> Path:

@@ -18,6 +18,7 @@ from cipherbench.firmware import build, footprint, prebuilt
 from cipherbench.firmware.recipe import named_files
 from cipherbench.results import Footprint, Results
 from cipherbench.workflows import recorder, runner
+from cipherbench.workflows.recorder import Outcome
 from cipherbench.workflows.request import Job, Request, as_data, resolve
 
 FOOTPRINTS_NAME = "footprints.json"
@@ -41,12 +42,6 @@ class Output:
     folder: Path | None = None
     overwrite: bool = False
     resume: bool = False
-
-
-@dataclass(frozen=True)
-class Outcome:
-    results: Results
-    folder: Path
 
 
 @dataclass(frozen=True)

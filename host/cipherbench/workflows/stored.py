@@ -1,0 +1,83 @@
+"""The workflows that measure nothing: importing a log, comparing runs, and joining them."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from cipherbench.analysis import compare as gate
+from cipherbench.analysis import merge, silicon, store
+from cipherbench.analysis.compare import Comparison, Limit, Resource
+from cipherbench.catalogue import boards
+from cipherbench.console import say
+from cipherbench.results import Results
+from cipherbench.workflows import recorder
+
+Run = Results | Path | str
+"""Results, or the folder or results.json that holds them."""
+
+# docs/compare.md has the measured layout noise and desktop drift behind these.
+DEFAULT_LIMIT = Limit(2)
+DESKTOP_LIMIT = Limit(15)
+
+
+def load(run: Run) -> Results:
+    """Read a run's results, and say if they hold algorithms that this release does not know."""
+    if isinstance(run, Results):
+        return run
+    results = store.load(Path(run))
+    if note := store.unknown_note(results):
+        say(f"{run}: {note}")
+    return results
+
+
+def import_log(
+    log: Path | str,
+    folder: Path | str | None = None,
+    *,
+    overwrite: bool = False,
+    run_id: str | None = None,
+) -> recorder.Outcome:
+    """Turn a terminal capture into a results folder: its last run, or the one with this id."""
+    from cipherbench.decode import capture
+
+    log, output = Path(log), Path(folder) if folder else None
+    there = [output / name for name in recorder.FILES if (output / name).exists()] if output else []
+    only_the_log = [path.resolve() for path in there] == [log.resolve()]
+    with recorder.claim(output, overwrite or only_the_log) as claimed:
+        results = capture.read(log, run_id)
+        target = replace(results.target, chip=boards.chip_name(results.target.board))
+        results = replace(results, target=target)
+        capture.keep(log, claimed / recorder.LOG_NAME)
+        store.save(results, claimed)
+    return recorder.Outcome(results, claimed)
+
+
+def series(runs: Iterable[Run]) -> list[merge.Series]:
+    """Join shards, and keep unlike runs apart. A series lists the shards that it lacks."""
+    return merge.merge([load(run) for run in runs])
+
+
+def compare(
+    old: Run,
+    new: Run,
+    fail_above: Limit | None = None,
+    memory_limits: Mapping[Resource, Limit] | None = None,
+    *,
+    instructions: bool = False,
+    fail_moved: bool = False,
+) -> Comparison:
+    """Judge a run against a baseline. Runs that cannot be compared raise Unusable."""
+    before, after = load(old), load(new)
+    usual = DESKTOP_LIMIT if before.target.board == boards.DESKTOP else DEFAULT_LIMIT
+    return gate.compare(
+        before, after, fail_above or usual, memory_limits or {}, instructions, fail_moved
+    )
+
+
+def model_error(hardware: Run, modelled: Run, file: Path | str | None = None) -> silicon.ModelError:
+    """Set a run on a real board beside the same image in Renode, and save that in `file`."""
+    found = silicon.compare(load(hardware), load(modelled))
+    if file:
+        silicon.save(found, Path(file))
+    return found
