@@ -63,7 +63,7 @@ def test_a_lead_within_the_models_error_is_level(lead, flash, ram, winner, decid
     measured = run(entry("gnu", 1000), entry("free", 1000 * (1 + lead), flash, ram))
     pick = answers.of(measured)[0].fastest
     assert (provider(pick), pick.decided_by) == (winner, decider)
-    assert ("level in speed" in "\n".join(screen(measured))) == (decider != "speed")
+    assert ("level with" in "\n".join(screen(measured))) == (decider != "speed")
 
 
 @pytest.mark.parametrize(

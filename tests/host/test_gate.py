@@ -1,4 +1,4 @@
-"""The CI recipe of docs/compare.md, run as it is written there, on real builds in Renode."""
+"""The CI recipe of docs/gate.md, run as it is written there, on real builds in Renode."""
 
 import re
 import shlex
@@ -15,7 +15,7 @@ from conftest import COMMAND, ROOT, environment
 
 RECORD, GATE = re.findall(
     r"```sh\n(.*?)```",
-    (ROOT / "docs/compare.md").read_text("utf-8").partition("## In CI")[2],
+    (ROOT / "docs/gate.md").read_text("utf-8"),
     re.DOTALL,
 )[:2]
 ROW = ("mbedtls/aes-128/cbc/encrypt", 1024, 0, 0, 0)
@@ -72,6 +72,7 @@ def test_an_unchanged_rebuild_passes_and_a_3_percent_slowdown_fails(tmp_path):
     assert slowdown == ABOUT_3_PERCENT
     assert slowed.returncode == 1, slowed.stdout + slowed.stderr
     assert re.search(rf"SLOWER +{ROW[0]} 1 KiB", slowed.stdout)
+    assert re.search(r"1 KiB .* cycles in mbedtls_aes_crypt_cbc \+", slowed.stdout)
     assert "mbedtls source hash" in slowed.stdout
     assert f"| SLOWER | {ROW[0]} 1 KiB |" in (runner / "summary.md").read_text("utf-8")
     failed = ElementTree.parse(runner / "junit.xml").findall(".//failure/..")

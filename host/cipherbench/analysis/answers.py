@@ -18,6 +18,7 @@ JOBS: dict[Kind, str] = {
 }
 
 Decider = Literal["speed", "flash", "RAM", "licence", "nothing"]
+_TIE_BREAKERS: tuple[Decider, ...] = ("flash", "RAM", "licence")
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,11 @@ class Candidate:
     licence: str
     """An SPDX expression, or nothing if the run did not record it."""
     key_setup: Row | None
+
+    @property
+    def time(self) -> float:
+        """In microseconds, or in the clock's own unit where it has no rate."""
+        return self.microseconds or self.row.median or 0.0
 
     @property
     def permissive(self) -> bool:
@@ -97,14 +103,13 @@ def _fastest(field: Sequence[Candidate], target: Target) -> Pick:
     beaten = leads.clear([(first.row, other.row) for other in rest], target)
     level = [first, *(other for other, lost in zip(rest, beaten, strict=True) if not lost)]
     left = level
-    decided_by: Decider = "speed"
-    for decided_by in ("speed", "flash", "RAM", "licence", "nothing"):
-        scores = [_score(one, decided_by) for one in left]
-        if None not in scores:
-            best = min(score for score in scores if score is not None)
-            left = [one for one, score in zip(left, scores, strict=True) if score == best]
-        if len(left) == 1:
-            break
+    decided_by: Decider = "nothing" if level[1:] else "speed"
+    for decider in _TIE_BREAKERS:
+        scores = [_score(one, decider) for one in left]
+        known = [score for score in scores if score is not None]
+        if len(known) == len(left) and len(set(known)) > 1:
+            left = [one for one, score in zip(left, known, strict=True) if score == min(known)]
+            decided_by = decider
     return Pick(left[0], decided_by, tuple(one for one in level if one is not left[0]))
 
 

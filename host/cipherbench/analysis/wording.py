@@ -99,12 +99,12 @@ def level(pick: "Pick", named: int = 3) -> str:
     """Return who is level with a pick in speed, naming so many of them, and what decided."""
     if not pick.level:
         return ""
-    own = pick.chosen.row.id.algorithm
-    cases = [one.row.id for one in pick.level]
-    names = [c.provider if c.algorithm == own else f"{c.provider}/{c.algorithm}" for c in cases]
+    names = [
+        f"{one.row.id.provider}/{one.row.id.algorithm} ({figure(one.time)})" for one in pick.level
+    ]
     more = f" and {len(names) - named} more" if names[named:] else ""
     reason = "nothing decides" if pick.decided_by == "nothing" else f"{pick.decided_by} decides"
-    return f"level in speed with {', '.join(names[:named])}{more}; {reason}"
+    return f"level with {', '.join(names[:named])}{more}; {reason}"
 
 
 def trust_line(target: Target) -> str:
@@ -113,8 +113,8 @@ def trust_line(target: Target) -> str:
         return (
             "No real board was used: these are instruction counts, and silicon takes more cycles."
         )
-    if target.clock == "modelled":
-        return "No real board was used: these are a model's cycles."
+    if modelled := accuracy.of(target):
+        return f"Modelled cycles, not a real board: {modelled.brief}."
     if target.clock == "emulated":
         return (
             "No real board was used: this is an emulator's time, which says little about silicon."

@@ -14,15 +14,15 @@ LINES = 34
 """This leaves room in 40 for the lines of progress above it."""
 _HEADINGS = ("µs", "flash B", "RAM B", "licence")
 _LABEL_COLUMNS = 12
+_NAMED_RIVALS = 4
 
 Cells = Sequence[str]
 
 
 def _cells(label: str, one: Candidate) -> Cells:
-    time = one.row.median if one.microseconds is None else one.microseconds
     return (
         label.ljust(_LABEL_COLUMNS) + one.row.case,
-        wording.figure(time or 0),
+        wording.figure(one.time),
         wording.amount(one.memory.flash_bytes),
         wording.amount(one.memory.ram_bytes),
         printable(" ".join(licences.short(one.licence).split())) or "unknown",
@@ -39,7 +39,7 @@ def _note(text: str) -> str:
 
 def _level_note(pick: Pick) -> str:
     """Name as many of the level rivals as fit."""
-    for named in range(len(pick.level), 0, -1):
+    for named in range(min(len(pick.level), _NAMED_RIVALS), 0, -1):
         if len(text := wording.level(pick, named)) <= COLUMNS - _LABEL_COLUMNS:
             break
     return _note(text)
@@ -119,9 +119,9 @@ def lines(answers: Sequence[Answer], results: Results, report: str) -> list[str]
     builds = "; ".join(dict.fromkeys(map(wording.build, results.images)))
     top = [_cut(printable(" ".join(f"{wording.place(results)}; {builds}".split())))]
     top += jobs(answers, results)
-    legend = "RAM is static data, context, stack and heap. Times leave out key setup."
+    legend = "Times leave out key setup. RAM includes stack and heap."
     if margin := leads.margin(target):
-        legend += f" Level is within {round(margin * 100, 1):g}%."
+        legend += f" Times within {round(margin * 100, 1):g}% are level."
     end = _wrapped([legend, wording.trust_line(target), _pointer(report), wording.tally(results)])
     asides = _wrapped(_asides(answers, results))
     room = max(LINES - len(top) - len(end) - 1, 2)
