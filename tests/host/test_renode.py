@@ -106,15 +106,53 @@ def test_a_path_cannot_end_its_own_quotes(tmp_path):
         renode.quoted(tmp_path / 'a"; quit')
 
 
-@pytest.mark.parametrize(("release", "used"), [("1.16.0", True), ("1.15.3", False)])
-def test_the_users_renode_is_used_if_it_fits(tmp_path, monkeypatch, release, used):
+@pytest.mark.parametrize(
+    ("release", "runtime", "reason"),
+    [
+        ("1.16.1", ".NET 8.0.1", ""),
+        ("1.16.0", ".NET 8.0.1", "it is Renode 1.16.0, and the timing model needs 1.16.1"),
+        ("1.15.3", ".NET 8.0.1", "it is Renode 1.15.3"),
+        ("1.17.1", ".NET 8.0.1", "it is Renode 1.17.1"),
+        ("1.16.1", "Mono 4.0.30319", "built for Mono"),
+        ("1.16.1", ".NET Framework 4.0.30319", "built for .NET Framework"),
+        ("next", "none", "does not answer --version"),
+    ],
+)
+def test_the_users_renode_is_used_if_it_fits(tmp_path, monkeypatch, release, runtime, reason):
     program = tmp_path / "renode"
-    program.write_text(f"#!/bin/sh\necho 'Renode v{release}.123'\n")
+    program.write_text(f"#!/bin/sh\necho 'Renode v{release}.123\n  runtime: {runtime}'\n")
     program.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setenv("CIPHERBENCH_CACHE", str(tmp_path / "cache"))
-    assert renode.find() == (renode.Renode((str(program),), release) if used else None)
+    assert renode.find() == (None if reason else renode.Renode((str(program),), release))
+    assert reason in renode.passed_over()
+    assert (str(program) in renode.passed_over()) == bool(reason)
     assert not (tmp_path / "cache").exists()
+
+
+def test_conda_forges_layout_on_windows(tmp_path, monkeypatch):
+    prefix = tmp_path / "prefix"
+    dll = prefix / "Library/libexec/renode-cli/Release/Renode.dll"
+    for file in (dll, prefix / "conda-meta/renode-cli-1.16.1-h0_0.json"):
+        file.parent.mkdir(parents=True)
+        file.touch()
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert renode._from_conda(tmp_path).command == (str(prefix / "dotnet/dotnet"), "exec", str(dll))
+
+
+@linux_only
+def test_a_board_takes_a_warmed_renode_and_the_rest_end(tmp_path):
+    elf = renode_probe.build("nrf52840", tmp_path)
+    renode.run_script([], monitor=False)
+    before = set(children(os.getpid()))
+    with renode.warmed("nrf52840", 2):
+        spares = set(children(os.getpid())) - before
+        assert len(spares) == 2
+        with renode.board("nrf52840", elf) as link:
+            assert link.recv(1) == b"\1"
+            assert set(children(os.getpid())) - before == spares
+        assert sum(map(has_ended, spares)) == 1
+    assert all(map(has_ended, spares))
 
 
 def children(pid):

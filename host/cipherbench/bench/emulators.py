@@ -63,7 +63,7 @@ def bench(board: Board, elf: Path, renode_lines: Sequence[str] = ()) -> Bench:
     if board.renode:
         return Bench(
             f"Renode {renode.version()}",
-            lambda: _linked(renode.board(platform(board), elf, renode_lines)),
+            lambda: _linked(renode.board(platform(board), elf, observers=renode_lines)),
             _SLOWEST_HZ,
             start_bytes=_START_BYTES,
         )

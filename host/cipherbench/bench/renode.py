@@ -2,57 +2,72 @@
 
 import contextlib
 import functools
-import os
 import re
 import shlex
 import shutil
 import socket
-import subprocess
 import sys
-import tempfile
-import time
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from cipherbench import cache, system
+from cipherbench.bench import renode_process
+from cipherbench.bench.renode_process import START_TIMEOUT_S as START_TIMEOUT_S
+from cipherbench.bench.renode_process import Process, Renode
+from cipherbench.bench.renode_process import quoted as quoted
 from cipherbench.console import say
 from cipherbench.errors import Unusable
 
 SERIES = "1.16"
+RELEASE = "1.16.1"
+"""The first of the series on which the models compile."""
 FOLDER = cache.PROJECT / "renode"
-START_TIMEOUT_S = 120
 
 _INSTALLED = f"renode/conda-{SERIES}"
+_OWN_RENODE = f"put a .NET build of Renode {RELEASE} on PATH"
 _WITHOUT_RENODE = "or use a board that runs in QEMU: -b mps2/an385"
+_MACOS_APP = "/Applications/Renode.app/Contents/MacOS/renode"
+"""Renode's disk image puts nothing on PATH."""
+
+_spares: list[tuple[str, Process]] = []
 
 
-@dataclass(frozen=True)
-class Renode:
-    """A way to start Renode."""
+def _users() -> Renode | str | None:
+    """Return the user's own Renode, or why it will not do."""
+    program = shutil.which("renode") or shutil.which(_MACOS_APP)
+    if not program or Path(program).resolve().is_relative_to(cache.root()):
+        return None
+    return _probe(program)
 
-    command: tuple[str, ...]
-    version: str
-    env: Mapping[str, str] = field(default_factory=dict)
+
+def passed_over() -> str:
+    """Return why the user's own Renode is not used, if there is one and it is not."""
+    found = _users()
+    return found if isinstance(found, str) else ""
 
 
 def find() -> Renode | None:
-    """Return the user's Renode if our models build on its release, else the one in the cache."""
-    if program := shutil.which("renode"):
-        found = _probe(program)
-        if found and found.version.startswith(f"{SERIES}."):
-            return found
+    """Return the user's Renode if our models compile on it, else the one in the cache."""
+    if isinstance(found := _users(), Renode):
+        return found
     folder = cache.root() / _INSTALLED
     return _from_conda(folder) if (folder / ".ready").exists() else None
 
 
+@functools.cache
+def _say_once(message: str) -> None:
+    say(message)
+
+
 def obtain() -> Renode:
     """Return a Renode, installing one into the cache if need be."""
+    if reason := passed_over():
+        _say_once(f"{reason}. Using conda-forge's instead.")
     found = find() or _from_conda(cache.once(_INSTALLED, _install))
     if not found:
         raise Unusable(
             f"the Renode in {cache.root() / _INSTALLED} is not whole. Delete that folder and "
-            f"try again, put your own Renode {SERIES} on PATH, {_WITHOUT_RENODE}"
+            f"try again, {_OWN_RENODE}, {_WITHOUT_RENODE}"
         )
     return found
 
@@ -61,63 +76,123 @@ def version() -> str:
     return obtain().version
 
 
-def quoted(path: Path) -> str:
-    """Return a path as one word of a monitor command."""
-    text = path.resolve().as_posix()
-    if re.search(r'["\n\r\\]', text):
-        raise Unusable(f"Renode cannot open {text!r}: rename it without quotes or backslashes")
-    return f'"{text}"'
-
-
-def run_script(lines: Sequence[str], timeout_s: float = 120) -> str:
+def run_script(lines: Sequence[str], timeout_s: float = 120, monitor: bool = True) -> str:
     """Run monitor commands with our models loaded, and return what Renode printed.
 
-    An error in any command, a crash or the time-out raises Unusable.
+    An error in any command, a crash or the time-out raises Unusable. Commands that only call our
+    own models need no `monitor`, and start sooner.
     """
     renode = obtain()
-    with _session(renode, _compiled(renode), lines) as session:
-        return session.finish(timeout_s)
+    start = renode_process.quick if renode.dll and not monitor else renode_process.ordinary
+    with start(renode, FOLDER / "models", [*lines, "emulation TellHost"]) as process:
+        return process.finish(timeout_s)
+
+
+def _script(platform: str) -> Path:
+    return FOLDER / f"{platform}.resc"
+
+
+def _starts_quickly(renode: Renode, platform: str) -> bool:
+    """A user's own platform may use anything that Renode has."""
+    return renode.dll is not None and _script(platform).parent == FOLDER
+
+
+def _awaiting_image(renode: Renode, platform: str) -> contextlib.AbstractContextManager[Process]:
+    return renode_process.quick(renode, FOLDER / "models", [f"include {quoted(_script(platform))}"])
 
 
 @contextlib.contextmanager
-def board(platform: str, elf: Path, extra: Sequence[str] = ()) -> Iterator[socket.socket]:
+def warmed(platform: str, count: int = 1) -> Iterator[None]:
+    """Have so many Renodes load a platform meanwhile, for `board` to take when it has an image.
+
+    This returns at once, and does nothing if anything would have to be installed or compiled.
+    """
+    renode = find()
+    with contextlib.ExitStack() as stack:
+        if (
+            renode
+            and _starts_quickly(renode, platform)
+            and renode_process.is_compiled(renode, FOLDER / "models")
+        ):
+            for _ in range(count - len(_spares)):
+                spare = (platform, stack.enter_context(_awaiting_image(renode, platform)))
+                _spares.append(spare)
+                stack.callback(_take, spare)
+        yield
+
+
+def _take(spare: tuple[str, Process]) -> bool:
+    """Lanes race for spares, and only one can remove each."""
+    try:
+        _spares.remove(spare)
+    except ValueError:
+        return False
+    return True
+
+
+@contextlib.contextmanager
+def board(
+    platform: str, elf: Path, extra: Sequence[str] = (), observers: Sequence[str] = ()
+) -> Iterator[socket.socket]:
     """Boot an image on renode/PLATFORM.resc, and yield its console UART as a blocking socket.
 
-    `extra` holds monitor commands to run just before the start. Input waits until the firmware
-    reads it. The socket reaches its end if Renode dies, and Renode ends when the socket closes.
+    Just before the start come `extra`, which may be any monitor commands, and `observers`, which
+    call our own models. Input waits until the firmware reads it. The socket reaches its end if
+    Renode dies, and Renode ends when the socket closes.
     """
     renode = obtain()
-    lines = [f"$elf={quoted(elf)}", f"include {quoted(FOLDER / f'{platform}.resc')}", *extra]
-    with _session(renode, _compiled(renode), lines, then="uart ServeHost") as session:
-        yield session.ready(f"could not start {elf.name} on {platform}", START_TIMEOUT_S)
+    image, last = f"$elf={quoted(elf)}", [*extra, *observers, "uart ServeHost"]
+    with contextlib.ExitStack() as stack:
+        if extra or not _starts_quickly(renode, platform):
+            lines = [image, f"include {quoted(_script(platform))}", *last]
+            process = stack.enter_context(renode_process.ordinary(renode, FOLDER / "models", lines))
+        else:
+            taken = (spare[1] for spare in [*_spares] if spare[0] == platform and _take(spare))
+            process = next(taken, None) or stack.enter_context(_awaiting_image(renode, platform))
+            stack.callback(process.cleanup.close)
+            process.tell([image, *last])
+        yield process.ready(f"could not start {elf.name} on {platform}")
 
 
 @functools.cache
-def _probe(program: str) -> Renode | None:
+def _probe(program: str) -> Renode | str:
+    def unfit(why: str) -> str:
+        return f"Passing over {program}: {why}"
+
     try:
         said = system.capture([program, "--version"]).stdout
-    except OSError:
-        return None
-    match = re.search(r"Renode,? v(?:ersion )?(\d+\.\d+\.\d+)", said)
-    return Renode((program,), match[1]) if match else None
+    except OSError as error:
+        return unfit(f"it cannot be run ({error.strerror})")
+    match = re.search(r"Renode,? v(?:ersion )?((\d+\.\d+)\.(\d+))", said)
+    if not match:
+        return unfit("it does not answer --version as Renode does")
+    if match[2] != SERIES or int(match[3]) < int(RELEASE.split(".")[2]):
+        return unfit(f"it is Renode {match[1]}, and the timing model needs {RELEASE}")
+    if old := re.search(r"runtime: (Mono|\.NET Framework)", said):
+        return unfit(f"it is built for {old[1]}, whose C# compiler cannot build the timing model")
+    return Renode((program,), match[1])
 
 
 def _from_conda(folder: Path) -> Renode | None:
     """The version is in a file's name, which saves starting .NET to ask."""
     prefix = folder / "prefix"
-    dotnet = prefix / ("dotnet" if sys.platform == "win32" else "lib/dotnet")
-    program = next(prefix.glob("**/libexec/renode-cli/Renode.dll"), None)
+    if sys.platform == "win32":
+        dotnet, dll = prefix / "dotnet", prefix / "Library/libexec/renode-cli/Release/Renode.dll"
+    else:
+        dotnet, dll = prefix / "lib/dotnet", prefix / "libexec/renode-cli/Renode.dll"
     package = next(prefix.glob("conda-meta/renode-cli-*.json"), None)
-    if not program or not package:
+    if not dll.exists() or not package:
         return None
     return Renode(
-        (str(dotnet / "dotnet"), "exec", str(program)),
+        (str(dotnet / "dotnet"), "exec", str(dll)),
         package.name.split("-")[2],
         {"CONDA_PREFIX": str(prefix), "DOTNET_ROOT": str(dotnet), "DOTNET_LTTNG": "0"},
+        dll,
     )
 
 
 def _install(folder: Path) -> None:
+    system.may_install("Renode")
     import asyncio
 
     import rattler
@@ -125,7 +200,7 @@ def _install(folder: Path) -> None:
     async def install() -> None:
         packages = await rattler.solve(
             ["conda-forge"],
-            [f"renode-cli {SERIES}.*"],
+            [f"renode-cli >={RELEASE},{SERIES}.*"],
             gateway=rattler.Gateway(cache_dir=folder / "downloads"),
             virtual_packages=rattler.VirtualPackage.detect(),
         )
@@ -140,7 +215,7 @@ def _install(folder: Path) -> None:
     except Exception as error:  # rattler's exceptions have no base class of their own
         raise Unusable(
             f"could not install Renode from conda-forge: {error}\n"
-            f"Check the network, put your own Renode {SERIES} on PATH, {_WITHOUT_RENODE}"
+            f"Check the network, {_OWN_RENODE}, {_WITHOUT_RENODE}"
         ) from None
     shutil.rmtree(folder / "downloads", ignore_errors=True)
     _write_launcher(folder)
@@ -154,113 +229,3 @@ def _write_launcher(folder: Path) -> None:
         launcher.parent.mkdir()
         launcher.write_text(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n', "utf-8")
         launcher.chmod(0o755)
-
-
-def _models() -> list[Path]:
-    return sorted((FOLDER / "models").rglob("*.cs"))
-
-
-def _compiled(renode: Renode) -> Path:
-    """Return a settings folder whose compiler cache holds our models, built for this Renode."""
-
-    def fill(folder: Path) -> None:
-        with _session(renode, folder, []) as session:
-            session.finish(START_TIMEOUT_S)
-
-    content = [model.read_bytes() for model in _models()]
-    return cache.once(f"renode/models-{cache.key(renode.command, renode.version, content)}", fill)
-
-
-@dataclass(frozen=True)
-class _Session:
-    """One Renode process, which connects back to `listener` once the models are loaded."""
-
-    process: subprocess.Popen[bytes]
-    listener: socket.socket
-    log: Path
-    cleanup: contextlib.ExitStack
-
-    def _connect(self) -> socket.socket:
-        deadline = time.monotonic() + START_TIMEOUT_S
-        self.listener.settimeout(0.05)
-        while time.monotonic() < deadline:
-            ended = self.process.poll() is not None
-            with contextlib.suppress(TimeoutError):
-                link = self.cleanup.enter_context(self.listener.accept()[0])
-                self.listener.close()
-                link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                return link
-            if ended:
-                break
-        raise self.failure("could not load its models")
-
-    def ready(self, complaint: str, timeout_s: float) -> socket.socket:
-        """Return the link once Renode says that every line of the script has run."""
-        link = self._connect()
-        link.settimeout(timeout_s)
-        try:
-            with contextlib.suppress(ConnectionError):
-                if link.recv(1):
-                    link.settimeout(None)
-                    return link
-        except TimeoutError:
-            raise self.failure(f"did not finish within {timeout_s:g} s") from None
-        raise self.failure(complaint)
-
-    def finish(self, timeout_s: float) -> str:
-        self.ready("stopped at an error", timeout_s)
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            self.process.wait(START_TIMEOUT_S)
-        return self.said()
-
-    def said(self) -> str:
-        return self.log.read_text("utf-8", "replace")
-
-    def failure(self, what: str) -> Unusable:
-        last_words = [line for line in self.said().splitlines() if line.strip()][-20:]
-        return Unusable("\n".join([f"Renode {what}:", *last_words]))
-
-
-@contextlib.contextmanager
-def _session(
-    renode: Renode, settings: Path, lines: Sequence[str], then: str = "emulation TellHost"
-) -> Iterator[_Session]:
-    with contextlib.ExitStack() as stack:
-        scratch = Path(
-            stack.enter_context(
-                tempfile.TemporaryDirectory(prefix="cipherbench-", ignore_cleanup_errors=True)
-            )
-        )
-        listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
-        script, config, log = scratch / "run.resc", scratch / "config", scratch / "log"
-        opening = [
-            "include " + " ".join(map(quoted, _models())),
-            f"emulation ConnectToHost {listener.getsockname()[1]}",
-        ]
-        script.write_text("\n".join([*opening, *lines, then, ""]), "utf-8")
-        config.write_text(
-            f"[general]\ncompiler-cache-enabled = True\nhistory-path = {scratch / 'history'}\n",
-            "utf-8",
-        )
-        env = {
-            **os.environ,
-            **renode.env,
-            "XDG_CONFIG_HOME": str(settings),
-            "TMPDIR": str(scratch),
-            "DOTNET_EnableDiagnostics": "0",
-            "DOTNET_TieredPGO": "0",
-        }
-        # Without --console the monitor listens on every interface. `quit` is a line of its own,
-        # so it runs after a failed script too. Renode spins on a closed input, hence the pipe.
-        command = [*renode.command, "--console", "--disable-gui", "--plain"]
-        process = stack.enter_context(
-            system.started(
-                [*command, "--config", config, "-e", f"include {quoted(script)}\nquit"],
-                cwd=scratch,
-                env=env,
-                stdin=subprocess.PIPE,
-                stdout=stack.enter_context(log.open("wb")),
-                stderr=subprocess.STDOUT,
-            )
-        )
-        yield _Session(process, listener, log, stack)

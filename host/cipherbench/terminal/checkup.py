@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 from cipherbench import __version__, cache, system
 from cipherbench.bench import renode
-from cipherbench.catalogue import boards, packages
 from cipherbench.catalogue import libraries as catalogue
+from cipherbench.catalogue import packages
 from cipherbench.decode import botan
 from cipherbench.errors import EXIT_UNUSABLE, Unusable
 from cipherbench.firmware import sources, toolchain, workspace
@@ -31,16 +31,10 @@ def _need(need: system.Need, purpose: str, required: bool = True) -> Check:
     return Check(need.name, found, purpose if found else f"{purpose}: {need.route()}", required)
 
 
-def _conda_has_renode() -> bool:
-    return (sys.platform, platform.machine()) != ("darwin", "arm64")
-
-
 def _renode() -> Check:
-    if found := renode.find():
-        return Check("Renode", True, found.version)
-    if _conda_has_renode():
-        return Check("Renode", False, "the first run installs it into the cache")
-    return Check("Renode", False, f"put Renode {renode.SERIES} from renode.io on PATH, or use QEMU")
+    found = renode.find()
+    detail = found.version if found else "the first run installs it into the cache"
+    return Check("Renode", bool(found), ". ".join(filter(None, [detail, renode.passed_over()])))
 
 
 def _zephyr() -> Check:
@@ -74,9 +68,7 @@ def checks() -> Iterator[Check]:
     )
     yield _need(botan.NEED, "checks the ciphers and modes that `cryptography` lacks")
     yield _renode()
-    yield _need(
-        system.QEMU, "runs mps2/an385", required=not _conda_has_renode() and not renode.find()
-    )
+    yield _need(system.QEMU, "runs mps2/an385", required=False)
     yield _zephyr()
     for library in catalogue.built_in():
         if release := library.manifest.source:
@@ -107,7 +99,5 @@ def show() -> int:
     if missing := [check.name for check in found if check.required and not check.found]:
         out.print(f"Get {', '.join(missing)} as shown above.")
         return EXIT_UNUSABLE
-    in_renode = renode.find() or _conda_has_renode()
-    qemu_board = next(board.name for board in boards.KNOWN if board.qemu)
-    out.print("Ready. Next: cipherbench run" + ("" if in_renode else f" -b {qemu_board}"))
+    out.print("Ready. Next: cipherbench run")
     return 0

@@ -48,6 +48,9 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             Thread.Sleep(Timeout.Infinite);
         }
 
+        // At once: an orderly exit would wait for the machine.
+        internal static void End() => Process.GetCurrentProcess().Kill();
+
         private static void Relay(byte value)
         {
             Queue(value);
@@ -99,7 +102,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 var count = socket.Receive(input, 0, input.Length, SocketFlags.None, out var _);
                 if(count == 0)
                 {
-                    Process.GetCurrentProcess().Kill();
+                    End();
                 }
                 console?.FromHost(input.AsSpan(0, count));
             }

@@ -69,6 +69,7 @@ def measure(jobs: Sequence[Job]) -> list[Timing | Unusable]:
                 f"emulation TimeFunctions {renode.quoted(asked)} {renode.quoted(answered)}",
             ],
             min(renode.START_TIMEOUT_S + most_instructions / _SLOWEST_INSTRUCTIONS_PER_S, 1e6),
+            monitor=False,
         )
         answers = msgspec.json.decode(answered.read_bytes(), type=list[_Answer])
     return [_verdict(*asked, answer) for asked, answer in zip(calls, answers, strict=True)]
