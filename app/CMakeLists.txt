@@ -1,18 +1,6 @@
 cmake_minimum_required(VERSION 3.20)
 
-# Per-board settings are named as in boards/settings/nrf52840dk_nrf52840.conf, or by the board alone.
-# A board's Renode variant takes the same ones, so that the two images are the same.
-if(NOT DEFINED BOARD)
-  set(BOARD $ENV{BOARD})
-endif()
-string(REGEX REPLACE "/renode$" "" target "${BOARD}")
-string(REGEX REPLACE "[/@].*" "" board_alone "${target}")
-string(REPLACE "/" "_" target "${target}")
-set(settings ${CMAKE_CURRENT_LIST_DIR}/../boards/settings)
-file(GLOB board_conf ${settings}/${board_alone}.conf ${settings}/${target}.conf)
-file(GLOB board_overlay ${settings}/${board_alone}.overlay ${settings}/${target}.overlay)
-list(PREPEND EXTRA_CONF_FILE ${board_conf})
-list(PREPEND EXTRA_DTC_OVERLAY_FILE ${board_overlay})
+include(${CMAKE_CURRENT_LIST_DIR}/cmake/board.cmake)
 
 # Otherwise Zephyr gives a toolchain other than its SDK the minimal C library, where every small
 # memcpy is a call and AES-GCM takes five times as long.
@@ -21,7 +9,9 @@ set(TOOLCHAIN_HAS_PICOLIBC ON CACHE BOOL "")
 find_package(Zephyr REQUIRED HINTS $ENV{ZEPHYR_BASE})
 project(cipherbench)
 
-string(REGEX REPLACE "/renode$" "" CIPHERBENCH_BOARD ${CONFIG_BOARD_TARGET})
+if(NOT CIPHERBENCH_BOARD)
+  string(REGEX REPLACE "/renode$" "" CIPHERBENCH_BOARD ${CONFIG_BOARD_TARGET})
+endif()
 set(CIPHERBENCH_FLAGS_TARGET zephyr_interface)
 include(cmake/engine.cmake)
 include(cmake/providers.cmake)

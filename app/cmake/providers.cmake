@@ -1,121 +1,64 @@
-# Adds the providers to the target `app`, and writes the table of their offers.
+# Adds the providers to the target `app`, each sealed with its library, and the table of offers.
 #
 # A folder under src/providers is built if CIPHERBENCH_<FOLDER> is on, or its Kconfig symbol is.
 #
-#   CIPHERBENCH_<FOLDER>_DIR     the library's source tree, with _ORIGIN and _HASH for the results
+#   CIPHERBENCH_<FOLDER>_DIR     the library's source tree, with _ORIGIN and _HASH for the results,
+#                                and _RECIPE if library.cmake is not for its release
 #   CIPHERBENCH_PROVIDER_DIRS    more folders, from outside the project
 #   CIPHERBENCH_OFFERS           a regular expression: only offers such as mbedtls_AES_CBC that
 #                                match it are linked
 #
-# Every C and assembly file in a folder is compiled. Its library.cmake, if it has one, builds the
-# library itself, and sees `folder`, `library_dir` and `provider_sources`.
+# In place of these, the host tool gives CIPHERBENCH_SELECTION: a file of cipherbench_unit() calls.
 
-# Builds a library's own sources with the same flags as every other, and links it. HEADERS are
-# read before each of its files, and before the provider's.
-function(cipherbench_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;INCLUDES;DEFINES;HEADERS")
-  if(NOT IS_DIRECTORY "${library_dir}")
-    message(FATAL_ERROR "${name} needs its source tree: set CIPHERBENCH_${symbol}_DIR")
-  endif()
-  list(TRANSFORM arg_SOURCES PREPEND ${library_dir}/ REGEX "^[^/][^:]")
-  add_library(cipherbench_${name} STATIC ${arg_SOURCES})
-  target_include_directories(cipherbench_${name} PRIVATE
-    ${arg_INCLUDES} ${CIPHERBENCH_APP_DIR}/include
-  )
-  list(TRANSFORM arg_HEADERS PREPEND -include)
-  # The hash makes any change to the tree a rebuild, whatever the files' dates say.
-  target_compile_definitions(cipherbench_${name} PRIVATE ${arg_DEFINES} CB_SOURCE_HASH="${hash}")
-  target_compile_options(cipherbench_${name} PRIVATE -w ${arg_HEADERS})
-  target_link_libraries(cipherbench_${name} PRIVATE ${CIPHERBENCH_FLAGS_TARGET})
-  if(TARGET zephyr_generated_headers)
-    add_dependencies(cipherbench_${name} zephyr_generated_headers)
-  endif()
-  target_link_libraries(app PRIVATE cipherbench_${name})
-  # Only this folder's files see the library's headers, since libraries share names such as aes.h.
-  list(TRANSFORM arg_INCLUDES PREPEND -isystem)
-  set_property(SOURCE ${provider_sources} APPEND PROPERTY COMPILE_OPTIONS
-    ${arg_INCLUDES} ${arg_HEADERS}
-  )
-  set_property(SOURCE ${provider_sources} APPEND PROPERTY COMPILE_DEFINITIONS ${arg_DEFINES})
-endfunction()
-
-# Says that the library is the west module in `directory`, at its present commit.
-macro(cipherbench_module_origin directory)
-  set(origin "west module")
-  if(EXISTS ${directory}/.git)
-    execute_process(COMMAND git describe --always --dirty --abbrev=40 --exclude=*
-      WORKING_DIRECTORY ${directory} OUTPUT_VARIABLE hash OUTPUT_STRIP_TRAILING_WHITESPACE
-      ERROR_QUIET
-    )
-  endif()
-  if(EXISTS ${directory}/.git/HEAD)
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${directory}/.git/HEAD)
-  endif()
-endmacro()
-
-function(cipherbench_add_folder folder symbol ours)
-  file(GLOB provider_sources CONFIGURE_DEPENDS ${folder}/*.c ${folder}/*.cpp ${folder}/*.[sS])
-  set(library_dir "${CIPHERBENCH_${symbol}_DIR}")
-  set(origin "${CIPHERBENCH_${symbol}_ORIGIN}")
-  set(hash "${CIPHERBENCH_${symbol}_HASH}")
-  include(${folder}/library.cmake OPTIONAL)
-  if(ours)
-    cipherbench_sources(${provider_sources})
-  else()
-    target_sources(app PRIVATE ${provider_sources})
-  endif()
-  set_property(SOURCE ${provider_sources} APPEND PROPERTY COMPILE_DEFINITIONS
-    CB_ORIGIN="${origin}" CB_SOURCE_HASH="${hash}"
-  )
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${provider_sources})
-  set(space "[ \t\r\n]*")
-  set(word "${space}([A-Za-z0-9_]+)${space}")
-  foreach(source IN LISTS provider_sources)
-    file(READ ${source} text)
-    string(REGEX MATCHALL "\n[ \t]*CB_OFFER${space}\\(${word},${word},${word}," found "${text}")
-    list(TRANSFORM found REPLACE ".*\\(${word},${word},${word}," "\\1_\\2_\\3")
-    list(APPEND offers ${found})
-  endforeach()
-  set(offers ${offers} PARENT_SCOPE)
-endfunction()
-
-set(offers)
-file(GLOB folders CONFIGURE_DEPENDS LIST_DIRECTORIES ON ${CIPHERBENCH_APP_DIR}/src/providers/*)
-foreach(folder IN LISTS folders CIPHERBENCH_PROVIDER_DIRS)
-  cmake_path(GET folder FILENAME name)
-  string(MAKE_C_IDENTIFIER "${name}" symbol)
-  string(TOUPPER ${symbol} symbol)
-  if(NOT folder IN_LIST folders)
-    cipherbench_add_folder(${folder} OWN_${symbol} OFF)
-  elseif(CIPHERBENCH_${symbol} OR CONFIG_CIPHERBENCH_${symbol})
-    cipherbench_add_folder(${folder} ${symbol} ON)
-  endif()
-endforeach()
-
-list(REMOVE_DUPLICATES offers)
-if(CIPHERBENCH_OFFERS)
-  list(FILTER offers INCLUDE REGEX "^(${CIPHERBENCH_OFFERS})$")
+if(NOT CIPHERBENCH_RUNTIME)
+  set(CIPHERBENCH_RUNTIME zephyr)
 endif()
-list(TRANSFORM offers REPLACE ".+" "extern const struct cb_offer cb_offer_\\0 WEAK@SEMICOLON@\n"
-  OUTPUT_VARIABLE declarations
-)
-list(TRANSFORM offers REPLACE ".+_(.+)_(.+)"
-  "#if CB_WANTS(\\1) && CB_WANTS(\\2)\n\t&cb_offer_\\0,\n#endif\n" OUTPUT_VARIABLE pointers
-)
-string(JOIN "" declarations ${declarations})
-string(REPLACE "@SEMICOLON@" ";" declarations "${declarations}")
-string(JOIN "" pointers ${pointers})
+include(${CMAKE_CURRENT_LIST_DIR}/recipe.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/unit.cmake)
 
-# The flags that shape code, without the paths of this machine.
-set(options "$<TARGET_PROPERTY:${CIPHERBENCH_FLAGS_TARGET},INTERFACE_COMPILE_OPTIONS>")
-set(options "$<FILTER:$<FILTER:${options},INCLUDE,^-[OmfD]>,EXCLUDE,prefix-map|diagnostics|[\"\\\\]>")
-file(GENERATE OUTPUT ${CMAKE_BINARY_DIR}/offers_$<COMPILE_LANGUAGE>.c CONTENT
-"#include <cipherbench/narrowing.h>
-#include \"engine/port.h\"
-#define WEAK __attribute__((weak))
-${declarations}const struct cb_offer *const cb_offers[] = {\n${pointers}\tNULL};
-const size_t cb_offer_count = sizeof(cb_offers) / sizeof(cb_offers[0]) - 1;
-const char cb_board[] = \"${CIPHERBENCH_BOARD}\";
-const char cb_flags[] = \"$<JOIN:${options}, >\";
-")
-target_sources(app PRIVATE ${CMAKE_BINARY_DIR}/offers_C.c)
+function(cipherbench_add_folders)
+  set(CIPHERBENCH_WATCHING CONFIGURE_DEPENDS)
+  file(GLOB folders CONFIGURE_DEPENDS LIST_DIRECTORIES ON ${CIPHERBENCH_APP_DIR}/src/providers/*)
+  foreach(folder IN LISTS folders CIPHERBENCH_PROVIDER_DIRS)
+    cmake_path(GET folder FILENAME name)
+    string(MAKE_C_IDENTIFIER "${name}" symbol)
+    string(TOUPPER ${symbol} symbol)
+    string(TOLOWER ${symbol} unit)
+    set(prefix CIPHERBENCH_${symbol})
+    if(NOT folder IN_LIST folders)
+      cipherbench_unit(own_${unit} ${folder} SYMBOL OWN_${symbol} TREE ${folder})
+    elseif(${prefix} OR CONFIG_${prefix})
+      cipherbench_unit(${unit} ${folder} OURS SYMBOL ${symbol} TREE ${${prefix}_DIR}
+        RECIPE ${${prefix}_RECIPE} PACKAGE ${${prefix}_PACKAGE}
+        ORIGIN ${${prefix}_ORIGIN} HASH ${${prefix}_HASH}
+      )
+    endif()
+  endforeach()
+endfunction()
+
+if(CIPHERBENCH_SELECTION)
+  include(${CIPHERBENCH_SELECTION})
+else()
+  cipherbench_add_folders()
+endif()
+
+get_property(units GLOBAL PROPERTY CB_SEALED_UNITS)
+list(TRANSFORM units PREPEND ${CIPHERBENCH_UNITS}/ OUTPUT_VARIABLE folders)
+list(TRANSFORM units REPLACE ".+" "${CIPHERBENCH_UNITS}/\\0/\\0.sealed.o" OUTPUT_VARIABLE sealed)
+list(TRANSFORM folders APPEND /about.txt OUTPUT_VARIABLE descriptions)
+add_custom_target(cipherbench_sealed DEPENDS ${sealed})
+
+# The host tool states here what it knows only after compiling: the hash of the files that were read.
+set(stated ${CIPHERBENCH_UNITS}/stated.json)
+if(NOT EXISTS ${stated})
+  file(WRITE ${stated} "{}")
+endif()
+add_custom_command(OUTPUT ${CIPHERBENCH_UNITS}/offers.c
+  COMMAND ${CIPHERBENCH_STEP} table --output ${CIPHERBENCH_UNITS}/offers.c --stated ${stated}
+    --flags ${CIPHERBENCH_FLAGS_FILE} --board=${CIPHERBENCH_BOARD} "--offers=${CIPHERBENCH_OFFERS}"
+    ${folders}
+  DEPENDS ${sealed} ${descriptions} ${stated} ${CIPHERBENCH_FLAGS_FILE} ${CIPHERBENCH_STEPS}
+  VERBATIM
+)
+target_sources(app PRIVATE ${CIPHERBENCH_UNITS}/offers.c ${sealed})
+add_dependencies(app cipherbench_sealed)

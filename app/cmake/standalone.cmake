@@ -1,15 +1,35 @@
 # What the bare and desktop ports share, in place of Zephyr's build system. Before including this,
-# a port sets BOARD and port_flags and adds the executable `app`.
+# a port sets CIPHERBENCH_RUNTIME, CIPHERBENCH_BOARD and port_flags, and adds the executable `app`.
 
 set(CIPHERBENCH_OPT -Os CACHE STRING "The optimisation level of every library")
 set(CONFIG_CIPHERBENCH_BOOT_CASES "*/aes-128/*" CACHE STRING "")
-separate_arguments(extra_flags NATIVE_COMMAND "${EXTRA_CFLAGS}")
-set(flags ${CIPHERBENCH_OPT} ${port_flags} -ffunction-sections -fdata-sections ${extra_flags})
+foreach(kind C CXX A LD)
+  separate_arguments(extra_${kind} NATIVE_COMMAND "${EXTRA_${kind}FLAGS}")
+endforeach()
+set(flags ${CIPHERBENCH_OPT} ${port_flags} -ffunction-sections -fdata-sections)
 
 add_library(cipherbench_flags INTERFACE)
-target_compile_options(cipherbench_flags INTERFACE -g ${flags})
+# CMake drops an option that it has seen, which would break a pair such as `-include FILE`.
+if(EXTRA_CFLAGS)
+  set(extra_C "SHELL:${EXTRA_CFLAGS}")
+endif()
+target_compile_options(cipherbench_flags INTERFACE -g ${flags} ${extra_C}
+  "$<$<COMPILE_LANGUAGE:CXX>:${extra_CXX}>" "$<$<COMPILE_LANGUAGE:ASM>:${extra_A}>"
+)
 target_link_libraries(app PRIVATE cipherbench_flags)
-target_link_options(app PRIVATE ${flags} LINKER:--gc-sections,--build-id=sha1,-Map=cipherbench.map)
+
+if(CIPHERBENCH_LINKER)
+  # Another compiler links, and needs only to choose its libraries for the core.
+  separate_arguments(link_flags NATIVE_COMMAND "${EXTRA_CFLAGS}")
+  list(PREPEND link_flags ${flags})
+  list(FILTER link_flags INCLUDE REGEX "^-m(cpu=|arch=|abi=|float-abi=|fpu=|thumb$)")
+else()
+  set(link_flags ${flags} ${extra_C})
+endif()
+target_link_options(app PRIVATE ${link_flags}
+  LINKER:--gc-sections,--build-id=sha1,-Map=cipherbench.map
+)
+target_link_libraries(app PRIVATE ${extra_LD})
 set_property(TARGET app PROPERTY OUTPUT_NAME cipherbench.elf)
 target_compile_definitions(app PRIVATE
   CONFIG_CIPHERBENCH_PIECE_BYTES=${CONFIG_CIPHERBENCH_PIECE_BYTES}
@@ -17,7 +37,6 @@ target_compile_definitions(app PRIVATE
   CONFIG_CIPHERBENCH_BOOT_CASES="${CONFIG_CIPHERBENCH_BOOT_CASES}"
 )
 
-set(CIPHERBENCH_BOARD ${BOARD})
 set(CIPHERBENCH_FLAGS_TARGET cipherbench_flags)
 include(${CMAKE_CURRENT_LIST_DIR}/engine.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/providers.cmake)

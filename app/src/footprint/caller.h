@@ -65,12 +65,4 @@
 		return result;                                                                     \
 	}
 
-/* The bare port's is in its main.c, which is left out with the engine. */
-__attribute__((weak, noreturn)) void _exit(int status)
-{
-	(void)status;
-	while (true) {
-	}
-}
-
 #endif

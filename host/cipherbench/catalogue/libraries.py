@@ -1,98 +1,71 @@
-"""The providers and their cases, read from their source so that a request is checked unbuilt."""
+"""The catalogue of libraries: the provider folders, with their releases and their cases."""
 
 import fnmatch
 import functools
 import re
-import tomllib
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import msgspec
 
-from cipherbench import cache
-from cipherbench.cases import AUTHENTICATED_MODES, BLOCK_BYTES, KEY_BITS, MODES, OPS, Case
+from cipherbench import cache, entries
+from cipherbench.cases import Case
+from cipherbench.catalogue import offers
 from cipherbench.catalogue.boards import Board
+from cipherbench.catalogue.manifest import RECIPE, Manifest, Release, numbers
 from cipherbench.errors import Unusable
 
 FOLDER = cache.PROJECT / "app" / "src" / "providers"
 MAX_SOURCE_BYTES = 16 * 1024 * 1024
-
-_COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.DOTALL)
-_OFFER = re.compile(r"^[ \t]*CB_OFFER\s*\(((?:[^,;]*,){0,5})", re.MULTILINE)
-_DIRECTIONS = {
-    "CB_ENCRYPT": ("encrypt",),
-    "CB_DECRYPT": ("decrypt",),
-    "CB_BOTH": ("encrypt", "decrypt"),
-}
-
-
-class Release(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """Where a library's source comes from, and how to tell the version of a tree."""
-
-    version: str
-    url: str
-    sha256: str
-    debian: str
-    version_files: tuple[str, ...]
-    version_pattern: str
-    """Its groups, joined by dots, are the version. With no groups, a match means `version`."""
-    supported: str
-
-
-class Package(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """The distribution's build of a library, which the desktop links."""
-
-    pkg_config: tuple[str, ...]
-    """Its names there, which differ between distributions."""
-    debian: str
-    least_version: str
-    compiler: str = "gcc"
-    soft_environment: tuple[tuple[str, str], ...] = ()
-    """The variables that turn hardware AES off, for a -soft provider's process."""
-    ciphers_since: tuple[tuple[str, str], ...] = ()
-    """The ciphers that older versions lack, each with the first version that has it."""
-
-
-class Manifest(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """A provider folder's library.toml. docs/providers.md explains the keys."""
-
-    title: str = ""
-    licence: str = "not stated"
-    version: str = ""
-    runtimes: tuple[str, ...] = ("zephyr", "bare", "desktop")
-    boards: tuple[str, ...] = ("*",)
-    not_boards: tuple[str, ...] = ()
-    west_module: bool = False
-    engine: bool = False
-    probed: bool = False
-    source: Release | None = None
-    source_of: str = ""
-    """Another of our folders, whose source tree this one builds in its own way."""
-    system: Package | None = None
+_SOURCE_SUFFIXES = (".c", ".cpp", ".cc", ".cxx")
+# CMake takes these for lists, variables and patterns, and Ninja has no way to write the last.
+_NOT_IN_PATHS = re.compile(r'[][;"$\\*?|\x00-\x1f]')
 
 
 @dataclass(frozen=True)
 class Library:
-    """A provider folder: one library or engine, with one or more providers."""
+    """A provider folder at one release: one library or engine, with one or more providers."""
 
     folder: Path
     manifest: Manifest
     cases: tuple[Case, ...]
+    suffix: str = ""
+    """Ends its name and its providers', if the run has the same folder at another release."""
+    pinned: bool = False
+    """The user named the release, so no other may stand in."""
+    tree: Path | None = None
+    """The user's own source tree."""
+    config: Path | None = None
+    """A product's configuration header."""
+    offered_in: Mapping[Case, Path] = field(default_factory=dict, compare=False, repr=False)
+    """The file of each case that the folder has at any release, without the suffix."""
 
     @property
     def name(self) -> str:
-        return self.folder.name
+        return self.folder.name + self.suffix
 
     @property
     def source_name(self) -> str:
-        """Its source tree's name in `--source`."""
-        return self.manifest.source_of or self.name
+        """Its name in `--source`, `--release` and `--config`."""
+        return self.manifest.source_of or self.folder.name
+
+    @property
+    def release(self) -> Release | None:
+        return self.manifest.source
+
+    @property
+    def licence(self) -> str:
+        return (self.release and self.release.licence) or self.manifest.licence
+
+    @property
+    def recipe(self) -> Path:
+        return self.folder / (self.release.recipe if self.release else RECIPE)
 
     @property
     def symbol(self) -> str:
-        """Its name in CMake variables, as app/cmake/providers.cmake makes it."""
-        symbol = re.sub(rb"\W", b"_", self.name.encode()).decode().upper()
+        """Its folder's name in Kconfig and in CMake variables."""
+        symbol = re.sub(rb"\W", b"_", self.folder.name.encode()).decode().upper()
         symbol = f"_{symbol}" if symbol[:1].isdigit() else symbol
         return f"OWN_{symbol}" if self.users_own else symbol
 
@@ -100,81 +73,123 @@ class Library:
     def users_own(self) -> bool:
         return self.folder.parent != FOLDER
 
+    def unmet_need(self, board: Board) -> str:
+        """Return what the library needs and the board lacks, or nothing."""
+        manifest = self.manifest
+        if missing := [need for need in manifest.needs if not board.has(need)]:
+            return " and ".join(missing)
+        return "" if any(map(board.has, manifest.needs_any)) else " or ".join(manifest.needs_any)
+
     def runs_on(self, board: Board, runtime: str) -> bool:
         manifest = self.manifest
         return (
             runtime in manifest.runtimes
-            and any(fnmatch.fnmatchcase(board.name, pattern) for pattern in manifest.boards)
-            and not any(fnmatch.fnmatchcase(board.name, pattern) for pattern in manifest.not_boards)
-            and (board.has_driver or not manifest.probed)
+            and not self.unmet_need(board)
+            and matches(board.name, manifest.boards)
+            and not matches(board.name, manifest.not_boards)
         )
 
+    @functools.cached_property
+    def case_set(self) -> frozenset[Case]:
+        return frozenset(self.cases)
 
-def offer_name(case: Case) -> str:
-    """Return the name of the case's offer in the build, as in `mbedtls_AES_CBC`."""
-    return f"{case.provider.replace('-', '_')}_{case.cipher.upper()}_{case.mode.upper()}"
+    def _plain(self, case: Case) -> Case:
+        return (
+            replace(case, provider=case.provider.removesuffix(self.suffix)) if self.suffix else case
+        )
+
+    def has_offered(self, case: Case) -> bool:
+        """Whether the case is one of its own, at this release or another."""
+        return case.provider.endswith(self.suffix) and self._plain(case) in self.offered_in
+
+    def file_of(self, case: Case) -> Path:
+        """Return the source file that offers one of its cases."""
+        return self.offered_in[self._plain(case)]
+
+    def at(self, release: Release, suffix: str = "") -> "Library":
+        """Return the folder at a release. If it has no recipe for that one, it has no cases."""
+        buildable = (self.folder / release.recipe).is_file() or (
+            self.users_own and release.recipe == RECIPE
+        )
+        cases = tuple(
+            replace(case, provider=case.provider + suffix) if suffix else case
+            for case in self.offered_in
+            if buildable and not matches(str(case), release.lacks)
+        )
+        manifest = msgspec.structs.replace(self.manifest, source=release)
+        return replace(self, manifest=manifest, cases=cases, suffix=suffix)
+
+    def older(self) -> list["Library"]:
+        """Return the folder at each release that may stand in for its own, the newest first."""
+        if self.pinned or not self.release:
+            return []
+        own = numbers(self.release.version)
+        earlier = [each for each in self.manifest.release if numbers(each.version) < own]
+        earlier.sort(key=lambda release: numbers(release.version), reverse=True)
+        return [other for each in earlier if (other := self.at(each, self.suffix)).cases]
 
 
-def parse_offers(text: str) -> Iterator[Case]:
-    """Yield the cases in a provider's source. A bad offer raises ValueError with its line."""
-    text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
-    for offer in _OFFER.finditer(text):
-        try:
-            yield from _cases([part.strip() for part in offer[1].split(",")[:-1]])
-        except ValueError as error:
-            line = text.count("\n", 0, offer.start()) + 1
-            raise ValueError(f"line {line}: {error}") from None
+def matches(name: str, patterns: Iterable[str]) -> bool:
+    return any(fnmatch.fnmatchcase(name, pattern) for pattern in patterns)
 
 
-def _cases(arguments: list[str]) -> Iterator[Case]:
-    if len(arguments) != 5:
-        raise ValueError("CB_OFFER takes a name, a cipher, a mode, key sizes, directions and calls")
-    name, cipher, mode, keys, directions = arguments
-    if not re.fullmatch(r"[a-z][a-z0-9_]{0,15}", name):
-        raise ValueError(f"{name!r} must be up to 16 small letters, digits and underscores")
-    _choose(cipher, [known.upper() for known in KEY_BITS])
-    cipher = cipher.lower()
-    wide = BLOCK_BYTES[cipher] == 16
-    _choose(mode, [known.upper() for known in MODES if wide or known not in AUTHENTICATED_MODES])
-    sizes = {f"CB_{bits}": (bits,) for bits in KEY_BITS[cipher]} | {"CB_ANY_KEY": KEY_BITS[cipher]}
-    key_bits = {bits for key in keys.split("|") for bits in sizes[_choose(key.strip(), sizes)]}
-    ways = _DIRECTIONS[_choose(directions, _DIRECTIONS)]
-    for bits in sorted(key_bits):
-        for op in OPS:
-            if op.endswith(ways):
-                yield Case(name.replace("_", "-"), cipher, bits, mode.lower(), op)
+def buildable_path(path: Path) -> Path:
+    """Return the absolute path, or refuse one that the build tools would misread."""
+    path = path.expanduser().resolve()
+    if found := _NOT_IN_PATHS.search(path.as_posix()):
+        raise Unusable(
+            f"the path {path} has {found[0]!r} in it, which CMake and Ninja cannot take. "
+            "Rename or move the folder."
+        )
+    return path
 
 
-def _choose(word: str, choices: Iterable[str]) -> str:
-    if word not in choices:
-        raise ValueError(f"{word[:40]!r} is none of {', '.join(choices)}")
-    return word
+def _manifest(folder: Path) -> Manifest:
+    file = folder / "library.toml"
+    manifest = entries.read(file, Manifest) if file.exists() else Manifest()
+    if manifest.source and manifest.release:
+        raise Unusable(f"{file}: source: give [source] or [[release]], and not both")
+    releases = (manifest.source,) if manifest.source else manifest.release
+    if manifest.source_of:
+        other = FOLDER / manifest.source_of
+        if other == folder or not (releases := _manifest(other).release):
+            raise Unusable(f"{file}: source_of: {other.name!r} is no library with releases")
+    return msgspec.structs.replace(manifest, release=releases, source=None)
+
+
+def _offered(folder: Path) -> dict[Case, Path]:
+    offered: dict[Case, Path] = {}
+    for file in sorted(folder.iterdir()):
+        if file.suffix in _SOURCE_SUFFIXES and not file.name.startswith(".") and file.is_file():
+            if file.stat().st_size > MAX_SOURCE_BYTES:
+                raise Unusable(f"{file}: it is over {MAX_SOURCE_BYTES >> 20} MiB")
+            try:
+                cases = offers.parse(file.read_text("utf-8-sig", "replace"))
+                offered |= dict.fromkeys(cases, file)
+            except ValueError as error:
+                raise Unusable(f"{file}: {error}") from None
+    if not offered:
+        raise Unusable(
+            f"no C file in {folder} has a CB_OFFER, written out and not made by a macro. "
+            "docs/providers.md has an example."
+        )
+    return offered
 
 
 def read(folder: Path) -> Library:
-    """Read a provider folder, ours or a user's."""
+    """Read a provider folder, ours or a user's, at the first release that it can build."""
     if not folder.is_dir():
         raise Unusable(f"{folder} is not a folder. A provider is a folder with a C file in it.")
-    cases: list[Case] = []
-    file = folder / "library.toml"
-    try:
-        text = file.read_text("utf-8-sig") if file.exists() else ""
-        manifest = msgspec.convert(tomllib.loads(text), Manifest)
-        if manifest.source_of:
-            source = read(FOLDER / manifest.source_of).manifest.source
-            manifest = msgspec.structs.replace(manifest, source=source)
-        for file in sorted([*folder.glob("*.c"), *folder.glob("*.cpp")]):
-            if file.stat().st_size > MAX_SOURCE_BYTES:
-                raise ValueError(f"it is over {MAX_SOURCE_BYTES >> 20} MiB")
-            cases += parse_offers(file.read_text("utf-8-sig", "replace"))
-    except (ValueError, msgspec.ValidationError) as error:
-        raise Unusable(f"{file}: {error}") from None
-    if not cases:
-        raise Unusable(
-            f"no C file in {folder} has a line that starts with CB_OFFER. "
-            "docs/providers.md has an example."
-        )
-    return Library(folder.resolve(), manifest, tuple(dict.fromkeys(cases)))
+    folder = folder.resolve()
+    manifest, offered = _manifest(folder), _offered(folder)
+    library = Library(folder, manifest, tuple(offered), offered_in=offered)
+    if not manifest.release:
+        return library
+    for release in manifest.release:
+        if (found := library.at(release)).cases:
+            return found
+    recipe = manifest.release[0].recipe
+    raise Unusable(f"{folder / 'library.toml'}: release[0].recipe: the folder has no {recipe}")
 
 
 @functools.cache
@@ -185,12 +200,13 @@ def built_in() -> tuple[Library, ...]:
 def with_own(folders: Iterable[Path]) -> tuple[Library, ...]:
     """Return our libraries and the user's, whose provider names must be new."""
     libraries = list(built_in())
-    for folder in dict.fromkeys(folder.resolve() for folder in folders):
+    for folder in dict.fromkeys(map(buildable_path, folders)):
         own = read(folder)
-        taken = {case.provider for library in libraries for case in library.cases}
-        if clash := sorted(taken & {case.provider for case in own.cases}):
+        for file in folder.iterdir():
+            if file.suffix.lower() in (*_SOURCE_SUFFIXES, ".s", ".a"):
+                buildable_path(file)
+        taken = {case.provider for library in libraries for case in library.offered_in}
+        if clash := sorted(taken & {case.provider for case in own.offered_in}):
             raise Unusable(f"{folder}: there is a provider named {clash[0]} already. Rename yours.")
-        if own.symbol in (library.symbol for library in libraries):
-            raise Unusable(f"{folder}: another --provider folder has this name. Rename one.")
         libraries.append(own)
     return tuple(libraries)

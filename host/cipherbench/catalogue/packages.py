@@ -1,6 +1,5 @@
 """The distribution's builds of libraries, which the desktop links."""
 
-import re
 import shutil
 from collections.abc import Collection
 from dataclasses import replace
@@ -8,7 +7,8 @@ from dataclasses import replace
 from cipherbench import system
 from cipherbench.cases import Case
 from cipherbench.catalogue import libraries as catalogue
-from cipherbench.catalogue.libraries import Library, Package
+from cipherbench.catalogue.libraries import Library
+from cipherbench.catalogue.manifest import Package, numbers
 from cipherbench.catalogue.plan import Plan
 from cipherbench.errors import Unusable
 from cipherbench.results import Skip
@@ -66,10 +66,6 @@ def _absence(library: Library) -> str:
     )
 
 
-def _numbers(text: str) -> list[int]:
-    return [int(number) for number in re.findall(r"[0-9]+", text)]
-
-
 def _lacking(library: Library) -> dict[Case, str]:
     """Return the library's cases that this system cannot run, each with the reason."""
     if not (package := library.manifest.system):
@@ -80,7 +76,7 @@ def _lacking(library: Library) -> dict[Case, str]:
         case: f"this system has {library.manifest.title} {present}, and {cipher} came in {since}"
         for cipher, since in package.ciphers_since
         for case in library.cases
-        if case.cipher == cipher and _numbers(present) < _numbers(since)
+        if case.cipher == cipher and numbers(present) < numbers(since)
     }
 
 
@@ -93,7 +89,7 @@ def runnable(plan: Plan, own_trees: Collection[str]) -> Plan:
     """Return the plan without the rows that this system cannot run, which it names as skipped."""
     reasons: dict[Case, str] = {}
     for library in plan.libraries:
-        if library.name in own_trees:
+        if library.tree or library.pinned:
             continue
         if (name := library.name.removesuffix(SOFT)) in own_trees:
             reason = f"--source builds {name} as portable C, with no hardware AES to turn off"

@@ -95,6 +95,20 @@ source = click.option(
     "--source", "trees", multiple=True, metavar="LIBRARY=DIR",
     help="Build a library from your own tree. May repeat.",
 )  # fmt: skip
+product = _together(
+    click.option(
+        "--release", "releases", multiple=True, metavar="LIBRARY=VERSION",
+        help="Build this release of a library. Give two, as in wolfcrypt=5.7,5.9, to compare them.",
+    ),
+    click.option(
+        "--config", "configs", multiple=True, metavar="[LIBRARY=]FILE",
+        help="Your product's configuration header for a library, or its prj.conf. May repeat.",
+    ),
+    click.option(
+        "--compiler", type=click.Choice(["gcc", "clang"]),
+        help="Default: gcc. Clang needs the bare runtime.",
+    ),
+)  # fmt: skip
 building = _together(
     click.option(
         "--opt", type=click.Choice(["size", "speed"]),

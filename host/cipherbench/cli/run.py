@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 MAX_JOBS = 64
 _CONNECTION = ("baud", "no_flash", "probe", "flasher")
-_BUILDING = ("opt", "trees", "arguments")
+_PRODUCT = ("opt", "arguments", "releases", "compiler")
+_BUILDING = (*_PRODUCT, "trees", "configs")
 _CHOICE = ("board", "runtime", "suite", "only", "sizes", "aad", "tag", "nonce", "samples", "shard")
 
 
@@ -44,7 +45,7 @@ def _refuse_idle_options(given: dict[str, Any]) -> None:
         options.refuse("with --no-flash", "nothing is flashed", "probe", "flasher")
     if given["replay"]:
         options.refuse(
-            "with --replay", "the file says what to run", *_CHOICE, "opt", "arguments", "built"
+            "with --replay", "the file says what to run", *_CHOICE, *_PRODUCT, "configs", "built"
         )
 
 
@@ -148,6 +149,7 @@ def _conclude_replay(first: "Results", again: "Results") -> int:
     help="How many emulators run at once. Default: one for each core, if the run is long enough.",
 )  # fmt: skip
 @options.building
+@options.product
 @click.option("--no-footprint", is_flag=True, help="Do not link each case for its flash and RAM.")
 @options.output
 @click.option("--resume", is_flag=True, help="Go on with the run in DIR that was cut off.")

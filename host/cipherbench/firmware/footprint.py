@@ -1,157 +1,73 @@
 """What using one case alone adds to an image, found by linking it. See docs/footprint.md."""
 
-import collections
 import contextlib
-import fnmatch
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
 from cipherbench import cache
-from cipherbench.cases import Case, Shape
-from cipherbench.catalogue import libraries as catalogue
-from cipherbench.catalogue.libraries import Library, offer_name
+from cipherbench.cases import Case
+from cipherbench.catalogue.libraries import Library
 from cipherbench.console import say
 from cipherbench.errors import Unusable
-from cipherbench.firmware import build, relink, tuning
-from cipherbench.firmware.relink import Kit, Linked, Source
+from cipherbench.firmware import build, outcome
 from cipherbench.results import Footprint, Results
 
-CALLER = build.APP / "src" / "footprint" / "caller.h"
-# GCC does not flatten through the clones that these passes make.
-_FLATTENING = ("-DCB_CALLER_FLATTENS", "-fno-ipa-sra", "-fno-ipa-cp", "-fno-partial-inlining")
+
+def stamp(image: build.Image, library: Library) -> str:
+    """Return a key that changes with a library in an image, and with how it is narrowed."""
+    here = Path(__file__).parent
+    files = [library.folder / "tuning.toml", here / "callers.py", here / "relink.py"]
+    files += sorted((build.APP / "src" / "footprint").iterdir())
+    contents = [file.read_bytes() for file in files if file.exists()]
+    return cache.key(image.units[library.name].key, contents)
 
 
-def caller_name(case: Case) -> str:
-    return f"cb_caller_{offer_name(case)}_{case.key_bits}_{case.op}"
+def _file(image: build.Image, library: Library) -> Path:
+    return cache.root() / "footprints" / f"{stamp(image, library)}.json"
 
 
-def compile_callers(
-    kit: Kit, library: Library, provider: Source, cases: Sequence[Case], flags: Sequence[str]
-) -> Path:
-    """Return the object of a provider's C file, followed by the least caller of each case."""
-    offers = dict.fromkeys(map(offer_name, cases))
-    lines = [
-        "#define CB_FOOTPRINT",
-        f'#include "{provider.path.as_posix()}"',
-        f'#include "{CALLER.as_posix()}"',
-        # An offer that the preprocessor removed has no row, and must not stop the others.
-        *(f"const struct cb_offer cb_offer_{offer};" for offer in offers),
-    ]
-    for case in cases:
-        shape = Shape().of(case)
-        names = ", ".join(f"CB_{word.upper()}" for word in (case.cipher, case.mode, case.op))
-        lines.append(
-            f"CB_CALLER({caller_name(case)}, cb_offer_{offer_name(case)}, {names}, "
-            f"{case.key_bytes}, {shape.nonce or case.block_bytes}, {shape.aad}, {shape.tag})"
-        )
-    flattening = () if library.users_own else _FLATTENING
-    return kit.compile(provider, [*flags, *flattening], "\n".join([*lines, ""]))
+def _cached(file: Path) -> dict[str, Footprint]:
+    content = file.read_bytes() if file.exists() else b"{}"
+    return msgspec.json.decode(content, type=dict[str, Footprint])
 
 
-def offering(kit: Kit, library: Library) -> dict[Case, Source]:
-    """Return the C file that offers each of a library's cases."""
-    return {
-        case: source
-        for source in kit.of_provider(library)
-        if source.path.suffix == ".c"
-        for case in catalogue.parse_offers(source.path.read_text("utf-8-sig", "replace"))
-    }
+def _link(image: build.Image, cases: Sequence[Case], stop: threading.Event) -> None:
+    from cipherbench.firmware import callers, relink
 
-
-def growth(case: Case, linked: Linked, empty: Linked) -> Footprint:
-    return Footprint(
-        case=str(case),
-        flash_bytes=max(linked.flash_bytes - empty.flash_bytes, 0),
-        ram_bytes=max(linked.ram_bytes - empty.ram_bytes, 0),
-    )
-
-
-def stamp(image: build.Image) -> str:
-    """Return a key that changes with the image, and with what a narrowed build of it reads."""
-    folders = [CALLER.parent, *(library.folder for library in image.contents.libraries)]
-    files = sorted(
-        file for folder in folders for kind in ("*.[chS]", "*.toml") for file in folder.glob(kind)
-    )
-    return cache.key(image.hash, [file.read_bytes() for file in [*files, Path(__file__)]])
-
-
-@dataclass(frozen=True)
-class _Batch:
-    """What the cases that share one compile of their provider have in common."""
-
-    library: Library
-    provider: Source
-    macros: tuple[str, ...]
-    files: tuple[str, ...]
-
-
-def _batches(kit: Kit, cases: Iterable[Case]) -> dict[_Batch, list[Case]]:
-    batches = collections.defaultdict(list)
-    for library in kit.image.contents.libraries:
-        providers = offering(kit, library)
-        for case in (case for case in cases if case in providers):
-            rules = [rule for rule in tuning.read(library).narrow if rule.covers(case)]
-            macros = tuning.narrowing_macros(case) if rules else ()
-            files = tuple(name for rule in rules for name in rule.files)
-            batches[_Batch(library, providers[case], tuple(macros), files)].append(case)
-    return batches
-
-
-def _link(kit: Kit, cases: Sequence[Case], stop: threading.Event) -> Iterator[Footprint]:
-    empty = kit.link([], [], None)
-
-    def link_batch(item: tuple[_Batch, list[Case]]) -> list[Footprint]:
-        batch, members = item
-        library, flags = batch.library, [f"-D{macro}" for macro in batch.macros]
-        if stop.is_set():
-            return []
-        beside = [s for s in kit.of_provider(library) if s != batch.provider]
-        objects = [
-            compile_callers(kit, library, batch.provider, members, flags),
-            *(source.built for source in beside),
-            *(
-                kit.recompile(source, flags)
-                for source in kit.of_library(library)
-                if any(fnmatch.fnmatchcase(source.path.name, name) for name in batch.files)
-            ),
-        ]
-        return [
-            growth(case, kit.link(objects, [caller_name(case)], library), empty)
-            for case in members
-            if not stop.is_set()
-        ]
-
-    for found in relink.in_parallel(link_batch, _batches(kit, cases).items()):
-        yield from found
+    with relink.kit(image) as kit:
+        empty = kit.link([], [], None)
+        for library in image.contents.libraries:
+            known = _cached(file := _file(image, library))
+            missing = [c for c in cases if c in library.case_set and str(c) not in known]
+            try:
+                for found in callers.footprints(kit, library, missing, empty, stop):
+                    known[found.case] = found
+            finally:
+                file.parent.mkdir(exist_ok=True)
+                cache.write_whole(file, msgspec.json.encode(known))
 
 
 def measure(
     image: build.Image, cases: Iterable[Case], stop: threading.Event | None = None
 ) -> list[Footprint]:
     """Return the footprints of the cases that an image holds, linking those that are not cached."""
-    wanted = [case for case in cases if image.contents.holds(case)]
-    wanted = list(dict.fromkeys(case.message_case for case in wanted))
-    file = image.build_folder / f"footprints-{stamp(image)}.json"
+    held = list(dict.fromkeys(case.message_case for case in cases if image.contents.holds(case)))
+    absent = outcome.absent([image], held)
+    wanted = [case for case in held if case not in absent]
+    files = [_file(image, library) for library in image.contents.libraries]
 
-    def cached() -> dict[str, Footprint]:
-        content = file.read_bytes() if file.exists() else b"{}"
-        return msgspec.json.decode(content, type=dict[str, Footprint])
+    def found() -> list[Footprint]:
+        known = {name: each for file in files for name, each in _cached(file).items()}
+        return [known[str(case)] for case in wanted if str(case) in known]
 
-    if not (known := cached()).keys() >= set(map(str, wanted)):
-        with relink.kit(image) as kit:
-            known = cached()
-            missing = [case for case in wanted if str(case) not in known]
-            try:
-                for found in _link(kit, missing, stop or threading.Event()):
-                    known[found.case] = found
-            finally:
-                cache.write_whole(file, msgspec.json.encode(known))
-    return [known[str(case)] for case in wanted if str(case) in known]
+    if len(footprints := found()) < len(wanted):
+        _link(image, wanted, stop or threading.Event())
+        return found()
+    return footprints
 
 
 @contextlib.contextmanager

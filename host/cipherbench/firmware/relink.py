@@ -3,9 +3,10 @@
 import collections
 import contextlib
 import hashlib
+import json
 import os
 import re
-import shlex
+import sys
 import tempfile
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -14,61 +15,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-import msgspec
-
 from cipherbench import cache, system
 from cipherbench.catalogue.libraries import Library, built_in
 from cipherbench.errors import Unusable
-from cipherbench.firmware import build, tuning
+from cipherbench.firmware import build, commands, diagnosis, runtimes, selection, tuning, workshop
+from cipherbench.firmware.commands import Source
 
 _T = TypeVar("_T")
 _R = TypeVar("_R")
-_TARGET = re.compile(r"CMakeFiles[/\\]([^/\\]+)\.dir[/\\]")
 _KEPT = re.compile(
-    r"^ (\.(?:text|rodata|data|bss)\S*)\s+0x[0-9a-f]+ +0x0*[1-9a-f][0-9a-f]* (.+)$", re.MULTILINE
+    r"^ (\.(?:text|rodata|data|bss|ramfunc)\S*)\s+0x[0-9a-f]+ +0x0*[1-9a-f][0-9a-f]* (.+)$",
+    re.MULTILINE,
 )
 _SHF_ALLOC = 2
-
-
-class _Step(msgspec.Struct):
-    command: str
-    file: str
-    output: str
-
-
-def _words(command: str) -> list[str]:
-    """Return the compiler's words in one of CMake's commands, which may chain several."""
-    if wrapped := re.fullmatch(r'\S*cmd.exe /C "(.*)"', command):
-        command = wrapped[1]
-    if os.name == "nt":
-        command = re.sub(r'\\(?!")', "/", command)
-    words = shlex.split(command)
-    start = next((i for i, word in enumerate(words) if re.search(r"gcc(\.exe)?$", word)), None)
-    if start is None:
-        raise Unusable("only an image that GCC built can be linked again")
-    words = [*words[start:], "&&"]
-    kept = iter(words[: words.index("&&")])
-    return [
-        word
-        for word in kept
-        if not (word in ("-o", "-c", "-MT", "-MF") and next(kept)) and word != "-MD"
-    ]
-
-
-@dataclass(frozen=True)
-class Source:
-    """One file of the image."""
-
-    path: Path
-    target: str
-    """In CMake."""
-    built: Path
-    command: str
-
-    @property
-    def words(self) -> list[str]:
-        """The compiler and its flags."""
-        return _words(self.command)
+_SEALER = runtimes.APP / "cmake" / "seal.py"
+_STUBS = runtimes.APP / "src" / "footprint" / "stubs.c"
 
 
 @dataclass(frozen=True)
@@ -93,8 +54,10 @@ def _sizes(elf: Path) -> tuple[int, int]:
         for section in image.iter_sections():
             if section["sh_flags"] & _SHF_ALLOC:
                 zeroed = section["sh_type"] == "SHT_NOBITS"
-                flash += section["sh_size"] * (not zeroed)
-                ram += section["sh_size"] * (zeroed or any(section["sh_addr"] in r for r in copied))
+                if not zeroed:
+                    flash += section["sh_size"]
+                if zeroed or any(section["sh_addr"] in place for place in copied):
+                    ram += section["sh_size"]
     return flash, ram
 
 
@@ -110,23 +73,12 @@ def in_parallel(function: Callable[[_T], _R], items: Iterable[_T]) -> Iterator[_
 class Kit:
     """A build folder's objects and commands. What it makes is cached there, by content."""
 
-    def __init__(self, image: build.Image, scratch: Path) -> None:
-        self.image, self._folder, self._scratch = image, image.build_folder, scratch
-        listing = system.run(["ninja", "-C", self._folder, "-t", "compdb", "-x"], "ninja -t compdb")
-        steps = msgspec.json.decode(listing[listing.index("[") :], type=list[_Step])
-        self.sources = tuple(
-            Source(self._folder / step.file, target[1], self._folder / step.output, step.command)
-            for step in steps
-            if step.output.endswith(".obj") and (target := _TARGET.search(step.output))
-        )
-        final = next(step for step in steps if Path(step.output).as_posix() in build.ELF_NAMES)
-        if build.build_id(self._folder / final.output) != image.hash:
-            raise Unusable("another run has built this image again from edited sources. Try again.")
-        self._link = _words(final.command)
+    def __init__(self, image: build.Image, folder: Path, scratch: Path) -> None:
+        self.image, self.folder, self._scratch = image, folder, scratch
+        found = commands.read(folder)
+        self.sources, self._link = found.sources, commands.words(found.link)
         self._making: dict[str, threading.Lock] = collections.defaultdict(threading.Lock)
-        self._archives = {
-            f"lib{target}.a" for library in built_in() for target in tuning.targets(library)
-        }
+        self._stubs = self.recompile(self.like_the_engine(_STUBS), ["-fno-lto"])
 
     def tool(self, name: str) -> str:
         return re.sub(r"gcc(?=(\.exe)?$)", name, self._link[0])
@@ -135,87 +87,143 @@ class Kit:
         """Return an empty folder that lasts as long as the kit."""
         return Path(tempfile.mkdtemp(dir=self._scratch))
 
+    def like_the_engine(self, path: Path) -> Source:
+        """Return a C file as the build would compile it, if it were the engine's."""
+        table = next(s for s in self.sources if s.target == "app" and s.path.name == "offers.c")
+        return Source(path, table.target, table.built.with_name(f"{path.name}.obj"), table.command)
+
+    def _unit(self, library: Library) -> str:
+        return self.image.units[library.name].name
+
     def of_library(self, library: Library) -> list[Source]:
-        targets = tuning.targets(library)
-        return [source for source in self.sources if source.target in targets]
+        return [source for source in self.sources if source.is_of(self._unit(library), "library")]
 
     def of_provider(self, library: Library) -> list[Source]:
         """Return the files of a provider's folder, which call the library."""
-        return [source for source in self.sources if source.path.parent == library.folder]
+        return [source for source in self.sources if source.is_of(self._unit(library), "provider")]
+
+    def _sealing(self, library: Library) -> list[str]:
+        file = self.folder / "units" / self._unit(library) / "sealing.txt"
+        return file.read_text("utf-8").splitlines()
+
+    def archives(self, library: Library) -> list[Path]:
+        return [Path(word) for word in self._sealing(library) if not word.startswith("--")]
+
+    def moves_sections(self, library: Library) -> bool:
+        """Whether it has sections that only sealing puts in the right memory."""
+        unit = self._unit(library)
+        report = self.folder / "units" / unit / f"{unit}.sealed.json"
+        return bool(json.loads(report.read_bytes())["moved"])
+
+    def seal(self, library: Library, objects: Sequence[Path], sealed: Path, *options: str) -> Path:
+        """Seal objects with the library, as the build sealed its own."""
+        step: system.Command = [
+            sys.executable,
+            "-IS",
+            _SEALER,
+            "seal",
+            "--output",
+            sealed,
+            *options,
+        ]
+        given = [word for word in self._sealing(library) if word.startswith("--")]
+        self._run(
+            [*step, "--first-wins", *given, *objects, *self.archives(library)],
+            f"sealing {library.name}",
+        )
+        return sealed
+
+    def _run(self, command: system.Command, what: str) -> str:
+        done = system.capture(command, self.folder)
+        diagnosis.check_fit(done.stdout, "it")
+        if done.returncode:
+            raise Unusable(f"{what} failed:\n{diagnosis.explain(done.stdout)}")
+        return done.stdout
 
     def compile(self, like: Source, flags: Sequence[str], text: str) -> Path:
-        """Return the object of some C text, compiled as another file was."""
-        file = self.scratch() / f"{like.path.stem}.c"
+        """Return the object of some text, compiled as another file was."""
+        file = self.scratch() / like.path.name
         file.write_text(text, "utf-8")
-        output = file.with_suffix(".c.obj")
-        system.run(
-            [*like.words, *flags, "-w", "-g0", "-c", file, "-o", output],
-            f"compiling {like.path.name}",
-            self._folder,
-        )
+        output = file.with_name(f"{file.name}.obj")
+        command: system.Command = [*like.words, *flags, "-w", "-g0", "-c", file, "-o", output]
+        self._run(command, f"compiling {like.path.name}")
         return output
 
     def recompile(self, source: Source, flags: Sequence[str]) -> Path:
         """Return a file's object under more flags. Macros that do not touch it cost no compile."""
+        if source.path.suffix == ".s":
+            return source.built
         words, what = [*source.words, *flags, "-w", "-g0"], f"compiling {source.path.name}"
-        text = system.run([*words, "-E", "-P", source.path], what, self._folder)
-        shaping = [word for word in words if not word.startswith("-D")]
-        key = cache.key(shaping, hashlib.sha256(text.encode()).digest())
-        output = self._folder / "recompiled" / key / source.built.name
+        text = self._run([*words, "-E", "-P", source.path], what)
+        # What the assembler includes is not in the text.
+        included = self.image.hash if re.search(r"\.inc(bin|lude)\b", text) else ""
+        shaping = [word for word in words if not word.startswith(("-D", "-include"))]
+        key = cache.key(shaping, hashlib.sha256(text.encode()).digest(), included)
+        output = self.folder / "recompiled" / key / source.built.name
         with self._making[key]:
             if not output.exists():
                 partial = self.scratch() / output.name
-                system.run([*words, "-c", source.path, "-o", partial], what, self._folder)
+                self._run([*words, "-c", source.path, "-o", partial], what)
                 output.parent.mkdir(parents=True, exist_ok=True)
                 cache.write_whole(output, partial.read_bytes())
         return output
 
-    def link(
-        self,
-        objects: Sequence[Path],
-        roots: Collection[str],
-        library: Library | None,
-        engine_into: Path | None = None,
-    ) -> Linked:
-        """Link what the roots need onto the runtime, with no library but one.
+    def _runtime(self, library: Library | None) -> list[str]:
+        """Return the link's words without the engine, or Zephyr's parts for other libraries."""
+        unwanted = {target for each in built_in() for target in tuning.read(each).zephyr_targets}
+        if library and not library.pinned:
+            unwanted -= set(tuning.read(library).zephyr_targets)
+        archives = {f"lib{target}.a" for target in (*unwanted, "app")}
+        return [
+            re.sub(r",--wrap=\w+", ",--no-undefined-version", word)
+            for word in self._link[1:]
+            if Path(word).name not in archives
+            and not Path(word).is_relative_to("CMakeFiles/app.dir")
+            and not word.endswith(".sealed.o")
+        ]
 
-        The objects take the place of their namesakes. The engine is left out, unless `engine_into`
-        names a file for the whole image.
+    def link(
+        self, inputs: Sequence[Path], roots: Collection[str], library: Library | None
+    ) -> Linked:
+        """Link what the roots need onto the runtime, without the engine.
+
+        An input takes the place of its namesakes in later ones.
         """
-        unwanted = self._archives - {
-            f"lib{t}.a" for t in (tuning.targets(library) if library else ())
-        }
-        rest = self._link[1:]
-        if not engine_into:
-            rest = [
-                word
-                for word in rest
-                if Path(word).name not in {*unwanted, "libapp.a"}
-                and not Path(word).is_relative_to("CMakeFiles/app.dir")
-            ]
         scratch = self.scratch()
-        elf, listing = engine_into or scratch / "linked.elf", scratch / "linked.map"
+        elf, listing = scratch / "linked.elf", scratch / "linked.map"
         command: system.Command = [
-            self._link[0], *objects, *rest, *(f"-u{root}" for root in roots), "-o", elf,
+            self._link[0], "-Wl,--start-group", *inputs, "-Wl,--end-group", *self._runtime(library),
+            self._stubs, *(f"-u{root}" for root in roots), "-o", elf, "-s",
             "-Wl,--allow-multiple-definition", "-Xlinker", f"-Map={listing}",
-            *(() if engine_into else ("-s",)),
             # With no library, an interrupt table may still name a crypto driver's handler.
-            *(() if objects else ("-Wl,--unresolved-symbols=ignore-all",)),
+            *(() if inputs else ("-Wl,--unresolved-symbols=ignore-all",)),
         ]  # fmt: skip
-        done = system.capture(command, self._folder)
-        build.check_fit(done.stdout, "it")
-        if done.returncode:
-            raise Unusable("linking failed:\n" + "\n".join(done.stdout.splitlines()[-10:]))
+        self._run(command, "linking")
         text = listing.read_text("utf-8", "replace").partition("Linker script and memory map")[2]
         kept = tuple((file, section) for section, file in _KEPT.findall(text))
         return Linked(*_sizes(elf), kept)
+
+    def link_image(self, inputs: Sequence[Path], roots: Collection[str], elf: Path) -> None:
+        """Link a whole image. The inputs have a table of offers, in place of the build's."""
+        command: system.Command = [
+            self._link[0], *inputs, *self._link[1:], *(f"-u{root}" for root in roots), "-o", elf,
+            "-Wl,--allow-multiple-definition", "-Xlinker", f"-Map={elf.with_suffix('.map')}",
+        ]  # fmt: skip
+        self._run(command, "linking")
 
 
 @contextlib.contextmanager
 def kit(image: build.Image) -> Iterator[Kit]:
     """Yield an image's kit. No other run touches its build folder meanwhile."""
+    recipe, contents = image.recipe, image.contents
+    assert recipe is not None
     with (
-        cache.locked(f"builds/{image.build_folder.name}"),
+        workshop.opened(runtimes.tools(recipe)) as shop,
         tempfile.TemporaryDirectory(prefix="cipherbench-") as scratch,
     ):
-        yield Kit(image, Path(scratch))
+        if not shop.holds(image):
+            choices = [selection.choice(library, recipe.runtime) for library in contents.libraries]
+            shop.build(choices, contents.offers, build.describe(recipe, contents))
+            if shop.units != image.units:
+                raise Unusable("its sources were edited after the image was built. Try again.")
+        yield Kit(image, shop.folder, Path(scratch))

@@ -1,25 +1,29 @@
 """Library source trees: the official release, Debian's copy of it, or the user's own."""
 
 import functools
-import hashlib
 import json
 import platform
 import re
 import shutil
 import sys
 import tempfile
+import time
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from cipherbench import cache, system
-from cipherbench.catalogue.libraries import Library, Release
+from cipherbench.catalogue import releases
+from cipherbench.catalogue.libraries import Library
+from cipherbench.catalogue.manifest import Release
 from cipherbench.console import say
 from cipherbench.errors import Unusable
+from cipherbench.firmware import inputs
 
-DEBIAN_SUITE = "trixie"
 DEBIAN_KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 DOWNLOAD_TIMEOUT_S = 20
-SOURCE_SUFFIXES = (".c", ".h", ".cpp", ".S", ".s", ".inc", ".asm")
+RETRY_AFTER_S = 24 * 3600
+"""While an older release stands in, one that could not be had is not asked for again."""
 
 
 @dataclass(frozen=True)
@@ -29,74 +33,114 @@ class Tree:
     hash: str
 
 
+def _release(library: Library) -> Release:
+    assert library.release is not None
+    return library.release
+
+
 def _name(library: Library) -> str:
-    return f"sources/{library.source_name}-{cache.key(library.manifest.source)}"
+    return f"sources/{library.source_name}-{cache.key(_release(library).sha256)}"
+
+
+def _cached(library: Library) -> Path | None:
+    """Return the folder of the release, or of the same version from another archive."""
+    own, release = cache.root() / _name(library), _release(library)
+    if (own / ".ready").exists():
+        return own
+    others = (ready.parent for ready in own.parent.glob(f"{library.source_name}-*/.ready"))
+    same = (one for one in others if releases.version_in(one / "tree", release) == release.version)
+    return next(same, None)
 
 
 def is_present(library: Library) -> bool:
-    return (cache.root() / _name(library) / ".ready").exists()
+    return _cached(library) is not None
 
 
 def obtain(library: Library) -> Tree:
-    """Return the library's pinned source, downloading it once."""
-    folder = cache.once(_name(library), lambda folder: _download(library, folder))
+    """Return the source of the library's release, downloading it once."""
+    folder = _cached(library) or cache.once(_name(library), lambda new: _download(library, new))
     about = json.loads((folder / "origin.json").read_bytes())
     return Tree(folder / "tree", about["origin"], about["hash"])
 
 
-def _download(library: Library, folder: Path) -> None:
-    release = library.manifest.source
-    assert release is not None
-    system.ensure(system.CMAKE)
-    say(f"Getting {library.manifest.title} {release.version}")
-    with tempfile.TemporaryDirectory(dir=folder) as name:
-        scratch = Path(name)
+def obtainable(library: Library) -> Library:
+    """Return the library with its source at hand: at an older release, if its own cannot be had."""
+    if is_present(library):
+        return library
+    if not (older := library.older()):
+        obtain(library)
+        return library
+    failed = cache.root() / f"{_name(library)}.failed"
+    recent = failed.exists() and 0 <= time.time() - failed.stat().st_mtime < RETRY_AFTER_S
+    if not (recent and is_present(older[0])):
         try:
-            archive, origin = _official(release, scratch), release.url
-        except OSError as error:
+            obtain(library)
+        except Unusable as error:
+            failed.write_text(str(error), "utf-8")
+        else:
+            return library
+    return obtainable(older[0])
+
+
+def stand_in_note(asked: Library, used: Library) -> str:
+    wanted, title = _release(asked), asked.manifest.title or asked.name
+    return (
+        f"{title} {wanted.version} could not be downloaded, so {_release(used).version} stands in. "
+        f"--release {asked.source_name}={wanted.supported} tries again, and says why it fails."
+    )
+
+
+def _routes(release: Release) -> Iterator[tuple[str, Callable[[Path], Path]]]:
+    for url in (release.url, *release.mirrors):
+        yield url, functools.partial(_official, url, release.sha256)
+    for suite in release.debian_suites if release.debian else ():
+        yield f"Debian {suite} source package", functools.partial(_debian, release, suite)
+
+
+def _download(library: Library, folder: Path) -> None:
+    release, title = _release(library), library.manifest.title or library.name
+    system.may_install(f"the source of {title} {release.version}")
+    system.ensure(system.CMAKE)
+    say(f"Getting {title} {release.version}")
+    failures: list[str] = []
+    for origin, fetch in _routes(release):
+        with tempfile.TemporaryDirectory(dir=folder) as name:
             try:
-                archive, origin = _debian(release, scratch)
-                cause = getattr(error, "reason", error)
-                say(f"Using the {origin}, as the official download failed: {cause}")
-            except Unusable as second:
-                raise Unusable(
-                    f"could not get {release.url}: {error}\n{second}\n"
-                    f"Check the network, or unpack it and pass --source {library.source_name}=DIR."
-                ) from None
-        unpacked = scratch / "unpacked"
-        unpacked.mkdir()
-        system.run(["cmake", "-E", "tar", "xf", archive], f"unpacking {archive.name}", unpacked)
-        next(path for path in unpacked.iterdir() if path.is_dir()).rename(folder / "tree")
-        version(library, folder / "tree")
-        about = {"origin": origin, "hash": f"sha256:{_sha256(archive)}"}
-    (folder / "origin.json").write_text(json.dumps(about), "utf-8")
+                archive = fetch(Path(name))
+                tree = _unpack(archive)
+                releases.release_of(tree, title, [release])
+            except Unusable as error:
+                failures.append(f"{origin}: {error}")
+                continue
+            origin = origin if "://" in origin else f"{origin} {archive.name}"
+            about = {"origin": origin, "hash": f"sha256:{inputs.sha256(archive)}"}
+            tree.rename(folder / "tree")
+        (folder / "origin.json").write_text(json.dumps(about), "utf-8")
+        if failures:
+            say(f"Using {origin}, as {release.url} failed")
+        return
+    raise Unusable(
+        "\n".join([f"could not get {title} {release.version}:", *failures])
+        + f"\nCheck the network, or unpack it and pass --source {library.source_name}=DIR."
+    )
 
 
-def _sha256(file: Path) -> str:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+def _unpack(archive: Path) -> Path:
+    (unpacked := archive.with_name("unpacked")).mkdir()
+    system.run(["cmake", "-E", "tar", "xf", archive], f"unpacking {archive.name}", unpacked)
+    folders = [path for path in unpacked.iterdir() if path.is_dir()]
+    return folders[0] if len(folders) == 1 else unpacked
 
 
-def _official(release: Release, scratch: Path) -> Path:
-    import http.client
-    import urllib.request
+def _official(url: str, sha256: str, scratch: Path) -> Path:
+    import pooch
 
-    archive = scratch / release.url.rpartition("/")[2]
+    pooch.get_logger().disabled = True
+    downloader = pooch.HTTPDownloader(timeout=DOWNLOAD_TIMEOUT_S)
     try:
-        with (
-            urllib.request.urlopen(release.url, timeout=DOWNLOAD_TIMEOUT_S) as response,
-            archive.open("wb") as file,
-        ):
-            shutil.copyfileobj(response, file)
-            if response.length:
-                raise OSError(
-                    f"it ended after {file.tell()} of {file.tell() + response.length} bytes"
-                )
-    except http.client.HTTPException as error:
-        raise OSError(repr(error)) from None
-    if (found := _sha256(archive)) != release.sha256:
-        raise OSError(f"its SHA-256 is {found}, and should be {release.sha256}")
-    return archive
+        return Path(pooch.retrieve(url, sha256, "archive", scratch, downloader=downloader))
+    except (OSError, ValueError) as error:
+        raise Unusable(str(error)[:300]) from None
 
 
 @functools.cache
@@ -111,10 +155,10 @@ def _debian_mirror() -> str:
     raise Unusable("This machine has no Debian mirror to fall back on.")
 
 
-def _debian(release: Release, scratch: Path) -> tuple[Path, str]:
-    """Fetch the upstream archive in Debian 13's source package. apt checks Debian's signature."""
-    line = f"deb-src [signed-by={DEBIAN_KEYRING}] {_debian_mirror()} {DEBIAN_SUITE} main\n"
-    with cache.locked("sources/apt") as state:
+def _debian(release: Release, suite: str, scratch: Path) -> Path:
+    """Fetch the upstream archive in Debian's source package. apt checks Debian's signature."""
+    line = f"deb-src [signed-by={DEBIAN_KEYRING}] {_debian_mirror()} {suite} main\n"
+    with cache.locked(f"sources/apt-{suite}") as state:
         (state / "lists" / "partial").mkdir(parents=True, exist_ok=True)
         (state / "sources.list").write_text(line, "utf-8")
         options = {
@@ -124,48 +168,23 @@ def _debian(release: Release, scratch: Path) -> tuple[Path, str]:
             "Dir::Cache": state,
         }
         apt = ["apt-get", *(f"-o{name}={value}" for name, value in options.items())]
-        fetch = [*apt, "source", "--download-only", "--only-source", release.debian]
+        fetch = [*apt, "source", "--download-only", "--tar-only", "--only-source", release.debian]
         # One list serves every library, until the mirror no longer has what it names.
         if system.capture(fetch, scratch).returncode:
-            system.run([*apt, "update", "--error-on=any"], "Reading Debian 13's list of sources")
+            system.run([*apt, "update", "--error-on=any"], f"Reading Debian {suite}'s sources")
             system.run(fetch, f"apt-get source {release.debian}", scratch)
-    archive = min(scratch.glob("*.orig.tar.*"), key=lambda path: len(path.name))
-    return archive, f"Debian 13 source package {archive.name}"
+    if not (archives := list(scratch.glob("*.orig.tar.*"))):
+        raise Unusable(f"Debian's {release.debian} has no upstream archive")
+    return min(archives, key=lambda path: len(path.name))
 
 
-def version(library: Library, tree: Path) -> str:
-    """Return the version of a tree, if it is this library at a version that we can build."""
-    release, title = library.manifest.source, library.manifest.title
-    assert release is not None
-    for file in (tree / name for name in release.version_files):
-        text = file.read_text("utf-8", "replace") if file.is_file() else ""
-        if match := re.search(release.version_pattern, text):
-            found = ".".join(match.groups()) or release.version
-            if not f"{found}.".startswith(f"{release.supported}."):
-                raise Unusable(
-                    f"{tree} is {title} {found}, which is not supported. "
-                    f"Use a {release.supported} tree."
-                )
-            return found
-    raise Unusable(
-        f"{tree} is not a {title} {release.supported} source tree: "
-        f"there is no version in {release.version_files[0]}"
-    )
-
-
-def users_tree(tree: Path) -> Tree:
-    """Describe a folder of the user's: its commit, and a hash that sees uncommitted edits."""
-    tree = tree.resolve()
-    digest = hashlib.sha256()
-    for file in sorted(tree.rglob("*")):
-        if file.suffix in SOURCE_SUFFIXES and file.is_file():
-            digest.update(f"{file.relative_to(tree).as_posix()} {_sha256(file)}\n".encode())
-    origin = "local tree"
-    if shutil.which("git"):
-        git = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", str(tree)]
-        tracked = system.capture([*git, "ls-files", "--error-unmatch", "."]).returncode == 0
-        commit = system.capture([*git, "rev-parse", "HEAD"])
-        if tracked and commit.returncode == 0:
-            edited = system.capture([*git, "status", "--porcelain", "."]).stdout.strip()
-            origin += f" at commit {commit.stdout.strip()}" + (" with edits" if edited else "")
-    return Tree(tree, origin, f"sha256:{digest.hexdigest()}")
+def origin_of(tree: Path) -> str:
+    """Describe a folder of the user's: its commit, and whether it has edits."""
+    if not shutil.which("git") or not any((top / ".git").exists() for top in (tree, *tree.parents)):
+        return "local tree"
+    git = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", str(tree)]
+    commit = system.capture([*git, "rev-parse", "HEAD"])
+    if commit.returncode or system.capture([*git, "ls-files", "--error-unmatch", "."]).returncode:
+        return "local tree"
+    edited = system.capture([*git, "status", "--porcelain", "."]).stdout.strip()
+    return f"local tree at commit {commit.stdout.strip()}" + (" with edits" if edited else "")

@@ -1,44 +1,38 @@
-"""The Arm compiler for the bare port."""
+"""The cross compilers of the bare port."""
 
 import functools
 import shutil
+from pathlib import Path
 
 from cipherbench import system
-from cipherbench.firmware import workspace
+from cipherbench.errors import Unusable
+from cipherbench.firmware import sdk
 
-_GCC = "arm-none-eabi-gcc"
-
-
-def _has_picolibc() -> bool:
-    """GCC prints the bare name of a file that it cannot find."""
-    name = "picolibc.specs"
-    return bool(shutil.which(_GCC)) and (
-        system.capture([_GCC, f"-print-file-name={name}"]).stdout.strip() != name
-    )
+ARM_GCC = sdk.PACKAGED["arm"].need
 
 
-_SDK_ROUTE = "install the Zephyr SDK with its arm-zephyr-eabi toolchain, which includes picolibc"
-ARM_GCC = system.Need(
-    "Arm GCC with picolibc",
-    _has_picolibc,
-    "gcc-arm-none-eabi picolibc-arm-none-eabi",
-    _SDK_ROUTE,
-    _SDK_ROUTE,
-)
-
-
-def needs() -> list[system.Need]:
-    return [] if workspace.sdk() else [ARM_GCC]
+def needs(architecture: str = "arm") -> list[system.Need]:
+    packaged = sdk.PACKAGED.get(architecture)
+    return [packaged.need] if packaged and not sdk.find(architecture) else []
 
 
 @functools.cache
-def prefix() -> str:
+def prefix(architecture: str = "arm") -> str:
     """Return what comes before `gcc`: the Zephyr SDK's when there is one, else the system's."""
-    if sdk := workspace.sdk():
-        return (sdk / "arm-zephyr-eabi" / "bin" / "arm-zephyr-eabi-").as_posix()
-    system.ensure(ARM_GCC)
-    return "arm-none-eabi-"
+    if (found := sdk.find(architecture)) and (own := found.prefix(architecture)):
+        return own
+    if not (packaged := sdk.PACKAGED.get(architecture)):
+        raise Unusable(f"a chip with an {architecture} core needs the Zephyr SDK's compiler")
+    return f"{packaged.triplet}-"
 
 
 def version(gcc: str) -> str:
     return system.run([gcc, "--version"], f"{gcc} --version").partition("\n")[0]
+
+
+def identity(compiler: str) -> tuple[str, int]:
+    """Return what changes when a compiler is replaced, without the cost of starting it."""
+    if not (found := shutil.which(compiler)):
+        return compiler, 0
+    path = Path(found).resolve()
+    return str(path), path.stat().st_mtime_ns

@@ -1,25 +1,25 @@
 """A provider folder's tuning.toml: how its library is narrowed and tuned. See docs/tune.md."""
 
-import fnmatch
 import functools
-import tomllib
+from pathlib import Path
 from typing import Annotated
 
 import msgspec
 
+from cipherbench import entries
 from cipherbench.cases import Case
-from cipherbench.catalogue.libraries import Library
-from cipherbench.errors import Unusable
+from cipherbench.catalogue.libraries import Library, matches
+from cipherbench.catalogue.offers import RELEASE_MARK
 
 _Macro = Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z_]\w*(=[\w.+-]+)?\Z")]
 
 
-class _Rule(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class _Rule(entries.Entry, frozen=True, kw_only=True):
     cases: tuple[str, ...] = ("*",)
     """Patterns over case ids."""
 
     def covers(self, case: Case) -> bool:
-        return any(fnmatch.fnmatchcase(str(case), pattern) for pattern in self.cases)
+        return matches(f"{plain_name(case)}/{case.algorithm}/{case.op}", self.cases)
 
 
 class Narrowing(_Rule, frozen=True, kw_only=True):
@@ -39,7 +39,7 @@ class Setting(_Rule, frozen=True, kw_only=True):
             raise ValueError(f"constant_time names {min(unknown)!r}, which is not a choice")
 
 
-class Tuning(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class Tuning(entries.Entry, frozen=True, kw_only=True):
     narrow: tuple[Narrowing, ...] = ()
     setting: Annotated[tuple[Setting, ...], msgspec.Meta(max_length=8)] = ()
     zephyr_targets: tuple[str, ...] = ()
@@ -47,28 +47,26 @@ class Tuning(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     prj_conf: tuple[str, ...] = ()
     header: str = ""
     """The library's configuration header, relative to the folder."""
-    symbol_prefix: str = ""
-    """What our build, and no application, puts before the library's function names."""
-    never: dict[str, str] = {}
+    never: dict[str, str] = msgspec.field(default_factory=dict)
     """Providers that cannot win, each with the reason."""
 
 
 @functools.cache
+def _read(file: Path) -> Tuning:
+    return entries.read(file, Tuning) if file.exists() else Tuning()
+
+
 def read(library: Library) -> Tuning:
-    file = library.folder / "tuning.toml"
-    try:
-        text = file.read_text("utf-8-sig") if file.exists() else ""
-        return msgspec.convert(tomllib.loads(text), Tuning)
-    except (ValueError, msgspec.ValidationError) as error:
-        raise Unusable(f"{file}: {error}. docs/tune.md describes the file.") from None
+    return _read(library.folder / "tuning.toml")
 
 
-def targets(library: Library) -> set[str]:
-    """Return the CMake targets that may hold a library's own code."""
-    return {f"cipherbench_{library.symbol.lower()}", *read(library).zephyr_targets}
+def plain_name(case: Case) -> str:
+    """Return the provider's name without its release."""
+    return case.provider.partition(RELEASE_MARK)[0]
 
 
 def narrowing_macros(case: Case) -> list[str]:
     """Return the macros of app/include/cipherbench/narrowing.h that leave only this case."""
-    only = (case.cipher.upper(), case.mode.upper(), f"PROVIDER_{case.provider.replace('-', '_')}")
+    provider = plain_name(case).replace("-", "_")
+    only = (case.cipher.upper(), case.mode.upper(), f"PROVIDER_{provider}")
     return ["CB_NARROWED", *(f"CB_ONLY_{name}" for name in only)]

@@ -99,6 +99,7 @@ def prepare(
     if lacks := list(_lacks(results, request)):
         raise Unusable(f"replaying this run needs {'; '.join(lacks)}")
     shown = [f"build argument {shlex.quote(argument)}" for argument in named.arguments]
+    shown += [f"the configuration {each}" for each in named.configs]
     for name, text in results.build_files.items() if named.arguments else ():
         lines = text.splitlines()
         rest = [f"... and {len(lines) - _SHOWN_LINES} more lines"] if lines[_SHOWN_LINES:] else []

@@ -19,8 +19,8 @@ from cipherbench.cases import (
 from cipherbench.catalogue import boards, libraries, packages, plan, suites
 from cipherbench.catalogue.plan import Plan
 from cipherbench.errors import Unusable
+from cipherbench.firmware import product, workspace
 from cipherbench.firmware import recipe as recipes
-from cipherbench.firmware import workspace
 from cipherbench.firmware.build import Recipe
 from cipherbench.results import Shard
 from cipherbench.sizes import MAX_SIZES
@@ -50,6 +50,10 @@ class Request(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     opt: Literal["size", "speed"] | None = None
     trees: tuple[str, ...] = ()
     """As --source takes them."""
+    releases: tuple[str, ...] = ()
+    configs: tuple[str, ...] = ()
+    """As --release and --config take them."""
+    compiler: Literal["gcc", "clang"] | None = None
     providers: tuple[Path, ...] = ()
     arguments: tuple[str, ...] = ()
     footprint: bool = True
@@ -111,7 +115,11 @@ def resolve(request: Request, emulated: bool = True, built: bool = False) -> Job
     board = _board(request, emulated)
     runtime = targets.runtime_for(board, request.runtime)
     known = libraries.with_own(request.providers)
-    recipe = recipes.make(board, runtime, known, request.opt, request.trees, request.arguments)
+    recipe = recipes.make(
+        board, runtime, known, request.opt, request.trees, request.arguments, request.releases,
+        request.configs, request.compiler,
+    )  # fmt: skip
+    known = recipe.libraries
     board = targets.with_facts(board, recipe.arguments) if not built else board
     recipe = dataclasses.replace(recipe, board=board)
     name = request.suite or suites.DEFAULT
@@ -140,6 +148,7 @@ def resolve(request: Request, emulated: bool = True, built: bool = False) -> Job
         board_dirs=tuple(folder.resolve() for folder in request.board_dirs),
         providers=tuple(folder.resolve() for folder in request.providers),
         trees=tuple(f"{name}={Path(tree).expanduser().resolve()}" for name, _, tree in trees),
+        configs=tuple(map(product.absolute, request.configs)),
         arguments=recipe.arguments,
     )
     return Job(settled, recipe, whole, part, shard)

@@ -123,7 +123,9 @@ def run(
             images = [image.image(work.libraries)]
         else:
             # Every shard builds the whole plan's images, as a figure can move with code's layout.
-            images = stack.enter_context(build.images(job.recipe, work.libraries, work.cases))
+            images = stack.enter_context(
+                build.images(job.recipe, work.libraries, work.cases, request.only)
+            )
         linked = images if _wants_footprints(job) and not image else ()
         with_footprints = stack.enter_context(footprint.meanwhile(linked, job.part.cases))
         describe = _describer(job, command, replayable=not image)
@@ -142,7 +144,7 @@ def build_only(request: Request, output: Output | None = None) -> Built:
     work = job.whole
     with recorder.claim(output.folder, output.overwrite, [FOOTPRINTS_NAME]) as folder:
         system.ensure(*build.needs(job.recipe))
-        with build.images(job.recipe, work.libraries, work.cases) as images:
+        with build.images(job.recipe, work.libraries, work.cases, request.only) as images:
             files = prebuilt.export(images, folder, output.overwrite)
             linked = images if _wants_footprints(job) else ()
             found = tuple(one for image in linked for one in footprint.measure(image, work.cases))

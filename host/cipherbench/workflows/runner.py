@@ -13,6 +13,7 @@ from cipherbench.bench.session import Session
 from cipherbench.catalogue.plan import Group, Plan
 from cipherbench.console import say
 from cipherbench.errors import Unusable
+from cipherbench.firmware import outcome
 from cipherbench.firmware.build import Image
 from cipherbench.results import Results
 from cipherbench.workflows.recorder import Recorder
@@ -33,12 +34,14 @@ def measure(
     jobs: int | None = None,
 ) -> Results:
     """Run the plan and save its results. If it is cut off, the rows so far are saved."""
+    plan = outcome.runnable(plan, images)
     images = [image for image in images if _groups_in(image, plan)]  # A shard may need few.
     benches = [bench_for(image) for image in images]
 
     def described(results: Results) -> Results:
         emulator = benches[0].name if benches[0].slowest_hz else ""
         skipped, notes = plan.skipped + results.skipped, plan.notes + results.notes
+        results = outcome.with_settings(results, images)
         return describe(
             msgspec.structs.replace(results, emulator=emulator, skipped=skipped, notes=notes)
         )

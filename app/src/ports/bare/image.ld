@@ -1,8 +1,8 @@
-/* Both boards have at least this much, at these addresses. */
+/* The board's entry gives these four numbers. */
 MEMORY
 {
-	FLASH (rx) : ORIGIN = 0x00000000, LENGTH = 1M
-	RAM (rw)   : ORIGIN = 0x20000000, LENGTH = 256K
+	FLASH (rx) : ORIGIN = cb_flash_start, LENGTH = cb_flash_bytes
+	RAM (rwx)  : ORIGIN = cb_ram_start, LENGTH = cb_ram_bytes
 }
 
 ENTRY(cb_reset)
@@ -20,8 +20,16 @@ SECTIONS
 	.text : {
 		KEEP(*(.vectors))
 		*(.text .text.*)
-		*(.rodata .rodata.*)
+		*(.rodata .rodata.* .srodata .srodata.*)
+		*(.ARM.extab* .gcc_except_table*)
 		. = ALIGN(4);
+		__preinit_array_start = .;
+		KEEP(*(.preinit_array))
+		__preinit_array_end = .;
+		__init_array_start = .;
+		KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*)))
+		KEEP(*(.init_array))
+		__init_array_end = .;
 		cb_build_id_note = .;
 		KEEP(*(.note.gnu.build-id))
 	} > FLASH :text
@@ -39,23 +47,32 @@ SECTIONS
 
 	.data : ALIGN(8) {
 		cb_data_start = .;
-		*(.data .data.*)
+		*(.ramfunc .ramfunc.*)
+		*(.data .data.* .sdata .sdata.*)
 		. = ALIGN(8);
-		cb_data_end = .;
 	} > RAM AT > FLASH :data
 	cb_data_source = LOADADDR(.data);
 
+	/* The one thread's own variables. Those with a first value are copied with the data. */
+	.tdata : ALIGN(8) {
+		cb_tls_start = .;
+		*(.tdata .tdata.*)
+		cb_data_end = .;
+	} > RAM AT > FLASH :data :tls
+
 	.tbss (NOLOAD) : { *(.tbss .tbss.*) } > RAM :tls
-	cb_tls_start = ADDR(.tbss);
 	cb_bss_start = ADDR(.tbss);
 	__arm32_tls_tcb_offset = 8;
 
 	.bss (NOLOAD) : {
 		. += SIZEOF(.tbss);
-		*(.bss .bss.* COMMON)
+		*(.sbss .sbss.* .bss .bss.* COMMON)
 		. = ALIGN(8);
 		cb_bss_end = .;
 	} > RAM :NONE
+
+	/* The firmware never ends, and never unwinds. */
+	/DISCARD/ : { *(.fini_array* .eh_frame*) }
 
 	__heap_start = cb_bss_end;
 	__heap_end = ORIGIN(RAM) + LENGTH(RAM);

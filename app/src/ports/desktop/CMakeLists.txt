@@ -2,26 +2,28 @@
 cmake_minimum_required(VERSION 3.20)
 project(cipherbench C ASM)
 
-if(CIPHERBENCH_CRYPTOPP)
+find_program(CIPHERBENCH_CXX NAMES $ENV{CXX} c++ g++)
+if(CIPHERBENCH_CXX)
   enable_language(CXX)
 endif()
 
-# Links the distribution's library that CIPHERBENCH_<FOLDER>_PACKAGE names, for a library.cmake.
+# Links the distribution's library, for a library.cmake.
 macro(cipherbench_system_library)
   find_package(PkgConfig REQUIRED)
-  pkg_check_modules(${symbol} REQUIRED IMPORTED_TARGET ${CIPHERBENCH_${symbol}_PACKAGE})
+  pkg_check_modules(${symbol} REQUIRED IMPORTED_TARGET ${package})
   target_link_libraries(app PRIVATE PkgConfig::${symbol})
   set(origin "the system's shared library")
 endmacro()
 
-set(BOARD desktop)
+set(CIPHERBENCH_RUNTIME desktop)
+set(CIPHERBENCH_BOARD desktop)
 set(CIPHERBENCH_OPT -O2 CACHE STRING "")
 set(CONFIG_CIPHERBENCH_PIECE_BYTES 1048576 CACHE STRING "")
 set(CONFIG_CIPHERBENCH_CONTEXT_BYTES 262144 CACHE STRING "")
 
 set(port_flags -fno-strict-aliasing)
 add_executable(app)
+target_compile_definitions(app PRIVATE CB_BATCHES=1)
 include(../../../cmake/standalone.cmake)
 
-target_compile_definitions(app PRIVATE CB_BATCHES=1)
 cipherbench_sources(batch.c counters.c main.c)

@@ -1,6 +1,6 @@
-if(CIPHERBENCH_${symbol}_PACKAGE)
+if(package)
   cipherbench_system_library()
-  set_property(SOURCE ${provider_sources} APPEND PROPERTY COMPILE_DEFINITIONS
+  target_compile_definitions(${provider_target} PRIVATE
     CB_NETTLE_SYSTEM CB_NETTLE_VERSION="${${symbol}_VERSION}"
   )
   return()
@@ -9,7 +9,7 @@ endif()
 # Nettle's portable C, without its configure script.
 
 # Installed, its headers are under nettle/. In the source tree they are at the top.
-set(installed ${CMAKE_BINARY_DIR}/nettle-include)
+set(installed ${out}/include)
 foreach(name aes blowfish camellia cbc ccm cfb ctr des gcm memops serpent sm4 twofish)
   file(CONFIGURE OUTPUT ${installed}/nettle/${name}.h CONTENT "#include \"${library_dir}/${name}.h\"\n")
 endforeach()

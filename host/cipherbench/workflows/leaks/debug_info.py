@@ -26,7 +26,7 @@ class Place(msgspec.Struct, frozen=True):
 def source_roots(recipe: Recipe, image: Image) -> list[Path]:
     """Return the folders that file names are given from, the deepest first."""
     roots = [cache.PROJECT, *(cache.root() / "sources").glob("*/tree")]
-    roots += [tree.path for tree in recipe.trees.values()]
+    roots += [library.tree for library in recipe.libraries if library.tree]
     roots += [library.folder for library in image.contents.libraries if library.users_own]
     if (modules := image.build_folder / "zephyr_modules.txt").exists():
         roots += map(Path, re.findall(r'^"[^"]*":"([^"]*)"', modules.read_text("utf-8"), re.M))

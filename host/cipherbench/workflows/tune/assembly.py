@@ -9,10 +9,11 @@ from pathlib import Path
 import msgspec
 
 from cipherbench import cache, system
-from cipherbench.catalogue.libraries import Library, offer_name
-from cipherbench.errors import Unusable
-from cipherbench.firmware import build, footprint
-from cipherbench.firmware.relink import Kit, Linked, Source
+from cipherbench.catalogue.libraries import Library
+from cipherbench.catalogue.offers import offer_name
+from cipherbench.firmware import build, callers, footprint
+from cipherbench.firmware.commands import Source
+from cipherbench.firmware.relink import Kit, Linked
 from cipherbench.results import Footprint
 from cipherbench.workflows.tune.variants import Variant
 
@@ -33,55 +34,51 @@ class Part(msgspec.Struct, frozen=True):
     """The code that its case runs, in order, as a linker script names it."""
 
 
+def _suffix(variant: Variant) -> str:
+    return "_" + cache.key(variant.alias.provider)
+
+
 def _symbol(variant: Variant) -> str:
-    return f"cb_offer_{offer_name(variant.alias)}"
+    return f"cb_offer_{offer_name(variant.case)}{_suffix(variant)}"
 
 
 class Assembler:
     def __init__(self, kit: Kit) -> None:
         self._kit, self._empty = kit, kit.link([], [], None)
-        # Zephyr's glue for a module starts at boot, and is no part of a variant.
-        self._glue = {
-            source
-            for library in kit.image.contents.libraries
-            for source in self._taken(library, kit.link([], [], library))
-        }
         code = sorted(Path(__file__).parent.glob("*.py"))
-        stamp = cache.key(footprint.stamp(kit.image), [file.read_bytes() for file in code])
-        self._folder = kit.image.build_folder / f"variants-{stamp}"
-        self._folder.mkdir(exist_ok=True)
+        self._code = cache.key([file.read_bytes() for file in code])
 
     def part(self, variant: Variant) -> Part:
         """Return a variant, built or from the cache. Raises Unusable if it does not build."""
-        file = self._folder / f"{variant.alias.provider}.json"
+        stamp = cache.key(footprint.stamp(self._kit.image, variant.library), self._code)
+        file = self._kit.folder / f"variants-{stamp}" / f"variant{_suffix(variant)}.json"
         if not file.exists():
-            part = self._build(variant, file.with_suffix(".o"))
+            file.parent.mkdir(exist_ok=True)
+            part = self._build(variant, file.with_suffix(".sealed.o"))
             cache.write_whole(file, msgspec.json.encode(part))
         return msgspec.json.decode(file.read_bytes(), type=Part)
 
     def _taken(self, library: Library, linked: Linked) -> list[Source]:
         """Return the library's files that a link took from the image's own archives."""
         files = {re.split(r"[/\\]", file)[-1] for file, _ in linked.kept}
-        sources = [] if library.manifest.engine else self._kit.of_library(library)
+        sources = self._kit.of_library(library)
         return [s for s in sources if f"lib{s.target}.a({s.built.name})" in files]
 
     def _build(self, variant: Variant, sealed: Path) -> Part:
         kit, library, case = self._kit, variant.library, variant.case
-        if not (provider := footprint.offering(kit, library).get(case)):
-            raise Unusable("only a provider in a C file can be tuned")
+        provider, archives = callers.offering(kit, library, case), kit.archives(library)
         naming = f'-DCB_PROVIDER_NAME(name)="{variant.alias.provider}"'
-        calls = footprint.compile_callers(kit, library, provider, [case], [*variant.flags, naming])
-        offer, caller = f"cb_offer_{offer_name(case)}", footprint.caller_name(case)
+        calls = callers.compiled(kit, library, provider, [case], [*variant.flags, naming])
+        offer, caller = f"cb_offer_{offer_name(case)}", callers.name(case)
         objects = {provider: calls}
-        needed = [source for source in kit.of_provider(library) if source != provider]
-        needed *= library.users_own
+        beside = [source for source in kit.of_provider(library) if source != provider]
+        needed = beside if library.users_own else []
         while True:
             objects |= {source: kit.recompile(source, variant.flags) for source in needed}
-            whole = kit.link(list(objects.values()), [offer], library)
-            needed = [s for s in self._taken(library, whole) if s not in {*objects, *self._glue}]
-            if not needed:
+            whole = kit.link([*objects.values(), *archives], [offer], library)
+            if not (needed := [s for s in self._taken(library, whole) if s not in objects]):
                 break
-        alone = kit.link(list(objects.values()), [caller], library)
+        alone = kit.link(callers.linkable(kit, library, [*objects.values()]), [caller], library)
         # A provider with no library behind it is itself what an application would build.
         ours = objects.keys() - {provider} if kit.of_library(library) else objects.keys()
         names = {objects[source].as_posix(): source.path.name for source in ours}
@@ -95,24 +92,23 @@ class Assembler:
         )
         if variant.shuffle:
             layout = tuple(random.Random(variant.shuffle).sample(layout, len(layout)))
-        self._seal(list(objects.values()), layout, offer, _symbol(variant), sealed)
+        self._seal(variant, list(objects.values()), layout, sealed)
         sources = tuple(sorted(source.path.as_posix() for source in ours))
-        return Part(str(sealed), footprint.growth(case, alone, self._empty), sources, layout)
+        return Part(str(sealed), callers.growth(case, alone, self._empty), sources, layout)
 
     def _seal(
-        self, objects: Sequence[Path], layout: Sequence[str], offer: str, name: str, sealed: Path
+        self, variant: Variant, objects: Sequence[Path], layout: Sequence[str], sealed: Path
     ) -> None:
-        """Join the objects, with their code laid out as the application's will be."""
-        scratch = self._kit.scratch()
-        script, joined = scratch / "layout.ld", scratch / "joined.o"
-        inputs = " ".join([*layout, "*(.text .text.*)"])
+        """Seal the objects, with their code laid out as the application's will be."""
+        script = self._kit.scratch() / "layout.ld"
+        name, inputs = _symbol(variant), " ".join([*layout, "*(.text .text.*)"])
         script.write_text(
             f"SECTIONS {{ .text.{name} : ALIGN({ALIGNMENT_BYTES}) {{ {inputs} }} }}", "utf-8"
         )
-        linker = [self._kit.tool("ld"), "-r", "--gc-sections", f"-u{offer}"]
-        system.run([*linker, "-T", script, *objects, "-o", joined], "joining its objects")
-        hiding = [f"--redefine-sym={offer}={name}", f"--keep-global-symbol={name}"]
-        system.run([self._kit.tool("objcopy"), *hiding, joined, sealed], "hiding its symbols")
+        self._kit.seal(
+            variant.library, objects, sealed, f"--script={script}", f"--suffix={_suffix(variant)}",
+            f"--root=cb_offer_{offer_name(variant.case)}",
+        )  # fmt: skip
 
     def images(
         self, parts: Sequence[tuple[Variant, Part]], size_bytes: int
@@ -128,7 +124,7 @@ class Assembler:
         kit = self._kit
         names = [_symbol(variant) for variant, _ in parts]
         table = kit.compile(
-            next(source for source in kit.sources if source.path.name == "offers_C.c"),
+            kit.like_the_engine(Path("variants.c")),
             [],
             '#include "engine/port.h"\n'
             f"extern const struct cb_offer {', '.join(names)};\n"
@@ -140,7 +136,7 @@ class Assembler:
         elf = kit.scratch() / "cipherbench.elf"
         # The first link only shows that the variants leave some RAM.
         for roots in (["cb_room_for_a_heap"], []):
-            kit.link(objects, roots, None, engine_into=elf)
+            kit.link_image(objects, roots, elf)
         system.run([kit.tool("objcopy"), "-Obinary", elf, elf.with_suffix(".bin")], "objcopy")
         held = tuple(replace(variant.library, cases=(variant.alias,)) for variant, _ in parts)
-        return replace(kit.image, contents=build.Contents(held), elf=elf, hash=build.build_id(elf))
+        return build.Image(build.Contents(held), elf, build.build_id(elf), kit.image.build_folder)

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from cipherbench import cache, system
+from cipherbench import system
 from cipherbench.catalogue.libraries import Library
 from cipherbench.firmware import build, tuning
-from cipherbench.firmware.relink import Kit, Source
+from cipherbench.firmware.commands import Source
+from cipherbench.firmware.relink import Kit
 from cipherbench.workflows.tune.assembly import ALIGNMENT_BYTES, Part
 from cipherbench.workflows.tune.variants import Figures, Variant
 
@@ -46,7 +47,7 @@ def _header(kit: Kit, variant: Variant, like: Source) -> Iterator[str]:
     path = (variant.library.folder / header).resolve()
     command: system.Command = [*like.words, *variant.flags, "-w", "-E", "-dD", "-xc", path]
     inside = False
-    for line in system.run(command, f"reading {path.name}", kit.image.build_folder).splitlines():
+    for line in system.run(command, f"reading {path.name}", kit.folder).splitlines():
         if marker := re.match(r'# \d+ "(.*)"', line):
             inside = marker[1].endswith(path.name)
         elif inside and line.startswith("#define ") and "CIPHERBENCH_" not in line:
@@ -110,11 +111,10 @@ def _module(variant: Variant, files: Sequence[Path]) -> Iterator[str]:
     )
 
 
-def _layout(variant: Variant, part: Part) -> Iterator[str]:
-    prefix = tuning.read(variant.library).symbol_prefix
+def _layout(part: Part) -> Iterator[str]:
     yield "/* Where code falls in the flash cache moves its cycles, so it is placed as measured. */"
     yield f". = ALIGN({ALIGNMENT_BYTES});"
-    yield from (entry.replace(f"(.text.{prefix}", "(.text.") for entry in part.layout)
+    yield from part.layout
 
 
 def files(
@@ -124,7 +124,7 @@ def files(
     library, settings = variant.library, tuning.read(variant.library)
     about = ", ".join([f"From cipherbench tune: {variant.case}", variant.level, *variant.settings])
     about = re.sub(r"[^ -~]|\*/", "?", about)
-    in_zephyr = bool(settings.zephyr_targets) and library.source_name not in recipe.trees
+    in_zephyr = bool(settings.zephyr_targets) and not library.pinned
     conf = [
         f"# {about}",
         f"# A message takes {figures.stack_bytes} bytes of the calling thread's stack.",
@@ -134,8 +134,7 @@ def files(
     ]
     texts = {CONF: conf}
     if library.manifest.probed:
-        board = recipe.board.name.partition("/")[0]
-        if (overlay := cache.PROJECT / "boards" / "settings" / f"{board}.overlay").exists():
+        for overlay in recipe.board.folder.glob("board.overlay") if recipe.board.folder else ():
             texts[OVERLAY] = overlay.read_text("utf-8").splitlines()
     else:
         paths = [Path(name) for name in part.sources]
@@ -144,7 +143,7 @@ def files(
             f"/* {about} */",
             *dict.fromkeys(_header(kit, variant, like)),
         ]
-        texts[LAYOUT] = list(_layout(variant, part))
+        texts[LAYOUT] = list(_layout(part))
         texts[CMAKE] = [
             f"# {about}",
             "# include() this from the application's CMakeLists.txt, after project().",

@@ -10,7 +10,8 @@ from pathlib import Path
 from cipherbench import system
 from cipherbench.bench import links
 from cipherbench.cases import Case, misfit
-from cipherbench.catalogue.libraries import Library, offer_name
+from cipherbench.catalogue.libraries import Library
+from cipherbench.catalogue.offers import offer_name
 from cipherbench.decode import reference
 from cipherbench.errors import Unusable
 from cipherbench.firmware import build, relink, tuning
@@ -47,6 +48,7 @@ def _offered(
     recipe: build.Recipe, libraries: Sequence[Library], algorithm: str, op: str
 ) -> dict[Case, Library]:
     usable = [library for library in libraries if library.runs_on(recipe.board, recipe.runtime)]
+    usable = [build.at_hand(recipe, library) for library in usable]
     every = {case: library for library in usable for case in library.cases if case.op == op}
     # A cipher with no key size means its smallest.
     names = {case.algorithm: case.algorithm for case in every}
@@ -92,7 +94,7 @@ def field(
             baseline = default.choosing(0, Choice(variants.ZEPHYR_LEVEL))
         if only and not any(fnmatch.fnmatchcase(str(case), pattern) for pattern in only):
             continue
-        copyleft = no_copyleft and is_copyleft(library.manifest.licence)
+        copyleft = no_copyleft and is_copyleft(library.licence)
         if reason := "copyleft" if copyleft else tuning.read(library).never.get(case.provider):
             unasked.setdefault(reason, []).append(case.provider)
         else:

@@ -1,0 +1,205 @@
+# A unit is a provider folder with its library, sealed into one object: only its offers can be
+# reached from outside, and all that it defines, memcpy included, it keeps for itself.
+
+if(NOT PYTHON_EXECUTABLE)
+  find_package(Python3 REQUIRED)
+  set(PYTHON_EXECUTABLE ${Python3_EXECUTABLE})
+endif()
+if(NOT CIPHERBENCH_LINKER)
+  set(CIPHERBENCH_LINKER ${CMAKE_C_COMPILER})
+endif()
+set(CIPHERBENCH_STEPS ${CMAKE_CURRENT_LIST_DIR}/seal.py)
+set(CIPHERBENCH_STEP ${PYTHON_EXECUTABLE} -IS ${CIPHERBENCH_STEPS})
+set(CIPHERBENCH_UNITS ${CMAKE_BINARY_DIR}/units)
+set(CIPHERBENCH_FLAGS_FILE ${CIPHERBENCH_UNITS}/flags_C.txt)
+file(GENERATE OUTPUT ${CIPHERBENCH_UNITS}/flags_$<COMPILE_LANGUAGE>.txt CONTENT
+  "$<JOIN:$<TARGET_PROPERTY:${CIPHERBENCH_FLAGS_TARGET},INTERFACE_COMPILE_OPTIONS>,\n>\n"
+)
+
+# Sets `key` to the strings that a folder's library.toml gives it, before any table.
+function(cipherbench_read_key folder key)
+  set(text)
+  if(EXISTS ${folder}/library.toml)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/library.toml)
+    file(READ ${folder}/library.toml text)
+  endif()
+  string(REGEX REPLACE "\n\\[.*" "" text "\n${text}")
+  string(REGEX MATCH "\n${key} *= *(\\[[^]]*\\]|\"[^\"]*\")" text "${text}")
+  string(REGEX MATCHALL "\"[^\"]*\"" values "${text}")
+  string(REPLACE "\"" "" values "${values}")
+  set(${key} "${values}" PARENT_SCOPE)
+endfunction()
+
+# Sets `absent` if Zephyr's Kconfig and devicetree say that the board lacks what the folder needs.
+function(cipherbench_check_needs folder)
+  set(has_thumb ${CONFIG_CPU_CORTEX_M})
+  set(has_thumb2 ${CONFIG_ARMV7_M_ARMV8_M_MAINLINE})
+  set(has_riscv ${CONFIG_RISCV})
+  cipherbench_read_key(${folder} needs)
+  cipherbench_read_key(${folder} needs_any)
+  foreach(need IN LISTS needs needs_any)
+    string(MAKE_C_IDENTIFIER ${need} name)
+    string(TOUPPER ${name} upper)
+    if(has_${name} OR CONFIG_DT_HAS_${upper}_ENABLED)
+      list(REMOVE_ITEM needs ${need})
+      if(need IN_LIST needs_any)
+        set(needs_any)
+      endif()
+    endif()
+  endforeach()
+  list(JOIN needs_any " or " needs_any)
+  string(JOIN " and " unmet ${needs} ${needs_any})
+  if(unmet)
+    set(absent "it needs ${unmet}, which this board lacks" PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Reads the recipe. What that adds to `app` is moved into the unit, so that no other unit gets it.
+macro(cipherbench_follow recipe)
+  set(properties SOURCES INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS LINK_LIBRARIES)
+  foreach(property IN LISTS properties)
+    get_property(cb_before_${property} TARGET app PROPERTY ${property})
+  endforeach()
+  include(${recipe} OPTIONAL)
+  foreach(property SOURCES INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS LINK_LIBRARIES)
+    get_property(added TARGET app PROPERTY ${property})
+    list(REMOVE_ITEM added "" ${cb_before_${property}})
+    if(added)
+      set_property(TARGET app PROPERTY ${property} ${cb_before_${property}})
+      set_property(TARGET ${provider_target} APPEND PROPERTY ${property} ${added})
+    endif()
+  endforeach()
+  foreach(library IN LISTS added)
+    set(type)
+    if(TARGET ${library})
+      get_property(type TARGET ${library} PROPERTY TYPE)
+    endif()
+    if(type STREQUAL STATIC_LIBRARY)
+      set_property(TARGET ${provider_target} APPEND PROPERTY CB_ARCHIVES $<TARGET_FILE:${library}>)
+    elseif(library MATCHES "\\.a$")
+      set_property(TARGET ${provider_target} APPEND PROPERTY CB_ARCHIVES ${library})
+    else()
+      target_link_libraries(app PRIVATE $<LINK_ONLY:${library}>)
+    endif()
+  endforeach()
+endmacro()
+
+# Has every file of the unit read the settings in a product's configuration header first.
+function(cipherbench_take_settings header settings unrelated)
+  set(reader cipherbench_${unit}_reader)
+  file(CONFIGURE OUTPUT ${out}/product.c CONTENT "#include \"@header@\"\n" @ONLY)
+  add_library(${reader} OBJECT EXCLUDE_FROM_ALL ${out}/product.c)
+  cipherbench_common_flags(${reader})
+  target_compile_options(${reader} PRIVATE -w -E -dD)
+  target_include_directories(${reader} PRIVATE $<TARGET_PROPERTY:${provider_target},CB_INCLUDES>)
+  add_custom_command(OUTPUT ${out}/product.h
+    COMMAND ${CIPHERBENCH_STEP} settings --output ${out}/product.h "--settings=${settings}"
+      "--unrelated=${unrelated}" $<TARGET_OBJECTS:${reader}>
+    DEPENDS ${reader} $<TARGET_OBJECTS:${reader}> ${CIPHERBENCH_STEPS} VERBATIM
+  )
+  add_custom_target(${reader}_done DEPENDS ${out}/product.h)
+  get_property(libraries TARGET ${provider_target} PROPERTY CB_LIBRARIES)
+  foreach(target IN LISTS provider_target libraries)
+    target_compile_options(${target} BEFORE PRIVATE -include${out}/product.h)
+    add_dependencies(${target} ${reader}_done)
+  endforeach()
+endfunction()
+
+# The compiler does not report the files that the assembler includes, so the assembler must.
+function(cipherbench_watch_assembler)
+  get_property(libraries TARGET ${provider_target} PROPERTY CB_LIBRARIES)
+  foreach(target IN LISTS provider_target libraries)
+    get_property(sources TARGET ${target} PROPERTY SOURCES)
+    foreach(source IN LISTS sources)
+      string(MD5 name "${source}")
+      set(option -Wa,--MD=units/${unit}/${name}.assembled)
+      set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS
+        "$<$<STREQUAL:$<TARGET_PROPERTY:NAME>,${target}>:${option}>"
+      )
+    endforeach()
+  endforeach()
+endfunction()
+
+function(cipherbench_seal)
+  get_property(archives TARGET ${provider_target} PROPERTY CB_ARCHIVES)
+  get_property(options TARGET ${provider_target} PROPERTY CB_SEALING)
+  set(sealed ${out}/${unit}.sealed.o)
+  list(APPEND options --compiler=${CIPHERBENCH_LINKER} --objcopy=${CMAKE_OBJCOPY}
+    --objdump=${CMAKE_OBJDUMP} --runtime=${CIPHERBENCH_RUNTIME} --flags=${CIPHERBENCH_FLAGS_FILE}
+  )
+  # The host tool seals narrowed builds of the unit in the same way.
+  file(GENERATE OUTPUT ${out}/sealing.txt CONTENT "$<JOIN:${options};${archives},\n>\n")
+  add_custom_command(OUTPUT ${sealed} ${out}/${unit}.sealed.json
+    COMMAND ${CIPHERBENCH_STEP} seal --output ${sealed} "--suffix=${suffix}" ${options}
+      $<TARGET_OBJECTS:${provider_target}> ${archives}
+    DEPENDS ${provider_target} $<TARGET_OBJECTS:${provider_target}> ${archives}
+      ${CIPHERBENCH_STEPS} ${CIPHERBENCH_FLAGS_FILE}
+    COMMENT "Sealing ${folder}" COMMAND_EXPAND_LISTS VERBATIM
+  )
+  set_property(GLOBAL APPEND PROPERTY CB_SEALED_UNITS ${unit})
+endfunction()
+
+# Adds the folder as the unit with this name, which is a C identifier.
+#
+#   OURS                 it is one of the project's folders, which compile without a warning
+#   SYMBOL               the folder's name in Kconfig and in CMake variables
+#   TREE, RECIPE         the library's source, and the file in the folder that builds it
+#   PACKAGE              what to ask of pkg-config, in place of a tree
+#   SUFFIX               ends the providers' names
+#   CONFIG               a product's header, with the patterns of its SETTINGS and UNRELATED macros
+#   ORIGIN, HASH         for the results
+function(cipherbench_unit unit folder)
+  cmake_parse_arguments(PARSE_ARGV 2 unit "OURS"
+    "SYMBOL;TREE;RECIPE;PACKAGE;SUFFIX;CONFIG;SETTINGS;UNRELATED;ORIGIN;HASH" ""
+  )
+  foreach(name symbol package suffix origin hash)
+    string(TOUPPER ${name} upper)
+    set(${name} "${unit_${upper}}")
+  endforeach()
+  set(library_dir "${unit_TREE}")
+  set(out ${CIPHERBENCH_UNITS}/${unit})
+  set(absent)
+  if(CIPHERBENCH_RUNTIME STREQUAL zephyr)
+    cipherbench_check_needs(${folder})
+  endif()
+  if(NOT absent)
+    file(GLOB provider_sources ${CIPHERBENCH_WATCHING} LIST_DIRECTORIES OFF
+      ${folder}/[!.]*.c ${folder}/[!.]*.cpp ${folder}/[!.]*.cc ${folder}/[!.]*.cxx ${folder}/[!.]*.[sS]
+    )
+    file(GLOB archives ${CIPHERBENCH_WATCHING} ${folder}/[!.]*.a)
+    set(provider_target cipherbench_${unit}_provider)
+    add_library(${provider_target} OBJECT EXCLUDE_FROM_ALL ${provider_sources})
+    set_property(TARGET ${provider_target} PROPERTY CB_ARCHIVES ${archives})
+    cipherbench_common_flags(${provider_target})
+    if(NOT unit_RECIPE)
+      set(unit_RECIPE library.cmake)
+    endif()
+    cipherbench_follow(${folder}/${unit_RECIPE})
+  endif()
+  cipherbench_read_key(${folder} licence)
+  file(CONFIGURE OUTPUT ${out}/about.txt @ONLY CONTENT
+    "absent=@absent@\norigin=@origin@\nhash=@hash@\nlicence=@licence@\n"
+  )
+  if(absent)
+    message(STATUS "cipherbench: leaving out ${folder}: ${absent}")
+    return()
+  endif()
+
+  configure_file(${CIPHERBENCH_APP_DIR}/cmake/unit.h.in ${out}/unit.h @ONLY)
+  target_compile_options(${provider_target} PRIVATE -include${out}/unit.h)
+  target_compile_definitions(${provider_target} PRIVATE $<TARGET_PROPERTY:app,COMPILE_DEFINITIONS>)
+  target_include_directories(${provider_target} PRIVATE ${CIPHERBENCH_APP_DIR}/src)
+  if(unit_OURS)
+    target_compile_options(${provider_target} PRIVATE -Wall -Wextra -Werror)
+  endif()
+  if(CIPHERBENCH_RUNTIME STREQUAL desktop AND provider_sources MATCHES "\\.c(pp|c|xx)(;|$)")
+    set_property(TARGET app PROPERTY LINKER_LANGUAGE CXX)
+  endif()
+  if(unit_CONFIG)
+    cipherbench_take_settings(${unit_CONFIG} "${unit_SETTINGS}" "${unit_UNRELATED}")
+  endif()
+  if(NOT unit_OURS AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+    cipherbench_watch_assembler()
+  endif()
+  cipherbench_seal()
+endfunction()

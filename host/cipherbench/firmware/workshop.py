@@ -1,0 +1,266 @@
+"""A build folder. Every image of one recipe is built there, so each library is compiled once."""
+
+import contextlib
+import hashlib
+import json
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import msgspec
+
+from cipherbench import cache, system
+from cipherbench.catalogue.libraries import buildable_path, matches
+from cipherbench.errors import Unusable
+from cipherbench.firmware import arguments, commands, diagnosis, inputs, selection
+from cipherbench.firmware.commands import Source
+from cipherbench.firmware.inputs import Stamp
+from cipherbench.firmware.records import Image, Unit
+from cipherbench.firmware.runtimes import APP, Tools
+from cipherbench.firmware.selection import Choice
+
+_CMAKE_API = ".cmake/api/v1"
+_MACRO = re.compile(r"^#define (\w+)(.*)$", re.MULTILINE)
+
+
+class _Ledger(msgspec.Struct):
+    """What the folder's files were made from. Ninja goes by dates, which an edit need not move."""
+
+    selection: str = ""
+    """What CMake was last run for. Empty if it must run again."""
+    stamps: dict[str, Stamp] = {}
+    readers: dict[str, set[str]] = {}
+    """The objects that were compiled from each file."""
+    configuring: set[str] = set()
+    """The files that CMake read."""
+    listings: dict[str, str] = {}
+    macros: dict[str, dict[str, str]] = {}
+    """By a unit's key."""
+    units: dict[str, Unit] = {}
+    """Of the last build, if it came to an end."""
+
+
+class Workshop:
+    def __init__(self, tools: Tools, folder: Path) -> None:
+        self.tools, self.folder = tools, folder
+        self._file = folder / "ledger.json"
+        content = self._file.read_bytes() if self._file.exists() else b"{}"
+        self._ledger = msgspec.json.decode(content, type=_Ledger)
+        self._read: dict[Source, list[str]] = {}
+        self._began_ns = 0
+        self.stamps: dict[str, Stamp] = {}
+        """Of every file that the last build read."""
+        self.listings: dict[str, str] = {}
+        self.units: dict[str, Unit] = {}
+
+    def holds(self, image: Image) -> bool:
+        """Whether the last build here was of that image, and no file has changed since."""
+        return self._ledger.units == image.units and not inputs.changed(self._ledger.stamps)
+
+    def build(self, choices: Sequence[Choice], offers: Sequence[str], what: str) -> None:
+        """Bring the folder's image up to date, with these libraries in it."""
+        running = self.folder / ".running"
+        running.touch()
+        self._ledger.units = {}
+        self._began_ns = running.stat().st_ctime_ns
+        watched = [
+            APP,
+            *filter(None, [self.tools.recipe.board.folder]),
+            *(folder for one in choices for folder in one.users_folders),
+        ]
+        try:
+            self._forget_stale(watched)
+            self._configure(selection.as_cmake(choices, offers), what)
+            try:
+                self._ninja("cipherbench_sealed", what)
+                self._note_reads()
+                self._state(choices)
+                self._ninja("all", what)
+            finally:
+                self._note_reads()
+        except Unusable:
+            self._finish(watched)
+            raise
+        self.units = self._ledger.units = {one.library.name: self._unit(one) for one in choices}
+        self._finish(watched)
+
+    def _finish(self, watched: Iterable[Path]) -> None:
+        self.listings = {str(folder): inputs.listing(folder, self.stamps) for folder in watched}
+        known = self._ledger.stamps
+        self._ledger.listings |= {str(folder): inputs.listing(folder, known) for folder in watched}
+        cache.write_whole(self._file, msgspec.json.encode(self._ledger))
+        (self.folder / ".running").unlink()
+
+    def _forget_stale(self, watched: Iterable[Path]) -> None:
+        ledger = self._ledger
+        stale = set(inputs.changed(ledger.stamps))
+        for folder in watched:
+            before = ledger.listings.get(str(folder))
+            if before and before != inputs.listing(folder, ledger.stamps):
+                # A new file may be a recipe or a source, or hide a header of the same name.
+                ledger.selection = ""
+                if folder != APP:
+                    stale |= {path for path in ledger.stamps if Path(path).is_relative_to(folder)}
+        if stale & ledger.configuring:
+            ledger.selection = ""
+        made = {Path(name) for path in stale for name in ledger.readers.get(path, ())}
+        if any(path not in ledger.readers for path in stale - ledger.configuring):
+            made |= {self.folder / self.tools.elf, *self.folder.glob("units/*/*.sealed.o")}
+        for file in made:
+            file.unlink(missing_ok=True)
+        for path in stale:
+            del ledger.stamps[path]
+            ledger.readers.pop(path, None)
+
+    def _step(self, command: system.Command, what: str) -> str:
+        zephyr = self.tools.zephyr
+        done = system.capture(command, zephyr.topdir if zephyr else None, self.tools.env)
+        if done.returncode:
+            raise diagnosis.failure(done.stdout, what, self.folder / "build.log")
+        return done.stdout
+
+    def _ninja(self, target: str, what: str) -> None:
+        self._step(["ninja", "-C", self.folder, "-d", "keepdepfile", target], what)
+
+    def _configure(self, text: str, what: str) -> None:
+        if self._ledger.selection == text:
+            return
+        self._ledger.selection = ""
+        (self.folder / _CMAKE_API / "query").mkdir(parents=True, exist_ok=True)
+        (self.folder / _CMAKE_API / "query" / "cmakeFiles-v1").touch()
+        (file := self.folder / "selection.cmake").write_text(text, "utf-8")
+        ours = (f"-DCIPHERBENCH_SELECTION={file.as_posix()}", "-DCMAKE_SUPPRESS_REGENERATION=ON")
+        output = self._step(self.tools.configure(self.folder, *ours), what)
+        arguments.check_effect(self.tools.recipe.arguments, output, self.folder / "zephyr/.config")
+        commands.note(self.folder)
+        (reply,) = (self.folder / _CMAKE_API / "reply").glob("cmakeFiles-v1-*.json")
+        files = (
+            self.tools.source / each["path"] for each in json.loads(reply.read_bytes())["inputs"]
+        )
+        self._ledger.configuring = set(self._outside(map(str, files)))
+        self._ledger.selection = text
+
+    def _outside(self, names: Iterable[str]) -> Iterator[str]:
+        """Yield the files that the build did not make itself."""
+        inside = self.folder.as_posix()
+        for name in (name.replace(os.sep, "/") for name in names):
+            if os.path.isabs(name) and not name.startswith(inside):  # noqa: PTH117
+                yield name
+
+    def _listed_in(self, files: Iterable[Path]) -> list[str]:
+        texts = (os.fsdecode(file.read_bytes()) for file in files if file.exists())
+        return [path for text in texts for path in self._outside(inputs.prerequisites(text))]
+
+    def _note_reads(self) -> None:
+        ledger, found = self._ledger, commands.read(self.folder)
+        for source in found.sources:
+            if source not in self._read and source.built.exists():
+                read = self._listed_in([Path(f"{source.built}.d")])
+                if listed := re.search(r"-Wa,--MD=(\S+)", source.command):
+                    # The assembler also names the compiler's temporary file.
+                    read += filter(os.path.exists, self._listed_in([self.folder / listed[1]]))
+                self._read[source] = [*self._outside([str(source.path)]), *read]
+                for path in self._read[source]:
+                    ledger.readers.setdefault(path, set()).add(str(source.built))
+        paths = {path for read in self._read.values() for path in read}
+        paths |= {*ledger.configuring, *self._outside(found.other_inputs)}
+        self.stamps = inputs.stamped(paths, ledger.stamps, self._began_ns)
+        ledger.stamps |= self.stamps
+
+    def unit_folder(self, unit: str) -> Path:
+        return self.folder / "units" / unit
+
+    def _files_of(self, one: Choice) -> set[str]:
+        """Return what a unit was made from: sources and headers, its recipe, and archives."""
+        read = (read for source, read in self._read.items() if source.is_of(one.unit))
+        sealing = self.unit_folder(one.unit) / "sealing.txt"
+        archives = sealing.read_text("utf-8").splitlines() if sealing.exists() else []
+        others = self._outside([*archives, str(one.library.recipe)])
+        return {path for each in (*read, others) for path in each if path in self.stamps}
+
+    def _users_hash(self, one: Choice) -> str:
+        """Hash what the unit was made from, without the toolchain's files and our own."""
+        compiler = Path(shutil.which(next(iter(self._read)).words[0]) or "/").resolve()
+        tops = [top for top in compiler.parent.parent.iterdir() if top.name not in ("local", "src")]
+        zephyr = self.tools.zephyr
+        tops += [APP, *((zephyr.zephyr_base, zephyr.topdir / "modules") if zephyr else ())]
+        files = {Path(path).resolve(): self.stamps[path].sha256 for path in self._files_of(one)}
+        lines = sorted(
+            f"{file.name} {digest}\n"
+            for file, digest in files.items()
+            if any(map(file.is_relative_to, one.users_folders))
+            or not any(map(file.is_relative_to, tops))
+        )
+        return f"sha256:{hashlib.sha256(os.fsencode(''.join(lines))).hexdigest()}"
+
+    def _state(self, choices: Sequence[Choice]) -> None:
+        stated: dict[str, dict[str, str]] = {}
+        for one in choices:
+            stated[one.unit] = {"licence": one.library.licence}
+            if one.origin:
+                stated[one.unit] |= {
+                    "origin": one.origin,
+                    "hash": one.hash or self._users_hash(one),
+                }
+        file, text = self.folder / "units" / "stated.json", json.dumps(stated)
+        if file.read_text("utf-8") != text:
+            file.write_text(text, "utf-8")
+
+    def _unit(self, one: Choice) -> Unit:
+        folder = self.unit_folder(one.unit)
+        if absent := (folder / "about.txt").read_text("utf-8").partition("\n")[0].partition("=")[2]:
+            return Unit(name=one.unit, absent=absent)
+        offers = json.loads((folder / f"{one.unit}.sealed.json").read_bytes())["offers"]
+        own = [source for source in self._read if source.is_of(one.unit)]
+        runtime = (
+            read for s, read in self._read.items() if not s.target.startswith("cipherbench_")
+        )
+        files = sorted(self._files_of(one).union(*runtime, self._linked_with()))
+        key = cache.key(
+            self.tools.key,
+            [source.command for source in own],
+            [(path, self.stamps[path].sha256) for path in files],
+        )
+        if key not in self._ledger.macros:
+            self._ledger.macros[key] = self._macros(one, own)
+        return Unit(name=one.unit, offers=tuple(offers), key=key, macros=self._ledger.macros[key])
+
+    def _linked_with(self) -> list[str]:
+        return [path for path in self.stamps if path.endswith((".ld", ".py", ".conf", ".overlay"))]
+
+    def _macros(self, one: Choice, own: Sequence[Source]) -> dict[str, str]:
+        """Ask the compiler for the unit's settings, in a file of the provider and the library."""
+        library = one.library
+        patterns = [
+            *library.manifest.settings,
+            *(library.release.settings if library.release else ()),
+        ]
+        if library.config:
+            taken = (self.unit_folder(one.unit) / "product.h").read_text("utf-8")
+            patterns += [name for name, _ in _MACRO.findall(taken)]
+        macros: dict[str, str] = {}
+        for part in ("provider", "library") if patterns else ():
+            files = (s for s in own if s.is_of(one.unit, part) and s.path.suffix.lower() != ".s")
+            if source := next(files, None):
+                command: system.Command = [*source.words, "-w", "-E", "-dM", source.path]
+                text = system.run(
+                    command, f"reading the settings in {source.path.name}", self.folder
+                )
+                macros |= {name: value.strip() for name, value in _MACRO.findall(text)}
+        wanted = sorted(name for name in macros if matches(name, patterns))
+        return {name: macros[name] or "1" for name in wanted}
+
+
+@contextlib.contextmanager
+def opened(tools: Tools) -> Iterator[Workshop]:
+    """Yield a recipe's build folder. No other run touches it meanwhile."""
+    buildable_path(APP)
+    buildable_path(cache.root())
+    with cache.locked(f"builds/{tools.recipe.runtime}-{tools.key}") as folder:
+        # A build that was cut off may have left half a file with a new date.
+        if (folder / ".running").exists():
+            shutil.rmtree(folder)
+        folder.mkdir(exist_ok=True)
+        yield Workshop(tools, folder)
