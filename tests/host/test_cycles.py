@@ -53,7 +53,7 @@ in_ram: mov r8, r8; bx lr
 .bss
 zeroed: .space 4
 """
-COUNT_DOWN = cycles.Timing(cycles=310, instructions=207, assumed_operands=0)
+COUNT_DOWN = cycles.Timing(cycles=310, instructions=207)
 LAYOUTS = {
     "chip": CHIP_LAYOUT,
     "default": (),
@@ -115,7 +115,7 @@ def command(*arguments):
 
 
 def test_a_function_is_counted_through_its_return(answers):
-    assert answers["empty"] == cycles.Timing(cycles=2, instructions=1, assumed_operands=0)
+    assert answers["empty"] == cycles.Timing(cycles=2, instructions=1)
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -140,8 +140,8 @@ def test_code_that_is_replaced_is_decoded_again(answers):
     assert answers["rewrites_itself"].cycles == answers["leaves_itself"].cycles + 1
 
 
-def test_an_operand_that_could_not_be_followed_is_reported(answers):
-    assert answers["divides_unknown"].assumed_operands == 1
+def test_a_division_is_timed_for_operands_from_any_instruction(answers):
+    assert answers["divides_unknown"].cycles == 2 + 12 + 1
 
 
 @pytest.mark.parametrize(("name", "core", "words"), FAULTS)

@@ -222,4 +222,3 @@ def timings(tmp_path_factory):
 def test_rule(timings, rule, core):
     timed, baseline = timings[core, rule.name], timings[core, f"{rule.name}.baseline"]
     assert timed.cycles - baseline.cycles == rule.cycles[core]
-    assert timed.assumed_operands == 0

@@ -148,8 +148,6 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         public IExecutionObserver Observer { set => Observe(value); }
 
-        public ulong AssumedOperands => 0;
-
         // Those that were followed.
         public ulong Instructions { get; private set; }
 

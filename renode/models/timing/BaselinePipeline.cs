@@ -29,26 +29,25 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             case StoreMultiple:
                 for(var i = 0; i < it.Transfers; i++, address += 4)
                 {
-                    Now += 1 + memory.Access(address, Now, it.Stores);
+                    Spend(memory.Access(address, Now, it.Stores), memory.CauseOfWait(address));
+                    Spend(1, Cause.LoadStalls);
                 }
                 // POP {..., pc} knows its target one cycle later than a branch does.
-                Now += it.Jumps ? 2 : 1;
+                Spend(it.Jumps ? 1 : 0, Cause.Branches);
                 break;
             case Branch:
-                Now += it.SizeBytes / 2;
+                Spend(it.SizeBytes / 2 - 1, Cause.Branches);
                 break;
             case SpecialRegister:
             case MemoryBarrier:
             case InstructionBarrier:
-                Now += 2 + refillCycles;
+                Spend(1 + refillCycles, Cause.Execution);
                 break;
             case Sleep:
-                Now += 2;
-                break;
-            default:
-                Now++;
+                Spend(1, Cause.Execution);
                 break;
             }
+            Spend(1, Cause.Execution);
             next = it.Jumps && !it.Conditional ? Nowhere : it.Address + it.SizeBytes;
         }
 
@@ -58,12 +57,13 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             if(address != next)
             {
                 fetched = address >> 2;
-                Now += memory.Fetch(address, Now - 1) + refillCycles;
+                Spend(memory.Fetch(address, Now - 1), Cause.FlashFetches);
+                Spend(refillCycles, Cause.Branches);
                 next = address;
             }
             while(fetched < (address + lookaheadBytes) >> 2)
             {
-                Now += memory.Fetch(++fetched << 2, Now - 1);
+                Spend(memory.Fetch(++fetched << 2, Now - 1), Cause.FlashFetches);
             }
         }
 
@@ -71,14 +71,14 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         public override void EnterException()
         {
-            Now += exceptionCycles - refillCycles;
+            Spend(exceptionCycles - refillCycles, Cause.Branches);
             next = Nowhere;
         }
 
         // Eight words come off the stack, as in a POP.
         public override void LeaveException()
         {
-            Now += 1 + 8;
+            Spend(1 + 8, Cause.Branches);
             next = Nowhere;
         }
 

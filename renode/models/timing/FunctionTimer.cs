@@ -1,4 +1,4 @@
-// Times functions on a machine made for the purpose. host/cipherbench/cycles.py writes the request
+// Times functions on a machine made for the purpose. The host's workflows/cycles writes the request
 // and words the answer.
 namespace Antmicro.Renode.Peripherals.Cipherbench
 {
@@ -38,7 +38,8 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         {
             this.emulation = emulation;
             this.job = job;
-            var core = job.GetProperty("core").GetString();
+            var coreName = job.GetProperty("core").GetString();
+            core = Catalogue.Cores[coreName];
             machine = new Machine();
             emulation.AddMachine(machine);
             machine.LocalTimeSource.AdvanceImmediately = true;
@@ -46,11 +47,11 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             bus = machine.SystemBus;
             nvic = new NVIC(machine);
             // A small core runs as a larger one, so that it is our decoder that names what a core lacks.
-            cpu = new CortexM(Catalogue.Cores[core].EmulatedAs, machine, nvic);
+            cpu = new CortexM(core.EmulatedAs, machine, nvic);
             bus.Register(cpu, new CPURegistrationPoint());
             bus.Register(nvic, new BusRangeRegistration(0xE000E000, 0x1000));
             nvic.IRQ.Connect(cpu, 0);
-            timing = new CortexMTiming(machine, cpu, core);
+            timing = new CortexMTiming(machine, cpu, coreName);
             bus.Register(timing, new BusRangeRegistration(0xE0001000, 0x1000));
             machine.SetLocalName(cpu, "cpu");
             foreach(var (start, sizeBytes) in Spans("mapped"))
@@ -60,7 +61,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             }
             returnAddress = job.GetProperty("return_address").GetUInt32();
             tracker = timing.Tracker;
-            tracker.Observer = this;
+            tracker.Observe(this);
             cpu.AddHookAtInterruptBegin(_ => Stop("fault", tracker.Decoder.At((uint)cpu.PC.RawValue)));
             cpu.Halted += halt =>
             {
@@ -75,108 +76,140 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         {
             tracker.Profile = call.GetProperty("memory").GetString();
             timing.Reset();
-            foreach(var (start, sizeBytes) in Spans("writable"))
-            {
-                tracker.Memory.AddRam(start, sizeBytes);
-            }
-            Run(call);
+            Prepare(call);
+            EmptyCaches();
+            Run(call.GetProperty("timed"));
             if(outcome == "returned" && call.GetProperty("warm").GetBoolean() && instructions < WarmEnoughInstructions)
             {
-                Run(call);
+                Prepare(call);
+                Run(call.GetProperty("timed"));
             }
+            var result = call.GetProperty("result");
+            var cycles = result.ValueKind == JsonValueKind.Number ? bus.ReadDoubleWord(result.GetUInt32()) : elapsed;
             return $"{{\"outcome\":\"{outcome}\",\"cycles\":{cycles},\"instructions\":{instructions},"
-                + $"\"pc\":{culprit?.Address ?? 0},\"encoding\":{culprit?.Encoding ?? 0},\"address\":{address},"
-                + $"\"assumed_operands\":{assumedOperands}}}";
+                + $"\"pc\":{culprit?.Address ?? 0},\"encoding\":{culprit?.Encoding ?? 0},\"address\":{address}}}";
         }
 
         [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-        public void Executed(Instruction it, ReadOnlySpan<DataAccess> accesses)
+        public void Ran(Block block, ReadOnlySpan<DataAccess> accesses, uint next, long cycles)
         {
             if(outcome != null)
             {
                 return;
             }
-            if(it.Address == returnAddress)
-            {
-                finished = tracker.Pipeline.Now - 1;
-                Stop("returned", null);
-                return;
-            }
-            instructions++;
-            last = it;
-            if(!tracker.Pipeline.Knows(it))
-            {
-                Stop(it.Kind == InstructionKind.Unknown ? "unknown" : "lacking", it);
-            }
-            else if(it.Kind == InstructionKind.Sleep || (it.Target == it.Address && it.Kind == InstructionKind.Branch && !it.Conditional))
-            {
-                Stop(it.Kind == InstructionKind.Sleep ? "sleeps" : "spins", it);
-            }
+            instructions += (ulong)block.Count;
+            elapsed += cycles;
+            last = block.Last;
             foreach(ref readonly var access in accesses)
             {
-                if(!access.InMemory && !IsCoreRegister(access.Address))
+                if((!access.InMemory || (access.Address & 3) != 0) && access.Pc - block.Address < block.End - block.Address)
                 {
-                    Stop("unmapped", it, access.Address);
-                }
-                else if((access.Address & (it.TransferBytes - 1)) != 0 && NeedsAlignment(it))
-                {
-                    Stop("unaligned", it, access.Address);
+                    Check(block.Instructions[block.CountBefore(access.Pc)], access, block.Unknown);
                 }
             }
+            if(block.Unknown != null)
+            {
+                Stop(block.Unknown.Kind == InstructionKind.Unknown ? "unknown" : "lacking", block.Unknown);
+            }
+            else if(next == end)
+            {
+                Stop("returned", null);
+            }
+            else if(last.Kind == InstructionKind.Sleep || Spins(last))
+            {
+                Stop(last.Kind == InstructionKind.Sleep ? "sleeps" : "spins", last);
+            }
         }
-
-        public void CounterRead() { }
 
         public void Dispose() => emulation.RemoveMachine(machine);
 
-        private void Run(JsonElement call)
+        public bool WantsEachInstruction => false;
+
+        private void Check(Instruction it, DataAccess access, Instruction unknown)
         {
-            Load();
-            var entry = call.GetProperty("entry").GetUInt32();
-            var limit = job.GetProperty("max_instructions").GetUInt64();
-            cpu.VectorTableOffset = returnAddress;
-            cpu.SP = job.GetProperty("stack").GetUInt32();
-            cpu.LR = returnAddress | 1;
-            cpu.PC = entry | 1;
-            tracker.Pipeline.Idle();
-            tracker.Pipeline.ContinueAt(entry);
-            var start = tracker.Pipeline.Now;
-            (outcome, culprit, last, address, instructions) = (null, null, null, 0, 0);
-            var assumedBefore = tracker.AssumedOperands;
-            while(outcome == null)
+            if(unknown != null && unknown.Address <= it.Address)
             {
-                var before = instructions;
-                emulation.RunFor(Slice);
-                if(instructions == before)
-                {
-                    Stop("fault", last);
-                }
-                else if(instructions >= limit)
-                {
-                    Stop("endless", last);
-                }
+                return;
             }
-            cycles = finished - start;
-            assumedOperands = tracker.AssumedOperands - assumedBefore;
+            if(!access.InMemory && !IsCoreRegister(access.Address))
+            {
+                Stop("unmapped", it, access.Address);
+            }
+            else if((access.Address & (it.TransferBytes - 1)) != 0 && NeedsAlignment(it))
+            {
+                Stop("unaligned", it, access.Address);
+            }
         }
 
-        private void Load()
+        private void EmptyCaches()
+        {
+            tracker.Reset();
+            foreach(var (start, sizeBytes) in Spans("writable"))
+            {
+                tracker.Memory.AddRam(start, sizeBytes);
+            }
+        }
+
+        // Memory as the file and the setup leave it.
+        private void Prepare(JsonElement call)
         {
             memories.ForEach(memory => memory.ZeroAll());
             foreach(var content in job.GetProperty("contents").EnumerateArray())
             {
                 bus.WriteBytes(content[1].GetBytesFromBase64(), content[0].GetUInt32());
             }
-            bus.WriteDoubleWord(returnAddress, MoveThenSleep);
             // The same page is the vector table, and every exception ends there too.
+            bus.WriteWord(returnAddress, WaitForInterrupt);
             for(uint vector = 1; vector < 16; vector++)
             {
                 bus.WriteDoubleWord(returnAddress + 4 * vector, returnAddress | 1);
             }
+            outcome = "returned";
+            foreach(var stretch in call.GetProperty("setup").EnumerateArray())
+            {
+                Run(stretch);
+            }
+        }
+
+        // A stretch is where to enter and where to stop. Nothing runs after one that went wrong.
+        private void Run(JsonElement stretch)
+        {
+            if(outcome != "returned")
+            {
+                return;
+            }
+            var entry = stretch[0].GetUInt32();
+            var limit = job.GetProperty("max_instructions").GetUInt64();
+            end = stretch[1].GetUInt32();
+            var replaced = bus.ReadWord(end);
+            bus.WriteWord(end, WaitForInterrupt);
             nvic.Reset();
             cpu.Reset();
             nvic.WriteDoubleWord(CoprocessorAccess, 0xF << 20);
             tracker.Decoder.Clear();
+            cpu.VectorTableOffset = returnAddress;
+            cpu.SP = job.GetProperty("stack").GetUInt32();
+            cpu.LR = returnAddress | 1;
+            cpu.PC = entry | 1;
+            tracker.Pipeline.Idle();
+            tracker.Pipeline.ContinueAt(entry);
+            (outcome, culprit, last, address, instructions, elapsed) = (null, null, null, 0, 0, 0);
+            while(outcome == null)
+            {
+                var before = instructions;
+                emulation.RunFor(Slice);
+                if(instructions == before)
+                {
+                    // Renode takes a branch to itself for sleep, and reports nothing more.
+                    var stuck = tracker.Decoder.At((uint)cpu.PC.RawValue);
+                    Stop(Spins(stuck) ? "spins" : "fault", Spins(stuck) ? stuck : last);
+                }
+                else if(instructions >= limit)
+                {
+                    Stop("endless", last);
+                }
+            }
+            bus.WriteWord(end, replaced);
         }
 
         private void Stop(string reason, Instruction it, uint at = 0)
@@ -188,8 +221,10 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         }
 
         private bool NeedsAlignment(Instruction it) =>
-            tracker.Pipeline.Set == InstructionSet.Armv6M || it.Set == InstructionSet.Armv7EM
+            core.Set == InstructionSet.Armv6M || it.Set > InstructionSet.Armv7M
             || it.Kind == InstructionKind.LoadMultiple || it.Kind == InstructionKind.StoreMultiple;
+
+        private static bool Spins(Instruction it) => it.Kind == InstructionKind.Branch && it.Target == it.Address && !it.Conditional;
 
         private static bool IsCoreRegister(uint at) => at >> 12 == 0xE0001 || at >> 12 == 0xE000E;
 
@@ -201,13 +236,13 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         private Instruction last;
         private uint address;
         private ulong instructions;
-        private ulong assumedOperands;
-        private long finished;
-        private long cycles;
+        private long elapsed;
+        private uint end;
 
         private readonly Emulation emulation;
         private readonly Machine machine;
         private readonly JsonElement job;
+        private readonly Core core;
         private readonly IBusController bus;
         private readonly NVIC nvic;
         private readonly CortexM cpu;
@@ -220,8 +255,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         // Beyond this, filling the caches is under 0.1% of the time, and one run is enough.
         private const ulong WarmEnoughInstructions = 2_000_000;
-        // The function returns to `mov r8, r8; wfi`. The one cycle of the move is taken off again.
-        private const uint MoveThenSleep = 0xBF3046C0;
+        private const ushort WaitForInterrupt = 0xBF30;
         private const long CoprocessorAccess = 0xD88;
     }
 }

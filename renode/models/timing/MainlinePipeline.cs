@@ -43,7 +43,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             var finished = accessed && it.Transfers > 0 ? Transfer(it, address) : started + Cycles(it);
             lastWasLong = accessed || finished - started > 1;
             lastAccessed = accessed;
-            Now = Math.Max(Now, finished);
+            Advance(finished, accessed ? Cause.LoadStalls : Cause.Execution);
             if(it.Jumps || it.Kind == InstructionBarrier)
             {
                 next = conditional ? next : Nowhere;
@@ -59,7 +59,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             if(address != next)
             {
                 prefetch.Restart(address, last.Jumps || last.Kind == InstructionBarrier ? targetIssued : Now);
-                Now = Math.Max(Now, prefetch.Arrival(address) + 1);
+                Advance(prefetch.Arrival(address) + 1, Cause.Branches);
                 next = address;
                 lastWasLong = lastAccessed = false;
             }
@@ -89,14 +89,14 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         // The stalled access is the next instruction's, whatever overlap that would have had.
         public override void Stall(long cycles)
         {
-            Now += cycles;
+            base.Stall(cycles);
             started += cycles;
             storeDone += cycles;
         }
 
         private void Interrupt(int cycles)
         {
-            Now += cycles - RefillCycles;
+            Spend(cycles - RefillCycles, Cause.Branches);
             next = Nowhere;
             last = Nothing;
         }

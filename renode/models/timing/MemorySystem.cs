@@ -92,6 +92,10 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public uint Likeness(uint address) => IsFlash(address) ? address & flashDataMask : address >> 12 & ~3u | address & 3 | 0x80000000;
 
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        public Cause CauseOfWait(uint address) =>
+            address >= PeripheralStart ? Cause.Engine : IsFlash(address) ? Cause.FlashData : Cause.LoadStalls;
+
         public void Control(uint value) => flash.Configure(chip.Control(value));
 
         public void SaveCaches() => flash.SaveCaches();

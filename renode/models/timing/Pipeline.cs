@@ -2,6 +2,8 @@
 // and nothing of Renode's blocks: so its count cannot depend on where Renode cuts them.
 namespace Antmicro.Renode.Peripherals.Cipherbench
 {
+    using System.Runtime.CompilerServices;
+
     public abstract class Pipeline
     {
         public static Pipeline For(string core, MemorySystem memory) =>
@@ -20,7 +22,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         public abstract void LeaveException();
 
-        public virtual void Stall(long cycles) => Now += cycles;
+        public virtual void Stall(long cycles) => Spend(cycles, Cause.Engine);
 
         public bool NeedsOperands(Instruction it) =>
             it.Kind == InstructionKind.Divide || (it.Kind == InstructionKind.LongMultiply && Set == InstructionSet.Armv7M);
@@ -35,12 +37,35 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         // The operands of the division or long multiplication that comes next, where they are known.
         public uint? Left;
         public uint? Right;
+
+        // Set to have every cycle booked to its cause. A block that is timed from memory books none.
+        public CauseTally Causes;
+
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        protected void Spend(long cycles, Cause cause)
+        {
+            Now += cycles;
+            if(Causes != null)
+            {
+                Causes[cause] += cycles;
+            }
+        }
+
+        // Does nothing if that cycle has passed.
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        protected void Advance(long cycle, Cause cause)
+        {
+            if(cycle > Now)
+            {
+                Spend(cycle - Now, cause);
+            }
+        }
     }
 
     // Stands in for a core that has no model.
     public sealed class InstructionCounter : Pipeline
     {
-        public override void Execute(Instruction it, bool accessed, uint address) => Now++;
+        public override void Execute(Instruction it, bool accessed, uint address) => Spend(1, Cause.Execution);
 
         public override void ContinueAt(uint address) { }
 

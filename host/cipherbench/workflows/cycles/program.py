@@ -2,6 +2,7 @@
 
 import difflib
 import io
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,15 +54,24 @@ class Program:
     writable: tuple[Span, ...]
     symbols: tuple[Symbol, ...]
 
-    def entry(self, name: str) -> int:
-        """Return the address of the Thumb function with this name."""
+    def address(self, name: str) -> int:
+        """Return a symbol's value. An address such as 0x8000400 can stand for a symbol."""
+        return self._symbol(name).value
+
+    def _symbol(self, name: str) -> Symbol:
+        if re.fullmatch(r"0x[0-9A-Fa-f]{1,8}", name):
+            return Symbol(name, int(name, 16), "STT_NOTYPE", is_local=False)
         named = {symbol for symbol in self.symbols if symbol.name == name}
         named = {symbol for symbol in named if not symbol.is_local} or named
         if not named:
             raise Unusable(f"{self.path} has no symbol {name!r}. {self._instead_of(name)}")
         if len(named) > 1:
             raise Unusable(f"{self.path} has {len(named)} symbols {name!r}. Rename the one to time")
-        (symbol,) = named
+        return named.pop()
+
+    def entry(self, name: str) -> int:
+        """Return the address of the function with this name."""
+        symbol = self._symbol(name)
         if symbol.kind == "STT_OBJECT" or not any(
             0 <= symbol.address - segment.span.start < len(segment.content)
             for segment in self.segments
@@ -96,6 +106,14 @@ def read(path: Path) -> Program:
     if len(content) > MAX_BYTES:
         raise Unusable(f"{path} is over {MAX_BYTES >> 20} MiB. Strip its debug sections")
     return parse(path, content)
+
+
+def read_image(path: Path, address: int) -> Program:
+    """Return a raw flash image that starts at this address. It has no symbols."""
+    size_bytes = path.stat().st_size
+    if not 0 < size_bytes <= min(MAX_BYTES, SYSTEM_SPACE - address) or address < 0:
+        raise Unusable(f"{path}: an image of {size_bytes:,} bytes cannot start at {address:#x}")
+    return Program(path, (Segment(Span(address, address + size_bytes), path.read_bytes()),), (), ())
 
 
 def parse(path: Path, content: bytes) -> Program:

@@ -26,6 +26,10 @@ class Call:
     symbol: str
     memory: str = models.IDEAL
     cold: bool = False
+    setup: str = ""
+    """What runs first, untimed. This and `symbol` may be a stretch of code, FROM..TO."""
+    result: str = ""
+    """For code that reads the cycle counter itself: the word where it leaves its count."""
 
 
 @dataclass(frozen=True)
@@ -43,8 +47,6 @@ class Job:
 class Timing:
     cycles: int
     instructions: int
-    assumed_operands: int
-    """Divisions and long multiplications timed for the slowest operands, theirs being unknown."""
 
 
 @dataclass(frozen=True)
@@ -91,13 +93,20 @@ def _request(job: Job) -> dict[str, object]:
         "max_instructions": job.max_instructions,
         "calls": [
             {
-                "entry": job.program.entry(call.symbol),
+                "setup": [_stretch(job.program, call.setup, return_page)] if call.setup else [],
+                "timed": _stretch(job.program, call.symbol, return_page),
+                "result": job.program.address(call.result) if call.result else None,
                 "memory": models.profile(call.memory),
                 "warm": call.memory != models.IDEAL and not call.cold,
             }
             for call in job.calls
         ],
     }
+
+
+def _stretch(program: Program, code: str, return_page: Span) -> tuple[int, int]:
+    start, _, end = code.partition("..")
+    return program.entry(start), program.entry(end) if end else return_page.start
 
 
 def _stack(job: Job) -> Span:
@@ -139,7 +148,7 @@ def _pairs(spans: Iterable[Span]) -> list[tuple[int, int]]:
 
 def _verdict(job: Job, call: Call, answer: _Answer) -> Timing | Unusable:
     if answer.outcome == "returned":
-        return Timing(answer.cycles, answer.instructions, answer.assumed_operands)
+        return Timing(answer.cycles, answer.instructions)
     return Unusable(f"{call.symbol} {_complaint(job, answer)}")
 
 

@@ -1,0 +1,106 @@
+"""Scores the timing model against reference counts. docs/timing-model.md has the CSV's columns.
+
+scripts/python scripts/score.py FOLDER REFERENCES.csv > scored.csv
+"""
+
+import argparse
+import csv
+import itertools
+import statistics
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from cipherbench.catalogue import models
+from cipherbench.console import printable
+from cipherbench.errors import Unusable
+from cipherbench.workflows.cycles import program, timing
+
+MAX_INSTRUCTIONS = 4_000_000_000
+
+
+class Reference(msgspec.Struct, frozen=True):
+    file: str
+    call: str
+    core: str
+    cycles: Annotated[float, msgspec.Meta(gt=0)]
+    memory: str = models.IDEAL
+    cold: bool = False
+    load_address: str = ""
+    setup: str = ""
+    result: str = ""
+    overhead: float = 0
+    per: Annotated[float, msgspec.Meta(gt=0)] = 1
+
+
+def references(file: Path) -> list[Reference]:
+    try:
+        rows = list(csv.DictReader(file.read_text("utf-8-sig").splitlines()))
+    except (UnicodeDecodeError, csv.Error):
+        raise Unusable(f"{file} is not CSV in UTF-8. Save it as that") from None
+    found = []
+    for line, row in enumerate(rows, 2):
+        try:
+            given = {key: value for key, value in row.items() if key and value}
+            found.append(msgspec.convert(given, Reference, strict=False))
+        except msgspec.ValidationError as error:
+            raise Unusable(f"{file}, line {line}: {error}") from None
+    if not found:
+        raise Unusable(f"{file} has no references")
+    return found
+
+
+def job(folder: Path, wanted: Reference) -> timing.Job:
+    file = folder / wanted.file
+    try:
+        address = int(wanted.load_address, 0) if wanted.load_address else None
+    except ValueError:
+        raise Unusable(
+            f"{wanted.file}: load_address {wanted.load_address!r} is no number"
+        ) from None
+    built = program.read(file) if address is None else program.read_image(file, address)
+    call = timing.Call(wanted.call, wanted.memory, wanted.cold, wanted.setup, wanted.result)
+    return timing.Job(built, wanted.core, [call], max_instructions=MAX_INSTRUCTIONS)
+
+
+def score(folder: Path, wanted: list[Reference]) -> bool:
+    """Print each row and each group's error. Return whether every row could be timed."""
+    timed = timing.measure([job(folder, each) for each in wanted])
+    table = csv.writer(sys.stdout, lineterminator="\n")
+    table.writerow(
+        ["file", "call", "core", "memory", "cycles", "modelled", "instructions", "error"]
+    )
+    errors = []
+    for each, answer in zip(wanted, timed, strict=True):
+        if isinstance(answer, Unusable):
+            print(printable(f"{each.file}: {answer}"), file=sys.stderr)
+            continue
+        modelled = (answer.cycles + each.overhead) / each.per
+        percent = 100 * (modelled / each.cycles - 1)
+        counts = (each.cycles, modelled, answer.instructions / each.per)
+        figures = [f"{round(count, 2):.12g}" for count in counts]
+        table.writerow([each.file, each.call, each.core, each.memory, *figures, f"{percent:.2f}%"])
+        errors.append((f"{each.core}, {each.memory}", abs(percent)))
+    for name, group in itertools.groupby(sorted(errors), lambda error: error[0]):
+        percents = [percent for _, percent in group]
+        spread = f"median {statistics.median(percents):.2f}%, worst {max(percents):.2f}%"
+        print(f"{name}: {len(percents)} figures, {spread}", file=sys.stderr)
+    return len(errors) == len(wanted)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description="Score the timing model against references.")
+    parser.add_argument("folder", type=Path, help="holds the ELF files and flash images")
+    parser.add_argument("references", type=Path, help="a CSV file with one count to a row")
+    arguments = parser.parse_args()
+    try:
+        return 0 if score(arguments.folder, references(arguments.references)) else 2
+    except (Unusable, OSError) as error:
+        print(printable(f"error: {error}"), file=sys.stderr)
+        return 2
+
+
+if __name__ == "__main__":
+    sys.exit(main())
