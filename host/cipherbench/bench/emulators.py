@@ -34,22 +34,37 @@ def needs(board: Board) -> list[system.Need]:
     return [qemu.need(board.qemu)] if board.qemu else []
 
 
+def _scripted(lines: Sequence[str], description: str = "") -> str:
+    """Return the name of a platform in the cache, which these monitor commands set up."""
+
+    def write(folder: Path) -> None:
+        (folder / "board.repl").write_text(description, "utf-8")
+        (folder / "board.resc").write_text("\n".join([*lines, ""]), "utf-8")
+
+    return str(cache.once(f"renode/platform-{cache.key(lines, description)}", write) / "board")
+
+
 def platform(board: Board) -> str:
     """Return the name by which `renode` takes a board's platform."""
+    if stock := board.stock_renode:
+        return _scripted(
+            [
+                *(f"path add {renode.quoted(folder)}" for folder in renode.stock_folders()),
+                f"include {renode.quoted(stock.script)}",
+                "logLevel 3",
+                "emulation SetGlobalAdvanceImmediately true",
+                f"{stock.uart} ServeHostOnStockUart",
+            ]
+        )
     own = board.platform[0].with_suffix("")
     if len(board.platform) == 1 and own.parent == renode.FOLDER:
         return own.name
-    layers = "".join(f"using {renode.quoted(file)}\n" for file in board.platform)
-
-    def write(folder: Path) -> None:
-        (folder / "board.repl").write_text(layers, "utf-8")
-        (folder / "board.resc").write_text(
-            "mach create\nmachine LoadPlatformDescription $ORIGIN/board.repl\n"
-            f"include {renode.quoted(renode.FOLDER / 'boot.resc')}\n",
-            "utf-8",
-        )
-
-    return str(cache.once(f"renode/platform-{cache.key(layers, renode.FOLDER)}", write) / "board")
+    lines = [
+        "mach create",
+        "machine LoadPlatformDescription $ORIGIN/board.repl",
+        f"include {renode.quoted(renode.FOLDER / 'boot.resc')}",
+    ]
+    return _scripted(lines, "".join(f"using {renode.quoted(file)}\n" for file in board.platform))
 
 
 def bench(board: Board, elf: Path, renode_lines: Sequence[str] = ()) -> Bench:
@@ -60,7 +75,7 @@ def bench(board: Board, elf: Path, renode_lines: Sequence[str] = ()) -> Bench:
             _SLOWEST_HZ,
             start_bytes=_START_BYTES,
         )
-    if board.renode:
+    if board.emulator:
         return Bench(
             f"Renode {renode.version()}",
             lambda: _linked(renode.board(platform(board), elf, observers=renode_lines)),

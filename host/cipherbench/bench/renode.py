@@ -15,6 +15,7 @@ from cipherbench.bench import renode_process
 from cipherbench.bench.renode_process import START_TIMEOUT_S as START_TIMEOUT_S
 from cipherbench.bench.renode_process import Process, Renode
 from cipherbench.bench.renode_process import quoted as quoted
+from cipherbench.catalogue import boards
 from cipherbench.console import say
 from cipherbench.errors import Unusable
 
@@ -25,11 +26,15 @@ FOLDER = cache.PROJECT / "renode"
 
 _INSTALLED = f"renode/conda-{SERIES}"
 _OWN_RENODE = f"put a .NET build of Renode {RELEASE} on PATH"
-_WITHOUT_RENODE = "or use a board that runs in QEMU: -b mps2/an385"
 _MACOS_APP = "/Applications/Renode.app/Contents/MacOS/renode"
 """Renode's disk image puts nothing on PATH."""
 
 _spares: list[tuple[str, Process]] = []
+
+
+def _without_renode() -> str:
+    in_qemu = next(board.name for board in boards.built_in() if board.qemu)
+    return f"or use a board that runs in QEMU: -b {in_qemu}"
 
 
 def _users() -> Renode | str | None:
@@ -67,13 +72,19 @@ def obtain() -> Renode:
     if not found:
         raise Unusable(
             f"the Renode in {cache.root() / _INSTALLED} is not whole. Delete that folder and "
-            f"try again, {_OWN_RENODE}, {_WITHOUT_RENODE}"
+            f"try again, {_OWN_RENODE}, {_without_renode()}"
         )
     return found
 
 
 def version() -> str:
     return obtain().version
+
+
+def stock_folders() -> list[Path]:
+    """Return where Renode's own platforms are, if it would not find them by itself."""
+    prefix = obtain().env.get("CONDA_PREFIX")
+    return [*Path(prefix).glob("**/share/renode-cli")] if prefix else []
 
 
 def run_script(lines: Sequence[str], timeout_s: float = 120, monitor: bool = True) -> str:
@@ -215,7 +226,7 @@ def _install(folder: Path) -> None:
     except Exception as error:  # rattler's exceptions have no base class of their own
         raise Unusable(
             f"could not install Renode from conda-forge: {error}\n"
-            f"Check the network, {_OWN_RENODE}, {_WITHOUT_RENODE}"
+            f"Check the network, {_OWN_RENODE}, {_without_renode()}"
         ) from None
     shutil.rmtree(folder / "downloads", ignore_errors=True)
     _write_launcher(folder)

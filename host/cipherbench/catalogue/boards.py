@@ -89,6 +89,8 @@ class Board:
     """Renode's descriptions of it. A later one changes the earlier."""
     stock_renode: StockRenode | None = None
     qemu: Qemu | None = None
+    other_emulators: tuple[str, ...] = ()
+    """Those in which Zephyr runs it and we cannot."""
     bare: Bare | None = None
     folder: Path | None = None
 
@@ -101,11 +103,14 @@ class Board:
 
     @property
     def renode(self) -> bool:
+        """Whether it runs in Renode with our models, which `leaks` and `profile` need."""
         return bool(self.platform)
 
     @property
     def emulator(self) -> str:
-        return "QEMU" if self.qemu else "Renode" if self.renode else ""
+        if self.qemu:
+            return "QEMU"
+        return "Renode" if self.renode or self.stock_renode else ""
 
     @property
     def unreachable_engines(self) -> tuple[str, ...]:

@@ -71,10 +71,13 @@ def described(board: Board, config: Mapping[str, str], emulation: Mapping[str, s
     )
     if board.emulator:
         return found
+    if machine := _qemu(config, emulation):
+        return dataclasses.replace(found, qemu=machine)
     if emulation["renode_script"] and emulation["renode_uart"]:
         script = StockRenode(Path(emulation["renode_script"]), emulation["renode_uart"])
-        found = dataclasses.replace(found, stock_renode=script)
-    return dataclasses.replace(found, qemu=_qemu(config, emulation))
+        return dataclasses.replace(found, stock_renode=script)
+    others = tuple(filter(None, emulation["emulators"].split(";")))
+    return dataclasses.replace(found, other_emulators=others)
 
 
 def _read(file: Path) -> dict[str, str]:

@@ -99,6 +99,11 @@ def _board(request: Request, emulated: bool) -> boards.Board:
         if not board.emulator:
             known = ", ".join(one.name for one in boards.built_in() if one.emulator)
             ask = "" if board.architecture else " If Zephyr emulates it, add --runtime zephyr."
+            if board.other_emulators:
+                ask = (
+                    f" Zephyr runs it in {' or '.join(board.other_emulators)}, in a way that this "
+                    "tool cannot start: save the console of `west build -t run`, and `import` that."
+                )
             raise Unusable(
                 f"{board.name} has no emulator here. Connect one and give --port, "
                 f"or choose {known}.{ask}"

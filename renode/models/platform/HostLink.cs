@@ -42,6 +42,19 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             uart.HasHost = true;
             uart.CharReceived += Relay;
             describer = uart.GetMachine().GetPeripheralsOfType<CortexMTiming>().FirstOrDefault()?.Describer;
+            Serve();
+        }
+
+        // The same on one of Renode's own UARTs, for a board that Zephyr's script describes.
+        public static void ServeHostOnStockUart(this UART.IUART uart)
+        {
+            stockConsole = uart;
+            uart.CharReceived += Relay;
+            Serve();
+        }
+
+        private static void Serve()
+        {
             var emulation = EmulationManager.Instance.CurrentEmulation;
             emulation.TellHost();
             emulation.StartAll();
@@ -105,11 +118,16 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                     End();
                 }
                 console?.FromHost(input.AsSpan(0, count));
+                for(var i = 0; stockConsole != null && i < count; i++)
+                {
+                    stockConsole.WriteChar(input[i]);
+                }
             }
         }
 
         private static Socket socket;
         private static volatile LosslessUart console;
+        private static volatile UART.IUART stockConsole;
         private static RowDescriber describer;
         private static int outputCount;
         private static readonly List<byte> line = new List<byte>();
