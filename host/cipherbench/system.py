@@ -72,6 +72,11 @@ def agree_to_install() -> None:
         os.environ[INSTALL] = "yes"
 
 
+def forbid_installing() -> None:
+    """For a command that only reads."""
+    os.environ[INSTALL] = "never"
+
+
 def may_install(what: str) -> None:
     """Call this before anything is installed or downloaded, even into the cache."""
     if _setting() == "never":

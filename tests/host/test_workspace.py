@@ -162,16 +162,3 @@ def test_missing_python_requirements_go_into_the_cache(tmp_path, monkeypatch):
     python = Path(workspace.current().west[0])
     assert python.is_relative_to(cache.root())
     assert subprocess.run([python, "-c", "import pip"]).returncode == 0
-
-
-def arguments(folder):
-    return " ".join(workspace.Workspace(folder, folder).cmake_arguments)
-
-
-def test_the_sdk_is_preferred_and_a_users_toolchain_is_left_alone(tmp_path, monkeypatch):
-    assert "-DTOOLCHAIN_HAS_PICOLIBC=ON" in arguments(tmp_path)
-    for release in ("0.16.9", "0.17.4"):
-        (tmp_path / f"home/zephyr-sdk-{release}/arm-zephyr-eabi").mkdir(parents=True)
-    assert arguments(tmp_path).endswith(f"SDK_INSTALL_DIR={tmp_path}/home/zephyr-sdk-0.17.4")
-    monkeypatch.setenv("ZEPHYR_TOOLCHAIN_VARIANT", "llvm")
-    assert "TOOLCHAIN" not in arguments(tmp_path)

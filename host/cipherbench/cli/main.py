@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from cipherbench import __version__
+from cipherbench import __version__, system
 from cipherbench.console import say
 from cipherbench.errors import EXIT_UNUSABLE, Unusable
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 COMMANDS = ("run", "list", "import", "report", "compare", "cycles", "leaks", "tune", "doctor")
 EXIT_INTERRUPTED = 130
+_ONLY_READING = ("list", "import", "report", "compare", "doctor")
 
 
 class Commands(click.Group):
@@ -41,6 +42,8 @@ def cli() -> None:
 
     Exit status: 0 all is well, 1 a finding, 2 the request, input or environment is unusable.
     """
+    if click.get_current_context().invoked_subcommand in _ONLY_READING:
+        system.forbid_installing()
 
 
 class _Output(io.FileIO):

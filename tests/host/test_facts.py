@@ -1,0 +1,117 @@
+"""What is decided for a Zephyr board with no entry, from Kconfig outputs and SDKs made up here."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cipherbench.catalogue import boards, libraries
+from cipherbench.errors import Unusable
+from cipherbench.firmware import facts, sdk, workspace
+
+M0 = 'CONFIG_ARCH="arm"\nCONFIG_CPU_CORTEX_M=y\nCONFIG_SERIAL_HAS_DRIVER=y\n'
+M4 = M0 + "CONFIG_ARMV7_M_ARMV8_M_MAINLINE=y\nCONFIG_CPU_CORTEX_M4=y\n"
+RISCV = 'CONFIG_ARCH="riscv"\nCONFIG_RISCV=y\nCONFIG_SERIAL_HAS_DRIVER=y\n'
+EMULATION = (
+    "emulators=\nqemu_system=\nqemu_arguments=\nqemu_other_images=\nrenode_script=\nrenode_uart=\n"
+)
+
+
+def described(config, emulation=""):
+    board = boards.named("some_board")
+    return facts.described(board, facts.settings(config), facts.settings(EMULATION + emulation))
+
+
+def offered(config):
+    board = described(config)
+    return {each.name for each in libraries.built_in() if each.runs_on(board, "zephyr")}
+
+
+def test_assembly_and_engines_go_where_the_board_has_what_they_need():
+    assert "mbedtls" in offered(M0) & offered(RISCV)
+    assert not {"wolfcrypt-asm", "nrf-ecb"} & (offered(M0) | offered(RISCV))
+    assert "wolfcrypt-asm" in offered(M4)
+    assert "nrf-ecb" not in offered(M4 + "# CONFIG_DT_HAS_NORDIC_NRF_ECB_ENABLED is not set\n")
+    assert "nrf-ecb" in offered(M4 + "CONFIG_DT_HAS_NORDIC_NRF_ECB_ENABLED=y\n")
+
+
+@pytest.mark.parametrize(
+    ("config", "words"),
+    [
+        ('CONFIG_ARCH="posix"\n', "time stands still"),
+        (M4 + "CONFIG_BIG_ENDIAN=y\n", "big-endian"),
+        ('CONFIG_ARCH="arm"\n', "no UART or USB serial port"),
+    ],
+)
+def test_a_board_that_cannot_work_gets_its_reason(config, words):
+    with pytest.raises(Unusable, match=words):
+        described(config)
+
+
+def test_the_emulator_is_the_one_that_zephyr_would_start():
+    qemu = "emulators=renode;qemu\nqemu_system=;riscv32;riscv\nqemu_arguments=-nographic;-M;virt\n"
+    renode = "renode_script=/z/board.resc\nrenode_uart=sysbus.uart0\n"
+    machine = described(RISCV, qemu + renode).qemu
+    assert (machine.system, machine.arguments) == ("riscv32", ("-M", "virt", "-kernel", "{elf}"))
+    stock = described(RISCV, "emulators=renode\n" + renode)
+    assert (stock.emulator, stock.stock_renode.uart) == ("Renode", "sysbus.uart0")
+    assert not stock.renode
+    other = described(M4, "emulators=armfvp\n")
+    assert (other.emulator, other.other_emulators) == ("", ("armfvp",))
+    assert not described(M4, qemu + "qemu_other_images=-device;loader\n").emulator
+
+
+@given(
+    st.dictionaries(st.from_regex(r"[A-B_]{1,8}", fullmatch=True), st.text("ay1 =#/", max_size=8)),
+    st.sampled_from(["\n", "\r\n"]),
+)
+def test_settings_come_back_as_written(values, end):
+    text = "".join(f'# {name}=n{end}CONFIG_{name}="{value}"{end}' for name, value in values.items())
+    assert facts.settings(text) == values
+
+
+@pytest.fixture
+def sdks(tmp_path, monkeypatch):
+    for name in "ZEPHYR_SDK_INSTALL_DIR", "ZEPHYR_TOOLCHAIN_VARIANT", "CROSS_COMPILE":
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setattr(sdk, "_PARENTS", ("~",))
+
+    def install(version, *compilers):
+        for compiler in compilers:
+            (tmp_path / f"zephyr-sdk-{version}" / compiler).mkdir(parents=True)
+
+    return install
+
+
+def arguments(folder, wanted, architecture):
+    (folder / "SDK_VERSION").write_text(f"{wanted}\n")
+    return " ".join(workspace.Workspace(folder, folder).arguments_for(architecture))
+
+
+def test_each_zephyr_gets_the_sdk_that_it_wants(sdks, tmp_path):
+    sdks("0.16.9", "arm-zephyr-eabi")
+    sdks("0.17.4", "arm-zephyr-eabi")
+    sdks("1.0.1", "gnu/arm-zephyr-eabi")
+    assert arguments(tmp_path, "0.17.4", "arm").endswith("zephyr-sdk-0.17.4")
+    assert arguments(tmp_path, "1.0.0", "arm").endswith("zephyr-sdk-1.0.1")
+    assert sdk.find("arm").prefix("arm").endswith("1.0.1/gnu/arm-zephyr-eabi/bin/arm-zephyr-eabi-")
+
+
+def test_an_sdk_without_arm_serves_other_cores(sdks, tmp_path, capsys):
+    sdks("0.17.4", "riscv64-zephyr-elf", "xtensa-espressif_esp32_zephyr-elf")
+    for architecture in "riscv", "xtensa":
+        assert arguments(tmp_path, "0.17.4", architecture).endswith("zephyr-sdk-0.17.4")
+    assert "-DTOOLCHAIN_HAS_PICOLIBC=ON" in arguments(tmp_path, "0.17.4", "arm")
+    assert "has no compiler for arm" in capsys.readouterr().err
+
+
+def test_an_sdk_that_is_passed_over_is_named_with_the_one_that_is_wanted(sdks, tmp_path):
+    sdks("1.0.1", "gnu/xtensa-dc233c_zephyr-elf")
+    with pytest.raises(Unusable, match=r"is 1\.0\.1, and this Zephyr wants 0\.17\.4"):
+        arguments(tmp_path, "0.17.4", "xtensa")
+
+
+def test_a_users_toolchain_is_left_alone(sdks, tmp_path, monkeypatch):
+    sdks("0.17.4", "arm-zephyr-eabi")
+    monkeypatch.setenv("ZEPHYR_TOOLCHAIN_VARIANT", "llvm")
+    assert "TOOLCHAIN" not in arguments(tmp_path, "0.17.4", "arm")
