@@ -44,3 +44,14 @@ def test_links(page):
         target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or anchor in anchors(target), anchor
+
+
+def test_python_examples(tmp_path):
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+    program = "\n".join([*blocks, "test_encryption_got_no_slower('again')"])
+    done = subprocess.run(
+        [sys.executable, "-c", program], cwd=tmp_path, env=environment(), capture_output=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert b"mbedtls/aes-128/gcm/encrypt ok" in done.stdout
+    assert b"Authenticated encryption" in done.stdout

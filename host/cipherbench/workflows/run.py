@@ -39,9 +39,13 @@ class Connection:
 class Output:
     """Where the results go: by default, a new folder under results/."""
 
-    folder: Path | None = None
+    folder: Path | str | None = None
     overwrite: bool = False
     resume: bool = False
+
+    @property
+    def path(self) -> Path | None:
+        return Path(self.folder) if self.folder else None
 
 
 @dataclass(frozen=True)
@@ -112,7 +116,7 @@ def run(
     work, board = job.whole, job.recipe.board
     with contextlib.ExitStack() as stack:
         reuse = output.overwrite or output.resume
-        folder = stack.enter_context(recorder.claim(output.folder, reuse))
+        folder = stack.enter_context(recorder.claim(output.path, reuse))
         bench_for = _benches(job, connection, stack)
         system.ensure(
             *([] if image else build.needs(job.recipe)),
@@ -142,7 +146,7 @@ def build_only(request: Request, output: Output | None = None) -> Built:
     output = output or Output()
     job = resolve(request, emulated=False)
     work = job.whole
-    with recorder.claim(output.folder, output.overwrite, [FOOTPRINTS_NAME]) as folder:
+    with recorder.claim(output.path, output.overwrite, [FOOTPRINTS_NAME]) as folder:
         system.ensure(*build.needs(job.recipe))
         with build.images(job.recipe, work.libraries, work.cases, request.only) as images:
             files = prebuilt.export(images, folder, output.overwrite)

@@ -1,0 +1,30 @@
+"""The commands as Python functions, for a notebook or a test. docs/python.md has examples."""
+
+from cipherbench.analysis.answers import of as answers
+from cipherbench.analysis.compare import Limit
+from cipherbench.errors import Unusable
+from cipherbench.html.page import write as report
+from cipherbench.results import Results, Row
+from cipherbench.workflows.replay import prepare as replay
+from cipherbench.workflows.request import Request
+from cipherbench.workflows.run import Connection, Output, build_only, run
+from cipherbench.workflows.stored import compare, import_log, load, model_error
+
+__all__ = [
+    "Connection",
+    "Limit",
+    "Output",
+    "Request",
+    "Results",
+    "Row",
+    "Unusable",
+    "answers",
+    "build_only",
+    "compare",
+    "import_log",
+    "load",
+    "model_error",
+    "replay",
+    "report",
+    "run",
+]
