@@ -66,7 +66,7 @@ def rival_rows_a_second(scratch: Path, space: workspace.Workspace) -> float:
     build: system.Command = ["build", "-b", boards.DEFAULT, "-d", scratch / "rival"]
     source = space.zephyr_base / "tests/benchmarks/mbedtls"
     system.run(
-        [*space.west, *build, source, "--", *space.cmake_arguments],
+        [*space.west, *build, source, "--", *space.arguments_for("arm")],
         "its build",
         space.topdir,
         space.env,

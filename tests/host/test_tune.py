@@ -152,7 +152,7 @@ def test_the_pasted_files_give_a_zephyr_application_the_same_cycles(cli, provide
     done = cli(*GCM, f"--only={provider}/*", "--json", status=0)
     west, folder = workspace.current(), done.folder / "build"
     build = ["build", "-b", boards.DEFAULT, "-d", folder, ROOT / "tests/pasted", "--"]
-    arguments = [*west.cmake_arguments, f"-DTUNED={done.folder / 'out'}"]
+    arguments = [*west.arguments_for("arm"), f"-DTUNED={done.folder / 'out'}"]
     system.run([*west.west, *build, *arguments], "west build", west.topdir, west.env)
     with renode.board("nrf52840", folder / "zephyr/zephyr.elf") as uart:
         uart.settimeout(60)

@@ -112,14 +112,6 @@ class Board:
             return "QEMU"
         return "Renode" if self.renode or self.stock_renode else ""
 
-    @property
-    def unreachable_engines(self) -> tuple[str, ...]:
-        return self.chip.unreachable_engines if self.chip else ()
-
-    @property
-    def has_driver(self) -> bool:
-        return not self.chip or any("," in feature for feature in self.features)
-
     def has(self, feature: str) -> bool:
         """Whether it has an instruction set, or an engine with this devicetree compatible.
 
@@ -237,7 +229,8 @@ def chip_of(board: str, chip_name: str = "") -> Chip | None:
 
 def unreachable_engines(name: str) -> tuple[str, ...]:
     """Return the crypto engines that a board's chip has and that no provider can use."""
-    return _find(name, built_in()).unreachable_engines
+    chip = chip_of(name)
+    return chip.unreachable_engines if chip else ()
 
 
 KNOWN = built_in()

@@ -26,6 +26,7 @@ def command(
 
     target = boards.named(options.board_name(board, board_dirs), boards.users(board_dirs))
     runtime = targets.runtime_for(target, runtime, announce=False)
+    target = targets.with_facts_at_hand(target)
     libraries = catalogue.with_own(providers)
     if as_ids:
         usable = listing.runnable(libraries, target, runtime)

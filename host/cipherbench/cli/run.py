@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 MAX_JOBS = 64
 _CONNECTION = ("baud", "no_flash", "probe", "flasher")
 _PRODUCT = ("opt", "arguments", "releases", "compiler")
+_OWN_FILES = ("providers", "trees", "board_dirs", "configs")
 _BUILDING = (*_PRODUCT, "trees", "configs")
 _CHOICE = ("board", "runtime", "suite", "only", "sizes", "aad", "tag", "nonce", "samples", "shard")
 
@@ -85,7 +86,7 @@ def _replayed(first: "Results", given: dict[str, Any]) -> "Request":
         and not given["port"]
     ):
         raise Unusable(f"replaying this run needs a real {first.target.board}: give its --port")
-    ready = replay.prepare(first, given["providers"], given["trees"], given["board_dirs"])
+    ready = replay.prepare(first, *(given[name] for name in _OWN_FILES))
     if ready.to_approve:
         say("\n  ".join(["The file names these, and a build can run commands:", *ready.to_approve]))
         if not (given["yes"] or (attended() and confirm("Build with them?"))):

@@ -12,7 +12,7 @@ from pathlib import Path
 from cipherbench import cache, system
 from cipherbench.console import say
 from cipherbench.errors import Unusable
-from cipherbench.firmware import sdk as sdks
+from cipherbench.firmware import sdk
 
 MANIFEST = cache.PROJECT / "west.yml"
 WEST_PYTHON = "CIPHERBENCH_WEST_PYTHON"
@@ -23,6 +23,7 @@ _MEGABYTES = {"Zephyr": 130, "hal_nordic": 10, "hal_stm32": 100}
 
 _UPDATE = ("update", "--narrow", "--fetch-opt=--depth=1")
 _BUILD_MODULES = ("west", "elftools", "yaml", "pykwalify", "jsonschema", "packaging")
+_TWISTER_MODULES = ("natsort", "ply", "psutil", "pytest", "serial", "tabulate", "junitparser")
 _PYTHON_IN_VENV = "Scripts/python.exe" if sys.platform == "win32" else "bin/python"
 
 
@@ -45,10 +46,6 @@ class Workspace:
         """The version of the SDK that this Zephyr is released with."""
         file = self.zephyr_base / "SDK_VERSION"
         return file.read_text("utf-8").strip() if file.exists() else ""
-
-    @cached_property
-    def cmake_arguments(self) -> list[str]:
-        return self.arguments_for("arm")
 
     def arguments_for(self, architecture: str) -> list[str]:
         """Return the arguments for `west build`. This may install a toolchain."""
@@ -172,8 +169,7 @@ def _download_hal(topdir: Path, hal: str) -> None:
     ready.touch()
 
 
-def _python(workspace: Workspace) -> Path:
-    """Return an interpreter that can build Zephyr: the user's, or else one made in the cache."""
+def _users_pythons(workspace: Workspace) -> list[Path]:
     west = shutil.which("west")
     candidates = [
         os.environ.get(WEST_PYTHON),
@@ -181,9 +177,26 @@ def _python(workspace: Workspace) -> Path:
         workspace.topdir / ".venv" / _PYTHON_IN_VENV,
         west and shutil.which("python3"),
     ]
-    check = f"from importlib.util import find_spec; exit(not all(map(find_spec, {_BUILD_MODULES})))"
-    for python in map(Path, filter(None, candidates)):
-        if python.exists() and system.capture([python, "-c", check]).returncode == 0:
+    return [python for python in map(Path, filter(None, candidates)) if python.exists()]
+
+
+def _lacking(python: Path, modules: tuple[str, ...]) -> list[str]:
+    check = f"import importlib.util as u; print(*(m for m in {modules} if not u.find_spec(m)))"
+    done = system.capture([python, "-c", check])
+    return list(modules) if done.returncode else done.stdout.split()
+
+
+def lacking_for_twister(workspace: Workspace) -> list[str]:
+    """Return the Python modules that `west twister` would miss."""
+    modules = (*_BUILD_MODULES, *_TWISTER_MODULES)
+    lacks = (_lacking(python, modules) for python in _users_pythons(workspace))
+    return min(lacks, key=len, default=list(modules))
+
+
+def _python(workspace: Workspace) -> Path:
+    """Return an interpreter that can build Zephyr: the user's, or else one made in the cache."""
+    for python in _users_pythons(workspace):
+        if not _lacking(python, _BUILD_MODULES):
             return python
     requirements = workspace.zephyr_base / "scripts" / "requirements-base.txt"
 
@@ -198,17 +211,12 @@ def _python(workspace: Workspace) -> Path:
     return cache.once(name, install) / _PYTHON_IN_VENV
 
 
-def sdk() -> Path | None:
-    found = sdks.find("arm")
-    return found.folder if found else None
-
-
 def _toolchain_arguments(architecture: str, wanted_sdk: str) -> list[str]:
     """With no architecture named, any toolchain will do."""
     variant = os.environ.get("ZEPHYR_TOOLCHAIN_VARIANT")
     if variant not in (None, "", "cross-compile"):
         return []
-    if not variant and (found := sdks.find(architecture, wanted_sdk)):
+    if not variant and (found := sdk.find(architecture, wanted_sdk)):
         folder = found.folder.as_posix()
         return ["-DZEPHYR_TOOLCHAIN_VARIANT=zephyr", f"-DZEPHYR_SDK_INSTALL_DIR={folder}"]
     prefix = os.environ.get("CROSS_COMPILE") if variant else None
@@ -224,8 +232,8 @@ def _toolchain_arguments(architecture: str, wanted_sdk: str) -> list[str]:
 
 
 def _packaged_prefix(architecture: str, wanted_sdk: str) -> str:
-    reasons = sdks.passed_over(architecture, wanted_sdk)
-    if not (packaged := sdks.PACKAGED.get(architecture)):
+    reasons = sdk.passed_over(architecture, wanted_sdk)
+    if not (packaged := sdk.PACKAGED.get(architecture)):
         route = f"a board with an {architecture} core needs the Zephyr SDK {wanted_sdk}".strip()
         raise Unusable("; ".join([f"{route}, which `west sdk install` gets", *reasons]))
     if reasons:

@@ -9,11 +9,10 @@ from dataclasses import dataclass
 
 from cipherbench import __version__, cache, system
 from cipherbench.bench import renode
-from cipherbench.catalogue import libraries as catalogue
-from cipherbench.catalogue import packages
+from cipherbench.catalogue import boards, libraries, packages
 from cipherbench.decode import botan
 from cipherbench.errors import EXIT_UNUSABLE, Unusable
-from cipherbench.firmware import sources, toolchain, workspace
+from cipherbench.firmware import sdk, sources, workspace
 from cipherbench.terminal import table
 
 
@@ -37,13 +36,36 @@ def _renode() -> Check:
     return Check("Renode", bool(found), ". ".join(filter(None, [detail, renode.passed_over()])))
 
 
-def _zephyr() -> Check:
+def _zephyr() -> Iterator[Check]:
     try:
         found = workspace.current()
     except Unusable as error:
-        return Check("Zephyr", False, str(error), required=True)
+        yield Check("Zephyr", False, str(error), required=True)
+        return
     outside = "no west workspace here: runs use the bare runtime, and --runtime zephyr makes one"
-    return Check("Zephyr", bool(found), str(found.zephyr_base) if found else outside)
+    yield Check("Zephyr", bool(found), str(found.zephyr_base) if found else outside)
+    wanted = found.wanted_sdk if found else ""
+    if found and not sdk.installed():
+        yield Check("Zephyr SDK", False, f"none. This Zephyr wants {wanted}, or the system's GCC.")
+    for each in sdk.installed():
+        detail = f"{each.version} in {each.folder}"
+        if not each.suits(wanted):
+            detail += f" is passed over: this Zephyr wants {wanted}"
+        yield Check("Zephyr SDK", each.suits(wanted), detail)
+    if found:
+        lacking = workspace.lacking_for_twister(found)
+        detail = f"its Python lacks {', '.join(lacking)}: see docs/zephyr.md" if lacking else ""
+        yield Check("Twister", not lacking, detail)
+
+
+def _compilers() -> Iterator[Check]:
+    usual = boards.named(boards.DEFAULT).architecture
+    for architecture, packaged in sdk.PACKAGED.items():
+        if found := sdk.find(architecture):
+            yield Check(f"{packaged.title} GCC", True, f"from the Zephyr SDK {found.version}")
+        else:
+            purpose = f"compiles for {packaged.title} boards"
+            yield _need(packaged.need, purpose, required=architecture == usual)
 
 
 def _cache() -> Check:
@@ -60,20 +82,15 @@ def checks() -> Iterator[Check]:
     yield _cache()
     yield _need(system.CMAKE, "configures builds")
     yield _need(system.NINJA, "runs builds")
-    sdk = workspace.sdk()
-    yield (
-        Check("Zephyr SDK", True, str(sdk))
-        if sdk
-        else _need(toolchain.ARM_GCC, "compiles firmware")
-    )
+    yield from _compilers()
     yield _need(botan.NEED, "checks the ciphers and modes that `cryptography` lacks")
     yield _renode()
-    yield _need(system.QEMU, "runs mps2/an385", required=False)
-    yield _zephyr()
-    for library in catalogue.built_in():
-        if release := library.manifest.source:
+    yield _need(system.QEMU, "runs boards without a timing model", required=False)
+    yield from _zephyr()
+    for library in libraries.built_in():
+        if (release := library.release) and not library.manifest.source_of:
             present = sources.is_present(library)
-            detail = release.version + ", downloaded on first use" * (not present)
+            detail = release.version if present else f"{release.version}, downloaded on first use"
             yield Check(library.manifest.title, present, detail)
     for library in packages.libraries() if sys.platform == "linux" else ():
         need, version = packages.need(library), packages.version(library)
@@ -94,7 +111,9 @@ def show() -> int:
         state = "ok" if check.found else "MISSING" if check.required else "-"
         shown.add_row(state, check.name, check.detail)
     out.print(shown, "", soft_wrap=False)
-    samples = shlex.quote(str(cache.PROJECT / "examples" / "results" / "nrf52840dk"))
+    samples = shlex.quote(
+        str(cache.PROJECT / "examples" / "results" / boards.DEFAULT.split("/")[0])
+    )
     out.print(f"To see a report with no toolchain: cipherbench report {samples} -o sample.html")
     if missing := [check.name for check in found if check.required and not check.found]:
         out.print(f"Get {', '.join(missing)} as shown above.")

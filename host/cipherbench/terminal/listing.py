@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from rich.table import Table
 
-from cipherbench.analysis import wording
-from cipherbench.cases import MODES, UNFIT_FOR_NEW_DESIGNS, Case
+from cipherbench.algorithms import CIPHERS, MODES
+from cipherbench.cases import Case
 from cipherbench.catalogue import boards, packages, suites
 from cipherbench.catalogue.boards import Board
 from cipherbench.catalogue.libraries import Library
 from cipherbench.console import printable
+from cipherbench.sizes import written
 from cipherbench.terminal import table
 
 
@@ -23,68 +24,101 @@ def runnable(libraries: Sequence[Library], board: Board, runtime: str) -> list[L
 def _availability(library: Library, board: Board, runtime: str) -> str:
     if runtime == boards.DESKTOP and library.manifest.system and not packages.version(library):
         return f"missing: {packages.need(library).route()}"
+    manifest = library.manifest
     if library.runs_on(board, runtime):
-        return "yes, as far as its driver goes" if library.manifest.probed else "yes"
-    others = [other for other in board.runtimes if library.runs_on(board, other)]
-    return f"with --runtime {others[0]}" if others else "no"
+        if board.zephyr and not board.architecture and (manifest.needs or manifest.needs_any):
+            return f"if it has {' and '.join(manifest.needs) or 'an engine that this drives'}"
+        return "yes, as far as its driver goes" if manifest.probed else "yes"
+    if others := [other for other in board.runtimes if library.runs_on(board, other)]:
+        return f"with --runtime {others[0]}"
+    if runtime in manifest.runtimes and (need := library.unmet_need(board)):
+        return f"no: needs {need}" if need in " and ".join(manifest.needs) else "no: no such engine"
+    return "no"
 
 
 def _libraries(board: Board, runtime: str, libraries: Sequence[Library]) -> Table:
     shown = table.plain_table(["library", "version", "licence", "providers", "on this board"])
     for library in libraries:
         manifest = library.manifest
-        version = manifest.source.version if manifest.source else manifest.version
+        others = [each.version for each in manifest.release if each != library.release]
+        version = library.release.version if library.release else manifest.version
+        if others:
+            version += f" (or {', '.join(others)})"
         if manifest.source and manifest.west_module and runtime == "zephyr":
             version = f"{manifest.source.supported} (west)"
         if manifest.system and runtime == boards.DESKTOP:
             version = packages.version(library)
         shown.add_row(
-            *map(printable, (manifest.title or library.name, version, manifest.licence)),
+            *map(printable, (manifest.title or library.name, version, library.licence)),
             ", ".join(dict.fromkeys(case.provider for case in library.cases)),
             _availability(library, board, runtime),
         )
     return shown
 
 
-def _marked(name: str) -> str:
-    return name + f" {table.UNFIT_MARK}" * (name in UNFIT_FOR_NEW_DESIGNS)
+def _marked(name: str, unfit: str) -> str:
+    return f"{name} {table.UNFIT_MARK}" if unfit else name
 
 
 def _support(cases: Sequence[Case], probed: bool) -> str:
     ways = {case.decrypts for case in cases}
     if not ways:
         return "-"
-    return "?" if probed else "yes" if len(ways) == 2 else "dec" if True in ways else "enc"
+    if probed:
+        return "?"
+    if len(ways) == 2 or cases[0].digests:
+        return "yes"
+    return "dec" if True in ways else "enc"
 
 
 def _matrix(libraries: Sequence[Library]) -> Table:
-    shown = table.plain_table(["case ids start with", *map(_marked, MODES)])
+    """The block ciphers, against their modes."""
+    modes = list(filter(_of_block_ciphers, MODES))
+    headings = [_marked(mode, MODES[mode].unfit) for mode in modes]
+    shown = table.plain_table(["case ids start with", *headings])
     for library in libraries:
-        ordered = sorted(library.cases, key=lambda case: (case.provider, case.cipher))
+        blocks = (case for case in library.cases if case.mode in modes)
+        ordered = sorted(blocks, key=lambda case: (case.provider, case.cipher))
         for (provider, cipher), group in itertools.groupby(
             ordered, lambda c: (c.provider, c.cipher)
         ):
             cases = list(group)
             bits = ",".join(map(str, sorted({case.key_bits for case in cases})))
             keys = f"{{{bits}}}" if "," in bits else bits
-            unfit = f" {table.UNFIT_MARK}" * (cipher in UNFIT_FOR_NEW_DESIGNS)
-            by_mode = ([case for case in cases if case.mode == mode] for mode in MODES)
+            by_mode = ([case for case in cases if case.mode == mode] for mode in modes)
             shown.add_row(
-                f"{provider}/{cipher}-{keys}{unfit}",
+                _marked(f"{provider}/{cipher}-{keys}", CIPHERS[cipher].unfit),
                 *(_support(some, library.manifest.probed) for some in by_mode),
             )
     return shown
 
 
+def _of_block_ciphers(mode: str) -> bool:
+    return all(CIPHERS[cipher].block_cipher for cipher in MODES[mode].ciphers)
+
+
+def _others(cases: Sequence[Case]) -> Table:
+    providers: dict[str, dict[str, None]] = {}
+    for case in sorted(cases, key=lambda case: case.order):
+        if not _of_block_ciphers(case.mode):
+            providers.setdefault(case.algorithm, {})[case.provider] = None
+    shown = table.plain_table(["other algorithms", "providers"])
+    for algorithm, names in providers.items():
+        shown.add_row(algorithm, ", ".join(names))
+    return shown
+
+
 def _legend(board: Board, probed: bool) -> Iterator[str]:
     yield "An id goes on with /MODE/OP, as in mbedtls/aes-128/cbc/encrypt; --cases prints them all."
-    yield "OP is encrypt, decrypt, setkey-encrypt or setkey-decrypt."
+    yield "OP is encrypt, decrypt, setkey-encrypt or setkey-decrypt; for a MAC or hash, digest."
     yield "-  Unsupported: the library does not offer it. enc, dec: in one direction only."
     if probed:
         yield "?  Found when it runs, by asking the driver."
-    reasons = "; ".join(f"{name.upper()}, as {why}" for name, why in UNFIT_FOR_NEW_DESIGNS.items())
+    unfit = {entry.title: entry.unfit for entry in CIPHERS.values()}
+    unfit |= {entry.title: entry.unfit for entry in MODES.values()}
+    reasons = "; ".join(f"{title}, as {why}" for title, why in unfit.items() if why)
     yield f"{table.UNFIT_MARK}  Unfit for new designs: {reasons}."
-    for engine in board.unreachable_engines:
+    for engine in board.chip.unreachable_engines if board.chip else ():
         yield f"On the chip but out of reach: {engine}."
 
 
@@ -92,9 +126,9 @@ def _suites(cases: list[Case], board: Board) -> Table:
     shown = table.plain_table(["suite", "cases", "sizes", "what"])
     for name in suites.SUITES:
         suite = suites.SUITES[name].on(board)
-        sizes = [wording.size(size) for size in suite.sizes]
+        sizes = [written(size) for size in suite.sizes]
         span = ", ".join(sizes) if len(sizes) <= 5 else f"{len(sizes)}, {sizes[0]} to {sizes[-1]}"
-        what = suite.summary + f". Scaled down: {suite.scaling}" * bool(suite.scaling)
+        what = f"{suite.summary}. Scaled down: {suite.scaling}" if suite.scaling else suite.summary
         shown.add_row(name, str(len(suite.choose(cases))), span, what)
     return shown
 
@@ -104,10 +138,14 @@ def show(board: Board, runtime: str, libraries: Sequence[Library]) -> None:
     usable = runnable(libraries, board, runtime)
     where = f", in {board.emulator} or through --port" if board.emulator else ""
     out.print(f"{board.name}, {runtime} runtime{where}\n", style="bold")
-    out.print(_libraries(board, runtime, libraries), "", _matrix(usable), "", soft_wrap=False)
+    cases = [case for library in usable for case in library.cases]
+    for shown in _libraries(board, runtime, libraries), _matrix(usable), _others(cases):
+        out.print(shown, "", soft_wrap=False)
     for line in _legend(board, any(library.manifest.probed for library in usable)):
         out.print(line)
-    cases = [case for library in usable for case in library.cases]
     out.print("", _suites(cases, board), "", soft_wrap=False)
-    names = ", ".join(known.name for known in boards.KNOWN)
-    out.print(f"Boards that need no hardware: {names}. Any other Zephyr board runs through --port.")
+    names = ", ".join(known.name for known in boards.built_in())
+    out.print(
+        f"Boards that need no hardware: {names}, and any that Zephyr runs in QEMU or Renode. "
+        "Any other Zephyr board runs through --port."
+    )

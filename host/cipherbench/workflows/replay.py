@@ -71,6 +71,9 @@ def _lacks(results: Results, request: Request) -> Iterator[str]:
     for name, _, tree in (tree.partition("=") for tree in request.trees):
         if not Path(tree).is_dir():
             yield f"the source tree {tree} (name your copy with --source {name}=DIR)"
+    for config in request.configs:
+        if not Path(file := config.partition("=")[2] or config).is_file():
+            yield f"the configuration {file} (name your copy with --config)"
     if not request.providers:
         ours = {case.provider for library in libraries.built_in() for case in library.cases}
         measured = {row.id.provider.partition("@")[0] for row in results.rows}
@@ -78,11 +81,28 @@ def _lacks(results: Results, request: Request) -> Iterator[str]:
             yield f"the provider {name} (name its folder with --provider)"
 
 
+def _releases(results: Results, request: Request) -> tuple[str, ...]:
+    """Return the request's releases, and those that the run had and that are not today's choice."""
+    named = {text.partition("=")[0] for text in (*request.releases, *request.trees)}
+    ran = {each.name: each.version for image in results.images for each in image.libraries}
+    earlier = (
+        f"{library.source_name}={release.supported}"
+        for library in libraries.built_in()
+        if library.source_name not in named
+        and not (library.manifest.west_module and request.runtime == "zephyr")
+        and request.runtime != "desktop"
+        for release in library.manifest.release
+        if release != library.release and release.covers(ran.get(library.name, ""))
+    )
+    return tuple(dict.fromkeys([*request.releases, *earlier]))
+
+
 def prepare(
     results: Results,
     providers: Sequence[Path] = (),
     trees: Sequence[str] = (),
     board_dirs: Sequence[Path] = (),
+    configs: Sequence[str] = (),
 ) -> Replay:
     """Return the request that repeats a run. The other arguments replace the file's own."""
     if not (results.rows and results.images):
@@ -95,6 +115,8 @@ def prepare(
         providers=tuple(providers) or named.providers,
         trees=tuple(trees) or named.trees,
         board_dirs=tuple(board_dirs) or named.board_dirs,
+        configs=tuple(configs) or named.configs,
+        releases=_releases(results, named),
     )
     if lacks := list(_lacks(results, request)):
         raise Unusable(f"replaying this run needs {'; '.join(lacks)}")
@@ -108,6 +130,7 @@ def prepare(
         ("--provider", providers, named.providers),
         ("--source", trees, named.trees),
         ("--board-dir", board_dirs, named.board_dirs),
+        ("--config", configs, named.configs),
     ):
         if not yours:
             shown += [f"the code and build scripts of {option} {each}" for each in theirs]
@@ -131,6 +154,7 @@ def _facts(results: Results) -> dict[str, object]:
         facts[f"{library.name}'s version"] = library.version
         facts[f"{library.name}'s source"] = library.hash
         facts[f"{library.name}'s settings"] = library.settings
+        facts |= {f"{library.name}'s {name}": value for name, value in library.macros.items()}
     return facts
 
 

@@ -33,3 +33,14 @@ def with_facts(board: Board, build_arguments: Sequence[str] = ()) -> Board:
     from cipherbench.firmware import facts
 
     return facts.learn(board, build_arguments)
+
+
+def with_facts_at_hand(board: Board) -> Board:
+    """As `with_facts`, but the board stays unknown where Zephyr cannot be asked as things are."""
+    if board.architecture or not workspace.current():
+        return board
+    try:
+        return with_facts(board)
+    except Unusable as error:
+        say(f"Nothing is known of {board.name}: {error}")
+        return board
