@@ -75,7 +75,7 @@ def command(
 
     target = boards.named(board)
     if not target.emulator:
-        emulated = ", ".join(known.name for known in boards.KNOWN if known.emulator)
+        emulated = ", ".join(known.name for known in boards.built_in() if known.emulator)
         raise Unusable(f"tune needs an emulator, and {target.name} has none. Choose {emulated}.")
     if constant_time:
         from cipherbench.workflows.leaks import findings as leaks

@@ -61,7 +61,7 @@ _BRANCH_MEANINGS = {
 def require_observable(board: boards.Board) -> None:
     if not board.renode:
         where = f"runs in {board.emulator}" if board.emulator else "has no emulator"
-        choices = ", ".join(known.name for known in boards.KNOWN if known.renode)
+        choices = ", ".join(known.name for known in boards.built_in() if known.renode)
         raise Unusable(
             f"leaks are found by Renode's timing model, and {board.name} {where}. "
             f"Choose one of {choices} with -b."
