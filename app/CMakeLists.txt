@@ -13,6 +13,7 @@ if(NOT CIPHERBENCH_BOARD)
   string(REGEX REPLACE "/renode$" "" CIPHERBENCH_BOARD ${CONFIG_BOARD_TARGET})
 endif()
 set(CIPHERBENCH_FLAGS_TARGET zephyr_interface)
+include(cmake/multilib.cmake)
 include(cmake/engine.cmake)
 include(cmake/providers.cmake)
 

@@ -111,9 +111,7 @@ def show() -> int:
         state = "ok" if check.found else "MISSING" if check.required else "-"
         shown.add_row(state, check.name, check.detail)
     out.print(shown, "", soft_wrap=False)
-    samples = shlex.quote(
-        str(cache.PROJECT / "examples" / "results" / boards.DEFAULT.split("/")[0])
-    )
+    samples = shlex.quote(str(min((cache.PROJECT / "examples" / "results").iterdir())))
     out.print(f"To see a report with no toolchain: cipherbench report {samples} -o sample.html")
     if missing := [check.name for check in found if check.required and not check.found]:
         out.print(f"Get {', '.join(missing)} as shown above.")
