@@ -1,13 +1,17 @@
 """Time the tool itself, and print the tables of docs/speed.md. For Linux, on an idle machine.
 
-    scripts/python scripts/benchmark.py [rows] [commands] [fresh]
+    scripts/python scripts/benchmark.py [rows] [ratios] [commands] [fresh]
 
-Inside a west workspace, `rows` also runs the Zephyr runtime, and Zephyr's own Mbed TLS benchmark
-in the same Renode to compare with.
+`rows` and `ratios` time the first release too, which they take from this repository's history.
+Inside a west workspace they also time the Zephyr runtime, and `rows` times Zephyr's own Mbed TLS
+benchmark in the same Renode.
 """
 
+import functools
 import os
 import re
+import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -22,6 +26,9 @@ from cipherbench.bench import renode
 from cipherbench.catalogue import boards
 from cipherbench.firmware import toolchain, workspace
 
+FIRST_RELEASE = "19aaa16214bd89e9ced64b3fb24bcb0206b202a0"
+FIRST_ROWS = ("--suite", "block-ciphers", "--release", "wolfcrypt=5.7")
+"""What the first release's standard suite measured."""
 CASE = "mbedtls/aes-128/cbc/encrypt"
 CIPHER_ROW = re.compile(rb"(?:3?DES|AES|ARIA|CAMELLIA)\S* *:.*KiB/s")
 RIVAL_ROWS = 12
@@ -51,10 +58,23 @@ def timed(*arguments: str | Path, tool: Path = cache.PROJECT, env: Mapping[str, 
     return Cost(seconds, usage.ru_maxrss / 1024)
 
 
-def warm(*arguments: str | Path) -> Cost:
-    """The cost once everything is built."""
-    timed(*arguments)
-    return timed(*arguments)
+def warm(*arguments: str | Path, tool: Path = cache.PROJECT, times: int = 1) -> Cost:
+    """The median cost once everything is built."""
+    timed(*arguments, tool=tool)
+    costs = [timed(*arguments, tool=tool) for _ in range(times)]
+    return sorted(costs, key=lambda cost: cost.seconds)[times // 2]
+
+
+def first_release() -> Path:
+    def check_out(folder: Path) -> None:
+        system.run(["git", "clone", "--no-checkout", cache.PROJECT, folder / "tree"], "git clone")
+        system.run(["git", "checkout", FIRST_RELEASE], "git checkout", folder / "tree")
+
+    return cache.once(f"benchmark/{FIRST_RELEASE}", check_out) / "tree"
+
+
+def runtimes() -> list[str]:
+    return ["bare", "zephyr"] if workspace.current() else ["bare"]
 
 
 def into(folder: Path) -> tuple[str | Path, ...]:
@@ -94,14 +114,68 @@ def rival_rows_a_second(scratch: Path, space: workspace.Workspace) -> float:
 def rows(scratch: Path) -> Iterator[tuple[str, ...]]:
     space = workspace.current()
     rival = rival_rows_a_second(scratch, space) if space else None
-    yield "Standard suite, nRF52840 in Renode", "Rows", "Seconds", "Rows a second", "Ratio"
+    yield "nRF52840 in Renode", "Runtime", "Rows", "Seconds", "Rows a second", "Ratio"
     if rival:
-        yield "Zephyr's Mbed TLS benchmark", "", "", f"{rival:.2f}", "1"
-    for runtime in ["bare", *["zephyr"] * bool(space)]:
-        seconds = warm("run", "--runtime", runtime, *into(scratch / runtime)).seconds
-        count = len(store.load(scratch / runtime).rows)
-        ratio = f"{count / seconds / rival:.0f}" if rival else "needs a west workspace"
-        yield runtime, str(count), f"{seconds:.1f}", f"{count / seconds:.1f}", ratio
+        yield "Zephyr's Mbed TLS benchmark", "", "", "", f"{rival:.2f}", "1"
+    runs = (
+        ("The first release", first_release(), ()),
+        ("The same rows today", cache.PROJECT, FIRST_ROWS),
+        ("Today's standard suite", cache.PROJECT, ()),
+    )
+    for runtime in runtimes():
+        for name, tool, options in runs:
+            run = ("run", "--runtime", runtime, *options, *into(scratch / "rows"))
+            seconds = warm(*run, tool=tool, times=3 if tool == cache.PROJECT else 1).seconds
+            count = len(store.load(scratch / "rows").rows)
+            ratio = f"{count / seconds / rival:.0f}" if rival else "needs a west workspace"
+            yield name, runtime, str(count), f"{seconds:.1f}", f"{count / seconds:.1f}", ratio
+
+
+def after_an_edit(scratch: Path, tool: Path) -> float:
+    """A provider of the user's is changed, built and measured. Its table is the answer."""
+    folder = Path(tempfile.mkdtemp(dir=scratch)) / "my-aes"
+    shutil.copytree(first_release() / "examples" / "my-aes", folder)
+    case = ("--provider", folder, "--only", "my-aes/aes-128/ecb/encrypt")
+    seconds = []
+    for edit in range(4):
+        with (folder / "my_aes.c").open("a", encoding="utf-8") as source:
+            source.write(f"int edit_{edit}(void) {{ return {edit}; }}\n")
+        run = ("run", "--runtime", "bare", *case, *into(scratch / "edited"))
+        seconds.append(timed(*run, tool=tool).seconds)
+    return statistics.median(seconds[1:])
+
+
+def first_tune(scratch: Path, tool: Path, runtime: str) -> float:
+    """With the downloads there, and nothing built."""
+    own = Path(tempfile.mkdtemp(dir=scratch))
+    for kept in "python", "renode", "sources":
+        (own / kept).symlink_to(cache.root() / kept)
+    env = {"CIPHERBENCH_CACHE": str(own), "CCACHE_DISABLE": "1"}
+    tune = ("tune", "aes-128/gcm", "--runtime", runtime, "--size", "1K", "-o", own / "tuned")
+    return timed(*tune, tool=tool, env=env).seconds
+
+
+def ratios(scratch: Path) -> Iterator[tuple[str, ...]]:
+    one = ("run", "--runtime", "bare", "--only", CASE, *into(scratch / "one"))
+
+    def leaks(tool: Path) -> float:
+        same_cases = FIRST_ROWS if tool == cache.PROJECT else ()
+        return warm("leaks", "--runtime", "bare", *same_cases, tool=tool).seconds
+
+    jobs: dict[str, Callable[[Path], float]] = {
+        "One case": lambda tool: warm(*one, tool=tool, times=5).seconds,
+        "One case, after an edit to its source": functools.partial(after_an_edit, scratch),
+        "One case at 2.5 MiB": lambda tool: timed(*one, "--sizes", "2.5M", tool=tool).seconds,
+        "`leaks` on the first release's suite": leaks,
+    }
+    for runtime in runtimes():
+        jobs[f"`tune aes-128/gcm`, {runtime}"] = functools.partial(
+            first_tune, scratch, runtime=runtime
+        )
+    yield "Seconds", "The first release", "Today", "Ratio"
+    for name, job in jobs.items():
+        then, now = job(first_release()), job(cache.PROJECT)
+        yield name, f"{then:.1f}", f"{now:.1f}", f"{then / now:.1f}"
 
 
 def loop(scratch: Path, rounds: int) -> Path:
@@ -116,20 +190,12 @@ def loop(scratch: Path, rounds: int) -> Path:
 
 def commands(scratch: Path) -> Iterator[tuple[str, ...]]:
     small, large = scratch / "small", scratch / "large"
-    bare = ("--runtime", "bare")
+    bare, sizes, profiles = ("--runtime", "bare"), ("1K", "256K"), ("-o", scratch / "profile")
     qemu = ("run", "-b", "mps2/an385", *bare, "--no-footprint")
     yield "Command", "Small", "", "Large", ""
     yield "`--help`", "", str(warm("--help")), "", ""
     yield "`doctor`", "", str(warm("doctor")), "", ""
     yield "`list`", "", str(warm("list", *bare)), "", ""
-    one = ("run", *bare, "--only", CASE, *into(scratch / "one"))
-    yield (
-        "`run`, one case",
-        "3 sizes",
-        str(warm(*one)),
-        "2.5 MiB",
-        str(timed(*one, "--sizes", "2.5M")),
-    )
     costs = warm(*qemu, *into(small)), timed(*qemu, "--suite", "full", *into(large))
     few, many = (f"{len(store.load(folder).rows):,} rows" for folder in (small, large))
     yield "`run` in QEMU", few, str(costs[0]), many, str(costs[1])
@@ -146,18 +212,8 @@ def commands(scratch: Path) -> Iterator[tuple[str, ...]]:
         for rounds in (500_000, 5_000_000)
     )
     yield "`cycles`", "1 M instructions", first, "10 M", second
-    yield (
-        "`leaks`",
-        "one case",
-        str(warm("leaks", *bare, "--only", CASE)),
-        "standard suite",
-        str(timed("leaks", *bare)),
-    )
-    first, second = (
-        str(timed("tune", "aes-128/gcm", *bare, "--size", size, "-o", scratch / f"tune{size}"))
-        for size in ("1K", "10K")
-    )
-    yield "`tune aes-128/gcm`", "1 KiB", first, "10 KiB, built", second
+    first, second = (str(warm("profile", CASE, *bare, "--size", size, *profiles)) for size in sizes)
+    yield "`profile`", sizes[0], first, sizes[1], second
 
 
 def fresh(scratch: Path) -> Iterator[tuple[str, ...]]:
@@ -171,7 +227,7 @@ def fresh(scratch: Path) -> Iterator[tuple[str, ...]]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (rows, commands, fresh)}
+    parts = {part.__name__: part for part in (rows, ratios, commands, fresh)}
     if unknown := set(sys.argv[1:]) - set(parts):
         sys.exit(f"no part named {', '.join(unknown)}\n\n{__doc__}")
     for name in sys.argv[1:] or parts:
