@@ -119,6 +119,13 @@ def ensure(*needs: Need) -> None:
         raise Unusable(f"{', '.join(still)} is still missing after: {shown}\n{said}")
 
 
+def cores() -> int:
+    """Return how many this process may use."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
 @contextlib.contextmanager
 def started(command: Command, **options: Any) -> Iterator[subprocess.Popen[bytes]]:
     """Start a program. It and its children are gone when the block ends, however it ends."""

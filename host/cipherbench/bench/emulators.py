@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from cipherbench import cache, system
-from cipherbench.bench import desktop, qemu, renode
+from cipherbench.bench import qemu, renode
 from cipherbench.bench.links import Bench, Link, SocketLink
 from cipherbench.catalogue import boards
 from cipherbench.catalogue.boards import Board
@@ -67,6 +67,11 @@ def platform(board: Board) -> str:
     return _scripted(lines, "".join(f"using {renode.quoted(file)}\n" for file in board.platform))
 
 
+def warmed(board: Board, lanes: int) -> AbstractContextManager[None]:
+    """Have so many emulators start meanwhile, where that is slow and needs no image."""
+    return renode.warmed(platform(board), lanes) if board.renode else contextlib.nullcontext()
+
+
 def bench(board: Board, elf: Path, renode_lines: Sequence[str] = ()) -> Bench:
     if machine := board.qemu:
         return Bench(
@@ -82,4 +87,6 @@ def bench(board: Board, elf: Path, renode_lines: Sequence[str] = ()) -> Bench:
             _SLOWEST_HZ,
             start_bytes=_START_BYTES,
         )
+    from cipherbench.bench import desktop
+
     return desktop.bench(elf)

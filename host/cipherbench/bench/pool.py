@@ -6,11 +6,11 @@ group when it is free, the dearest first, so that they end together.
 
 import collections
 import contextlib
-import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 
+from cipherbench import system
 from cipherbench.bench.links import Bench
 from cipherbench.bench.session import Session
 from cipherbench.catalogue.plan import Group
@@ -18,13 +18,6 @@ from cipherbench.decode.protocol import Record
 
 _CHECKS_BYTES = 2048
 _SWEEP_BYTES = 16384
-
-
-def cores() -> int:
-    """Return how many this process may use."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def expected_bytes(group: Group) -> int:
@@ -39,7 +32,7 @@ def lane_count(bench: Bench, groups: Sequence[Group], jobs: int | None) -> int:
     if bench.start_bytes is None:
         return 1
     repaid = 1 + sum(map(expected_bytes, groups)) // bench.start_bytes
-    return max(1, min(len(groups), jobs or min(cores(), repaid)))
+    return max(1, min(len(groups), jobs or min(system.cores(), repaid)))
 
 
 def _bundles(groups: Sequence[Group], without: Sequence[int]) -> collections.deque[list[int]]:

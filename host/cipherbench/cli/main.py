@@ -1,5 +1,6 @@
 """The command line: finds the commands, and turns errors into messages and exit statuses."""
 
+import gc
 import importlib
 import io
 import os
@@ -58,6 +59,7 @@ class _Output(io.FileIO):
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. What the command returns is the exit status."""
+    gc.set_threshold(100_000)  # Loading modules and rows makes many objects, and little garbage.
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), signal.default_int_handler)
@@ -89,4 +91,5 @@ def main(arguments: list[str] | None = None) -> None:
         except OSError:
             # What could not be written must not fail again at exit, and change the status.
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    gc.freeze()
     sys.exit(status or 0)

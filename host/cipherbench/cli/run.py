@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from cipherbench import system
 from cipherbench.cases import MAX_SAMPLES
 from cipherbench.catalogue import boards, suites
 from cipherbench.cli import options
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from cipherbench.workflows.request import Request
 
 MAX_JOBS = 64
+_EARLY_LANES = 4
 _CONNECTION = ("baud", "no_flash", "probe", "flasher")
 _PRODUCT = ("opt", "arguments", "releases", "compiler")
 _OWN_FILES = ("providers", "trees", "board_dirs", "configs")
@@ -108,6 +110,16 @@ def _conclude_replay(first: "Results", again: "Results") -> int:
     return EXIT_FINDING if first.target.deterministic and found.same_rows < found.rows else 0
 
 
+def _start_emulators(given: dict[str, Any]) -> None:
+    """They take longer to start than the rest of this program does to load, so they go first."""
+    if not any(given[name] for name in ("port", "build_only", "replay", "built")):
+        from cipherbench.bench import emulators
+
+        board = boards.named(given["board"], boards.users(given["board_dirs"]))
+        lanes = 1 if given["only"] else min(given["jobs"] or system.cores(), _EARLY_LANES)
+        click.get_current_context().with_resource(emulators.warmed(board, lanes))
+
+
 @click.command("run")
 @options.board_names
 @click.option(
@@ -158,12 +170,13 @@ def _conclude_replay(first: "Results", again: "Results") -> int:
 @options.yes
 def command(**given: Any) -> int:
     """Build the firmware, verify and time its algorithms, and show the results."""
+    _refuse_idle_options(given)
+    given["board"] = options.board_name(given["board"], given["board_dirs"])
+    _start_emulators(given)
     from cipherbench.analysis import store
     from cipherbench.cli import outcome
     from cipherbench.workflows import run
 
-    _refuse_idle_options(given)
-    given["board"] = options.board_name(given["board"], given["board_dirs"])
     image = _image(given)
     first = store.load(given["replay"]) if given["replay"] else None
     request = _replayed(first, given) if first else _request(given)
