@@ -5,6 +5,7 @@ from cipherbench.analysis.compare import Limit
 from cipherbench.errors import Unusable
 from cipherbench.html.page import write as report
 from cipherbench.results import Results, Row
+from cipherbench.workflows.leaks.findings import examine as leaks
 from cipherbench.workflows.replay import prepare as replay
 from cipherbench.workflows.request import Request
 from cipherbench.workflows.run import Connection, Output, build_only, run
@@ -22,6 +23,7 @@ __all__ = [
     "build_only",
     "compare",
     "import_log",
+    "leaks",
     "load",
     "model_error",
     "replay",

@@ -1,12 +1,13 @@
 """`cipherbench leaks` on real libraries and planted leaks, on the bare runtime in Renode."""
 
+import dataclasses
 import json
 
+import msgspec
 import pytest
 
 from cipherbench.catalogue import boards
-from cipherbench.workflows.leaks import findings as leaks
-from cipherbench.workflows.leaks import secret_inputs
+from cipherbench.workflows.leaks import secret_inputs, verdicts
 from conftest import ROOT
 
 PLANTED = ROOT / "tests/planted/leaks"
@@ -16,10 +17,23 @@ BRANCHES = {
     "weak-key": ("refuse_zeros", "jump", "key setup"),
     "it-block": ("store_under_it", "condition", "key setup"),
     "divides": ("divide", "division", "key setup"),
+    "shuffles": ("shuffle_and_divide", "division", "key setup"),
+    "it-divides": ("divide_under_it", "condition", "key setup"),
+    "misaligns": ("misalign", "alignment", "key setup"),
+    "picks-memory": ("pick_memory", "memory", "key setup"),
     "in-bulk": ("in_bulk", "jump", "long message"),
     "early-exit": ("stop_at_mismatch", "jump", "forged tag"),
 }
-OTHERS = ("looks-up", "faults", "public-only", "wrong-once", "peripheral")
+OTHERS = (
+    "looks-up",
+    "faults",
+    "public-only",
+    "wrong-once",
+    "peripheral",
+    "often",
+    "floats",
+    "even",
+)
 REAL = (
     "bearssl-ct/aes-128/cbc/*",
     "bearssl-ct/aes-128/gcm/decrypt",
@@ -78,6 +92,29 @@ def test_a_planted_lookup_is_found_with_its_table(found):
     assert finding["line"] == line_of("looks-up")
 
 
+def test_every_leaking_place_is_listed_and_no_other(found):
+    places = [(place["cause"], place["line"]) for place in planted(found, "often")["places"]]
+    branches = [("jump", line_of(name)) for name in ("often-1", "often-2", "key-bit")]
+    assert places == [*branches, ("access", line_of("often-3"))]
+    tables = {place["table"] for place in found["mbedtls/aes-128/cbc/encrypt"]["places"]}
+    assert tables >= {"FSb", "FT0", "FT1", "FT2", "FT3"}
+
+
+def test_an_operand_that_is_not_followed_is_never_none_seen(found):
+    finding = planted(found, "floats")
+    assert (finding["verdict"], finding["cause"]) == ("not-observable", "operand")
+    assert (finding["line"], finding["leaks_time"]) == (line_of("floats"), None)
+
+
+def test_secret_operands_that_change_no_cycles_are_no_finding(found):
+    assert planted(found, "even")["verdict"] == "none-seen"
+
+
+def test_a_finding_says_whether_it_leaks_time_on_this_board(found):
+    names = ("key-bit", "looks-up", "public-only", "peripheral")
+    assert [planted(found, name)["leaks_time"] for name in names] == [True, False, False, None]
+
+
 def test_a_key_setup_case_answers_for_key_setup_alone(found):
     assert planted(found, "key-bit", "setkey-encrypt")["verdict"] == "branch"
     assert planted(found, "one-value", "setkey-encrypt")["verdict"] == "none-seen"
@@ -121,17 +158,24 @@ def test_findings_fail_only_when_asked(cli, gate, status):
     ],
 )
 def test_what_each_gate_stops(verdict, cause, fails):
-    finding = leaks.Finding(case="", verdict=verdict, cause=cause)
+    finding = verdicts.Finding(case="", verdict=verdict, cause=cause)
     assert [finding.fails(gate) for gate in (None, "branch", "address")] == fails
 
 
 def test_a_table_leaks_time_only_behind_a_cache():
     def leaks_time(board, memory):
-        return "that leaks time" in leaks.address_meaning(boards.named(board), [memory])
+        return "that leaks time" in verdicts.address_meaning(boards.named(board), [memory])
 
     assert leaks_time("nucleo_f439zi", "flash")
     assert not leaks_time("nucleo_f439zi", "RAM")
     assert not leaks_time("nrf52840dk/nrf52840", "flash")
+
+
+def test_a_table_is_not_called_safe_behind_unknown_caches():
+    board = boards.named("nrf52840dk/nrf52840")
+    board = dataclasses.replace(board, chip=msgspec.structs.replace(board.chip, caches=None))
+    assert verdicts.caches_serving(board, ["RAM"]) is None
+    assert "are not known" in verdicts.address_meaning(board, ["RAM"])
 
 
 @pytest.mark.parametrize(

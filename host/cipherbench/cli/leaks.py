@@ -1,6 +1,6 @@
 """`cipherbench leaks`."""
 
-from pathlib import Path
+from typing import Any
 
 import click
 
@@ -9,49 +9,31 @@ from cipherbench.cli import options
 
 
 @click.command("leaks")
-@options.board
+@options.board_names
 @click.option("--suite", type=click.Choice(list(suites.SUITES)), help=f"Default: {suites.DEFAULT}.")
 @options.only
 @options.building
+@options.product
+@options.jobs
 @click.option(
     "--fail-on", type=click.Choice(["branch", "address"]),
     help="Exit 1 on this verdict. address includes branch.",
 )  # fmt: skip
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON list, and nothing else.")
-def command(
-    board: str,
-    runtime: str | None,
-    suite: str | None,
-    only: tuple[str, ...],
-    opt: str | None,
-    trees: tuple[str, ...],
-    providers: tuple[Path, ...],
-    arguments: tuple[str, ...],
-    fail_on: str | None,
-    as_json: bool,
-) -> int:
+@options.yes
+def command(fail_on: str | None, as_json: bool, jobs: int | None, **given: Any) -> int:
     """Look for branches and addresses that depend on keys or messages."""
+    options.start_emulators(given, 1 if given["only"] else jobs)
     import msgspec
 
-    from cipherbench.catalogue import boards, plan
-    from cipherbench.catalogue import libraries as catalogue
-    from cipherbench.errors import EXIT_FINDING, Unusable
-    from cipherbench.firmware import recipe as recipes
+    from cipherbench.errors import EXIT_FINDING
     from cipherbench.terminal import leaks as display
     from cipherbench.workflows.leaks import findings as leaks
 
-    target = boards.named(board)
-    leaks.require_observable(target)
-    runtime = options.runtime_for(target, runtime)
-    libraries = catalogue.with_own(providers)
-    recipe = recipes.make(target, runtime, libraries, opt, trees, arguments)
-    findings = leaks.examine(
-        recipe, libraries, plan.choose(libraries, target, runtime, suite, only)
-    )
-    if not findings:
-        raise Unusable("this build supports none of these cases. Choose others with --only.")
+    done = leaks.examine(options.request(given), jobs)
+    recipe, findings = done.recipe, done.findings
     if as_json:
         print(msgspec.json.format(msgspec.json.encode(findings)).decode())
     else:
-        display.show(findings, f"{target.name}, {runtime}, built for {recipe.opt}")
+        display.show(findings, f"{recipe.board.name}, {recipe.runtime}, built for {recipe.opt}")
     return EXIT_FINDING if any(finding.fails(fail_on) for finding in findings) else 0

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -11,6 +11,12 @@ from cipherbench import system
 from cipherbench.cases import DEFAULT_AAD_BYTES, DEFAULT_TAG_BYTES, MAX_AAD_BYTES
 from cipherbench.catalogue import boards
 from cipherbench.errors import Unusable
+
+if TYPE_CHECKING:
+    from cipherbench.workflows.request import Request
+
+MAX_JOBS = 64
+_EARLY_LANES = 4
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 
@@ -118,6 +124,10 @@ building = _together(
     provider,
     click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="[-- BUILD ARGUMENTS]"),
 )  # fmt: skip
+jobs = click.option(
+    "--jobs", type=click.IntRange(1, MAX_JOBS), metavar="N",
+    help="How many emulators run at once. Default: one for each core, if the run is long enough.",
+)  # fmt: skip
 output = _together(
     click.option(
         "-o", "--output", type=click.Path(path_type=Path), metavar="DIR",
@@ -125,6 +135,27 @@ output = _together(
     ),
     click.option("--overwrite", is_flag=True, help="Replace the results that DIR holds."),
 )  # fmt: skip
+
+
+def start_emulators(given: dict[str, Any], lanes: int | None) -> None:
+    """They take longer to start than the rest of this program does to load, so they go first."""
+    from cipherbench.bench import emulators
+
+    name = board_name(given["board"], given["board_dirs"])
+    board = boards.named(name, boards.users(given["board_dirs"]))
+    count = min(lanes or system.cores(), _EARLY_LANES)
+    click.get_current_context().with_resource(emulators.warmed(board, count))
+
+
+def request(given: dict[str, Any]) -> "Request":
+    """Return the request that a command's options make."""
+    from cipherbench.workflows.request import Request
+
+    fields = {
+        name: given[name] for name in Request.__struct_fields__ if given.get(name) is not None
+    }
+    fields["board"] = board_name(given["board"], given["board_dirs"])
+    return Request(**fields, footprint=not given.get("no_footprint"))
 
 
 def refuse(when: str, reason: str, *names: str) -> None:

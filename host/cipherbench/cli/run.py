@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cipherbench import system
 from cipherbench.cases import MAX_SAMPLES
 from cipherbench.catalogue import boards, suites
 from cipherbench.cli import options
@@ -20,8 +19,6 @@ if TYPE_CHECKING:
     from cipherbench.results import Results
     from cipherbench.workflows.request import Request
 
-MAX_JOBS = 64
-_EARLY_LANES = 4
 _CONNECTION = ("baud", "no_flash", "probe", "flasher")
 _PRODUCT = ("opt", "arguments", "releases", "compiler")
 _OWN_FILES = ("providers", "trees", "board_dirs", "configs")
@@ -68,15 +65,6 @@ def _image(given: dict[str, Any]) -> "Prebuilt | None":
     return image
 
 
-def _request(given: dict[str, Any]) -> "Request":
-    from cipherbench.workflows.request import Request
-
-    fields = {
-        name: given[name] for name in Request.__struct_fields__ if given.get(name) is not None
-    }
-    return Request(**fields, footprint=not given["no_footprint"])
-
-
 def _replayed(first: "Results", given: dict[str, Any]) -> "Request":
     import msgspec
 
@@ -108,16 +96,6 @@ def _conclude_replay(first: "Results", again: "Results") -> int:
     for difference in found.unlike:
         say(f"Unlike the first run: {difference}.")
     return EXIT_FINDING if first.target.deterministic and found.same_rows < found.rows else 0
-
-
-def _start_emulators(given: dict[str, Any]) -> None:
-    """They take longer to start than the rest of this program does to load, so they go first."""
-    if not any(given[name] for name in ("port", "build_only", "replay", "built")):
-        from cipherbench.bench import emulators
-
-        board = boards.named(given["board"], boards.users(given["board_dirs"]))
-        lanes = 1 if given["only"] else min(given["jobs"] or system.cores(), _EARLY_LANES)
-        click.get_current_context().with_resource(emulators.warmed(board, lanes))
 
 
 @click.command("run")
@@ -157,10 +135,7 @@ def _start_emulators(given: dict[str, Any]) -> None:
 @click.option(
     "--shard", type=_parse_shard, metavar="2/4", help="Run one part. `report` joins the parts."
 )
-@click.option(
-    "--jobs", type=click.IntRange(1, MAX_JOBS), metavar="N",
-    help="How many emulators run at once. Default: one for each core, if the run is long enough.",
-)  # fmt: skip
+@options.jobs
 @options.building
 @options.product
 @click.option("--no-footprint", is_flag=True, help="Do not link each case for its flash and RAM.")
@@ -172,14 +147,15 @@ def command(**given: Any) -> int:
     """Build the firmware, verify and time its algorithms, and show the results."""
     _refuse_idle_options(given)
     given["board"] = options.board_name(given["board"], given["board_dirs"])
-    _start_emulators(given)
+    if not any(given[name] for name in ("port", "build_only", "replay", "built")):
+        options.start_emulators(given, 1 if given["only"] else given["jobs"])
     from cipherbench.analysis import store
     from cipherbench.cli import outcome
     from cipherbench.workflows import run
 
     image = _image(given)
     first = store.load(given["replay"]) if given["replay"] else None
-    request = _replayed(first, given) if first else _request(given)
+    request = _replayed(first, given) if first else options.request(given)
     output = run.Output(given["output"], given["overwrite"], given["resume"])
     if given["build_only"]:
         from cipherbench.terminal import built

@@ -44,3 +44,14 @@ def with_facts_at_hand(board: Board) -> Board:
     except Unusable as error:
         say(f"Nothing is known of {board.name}: {error}")
         return board
+
+
+def require_model(board: Board, purpose: str) -> None:
+    """Refuse a board without the timing model. `purpose` is as in "leaks are found"."""
+    if not board.renode:
+        where = f"runs in {board.emulator} without it" if board.emulator else "has no emulator"
+        choices = ", ".join(known.name for known in boards.built_in() if known.renode)
+        raise Unusable(
+            f"{purpose} by Renode's timing model, and {board.name} {where}. "
+            f"Choose one of {choices} with -b."
+        )

@@ -24,12 +24,15 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 NeedsRegisters |= needsRegisters && i == 0;
                 lowered |= move is StackMove.Down or StackMove.Either;
                 Unknown ??= tracker.Knows(it) ? null : it;
+                var opaque = it.Kind == InstructionKind.FloatDivide || !tracker.Knows(it) || !tracker.HasModel;
+                Opaque ??= opaque ? it : null;
                 var shape = (ulong)tracker.KindOf(address) << 32 | architecture.Shape(it);
                 CodeHash = CodeHash * Hash.Base + Hash.Mix(shape);
                 HashFactor *= Hash.Base;
             }
             End = address;
             LowersStack = lowered;
+            Calls = architecture.Calls(Last);
         }
 
         // How many of the instructions end at or before this address.
@@ -56,6 +59,9 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         public readonly Function Function;
         // The first instruction that the pipeline has no rule for.
         public readonly Instruction Unknown;
+        // The first whose time may depend on values that the model does not read.
+        public readonly Instruction Opaque;
+        public readonly bool Calls;
 
         // Registers can be read only between blocks. If this is not 0, Renode must be made to end
         // the block after so many instructions: to show an operand or the bottom of a stack frame,

@@ -26,6 +26,11 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             return known != null && known.Address == address && known.Count == count ? known : FindBlock(address, count);
         }
 
+        // The instruction that ends at this address, if one that has been read does.
+        public Instruction Before(uint address) =>
+            instructions.TryGetValue(address - 2, out var it) && it.SizeBytes == 2 ? it
+            : instructions.TryGetValue(address - 4, out it) && it.SizeBytes == 4 ? it : null;
+
         // Whether an earlier instruction, such as an IT, decides if this one runs.
         public bool IsGoverned(Instruction it) => governed.Contains(it.Address);
 

@@ -1,5 +1,5 @@
 // Follows a sweep (app/src/engine/sweep.c), and writes a line of JSON for each case.
-// host/cipherbench/leaks.py words the verdicts. See docs/leaks.md.
+// host/cipherbench/workflows/leaks words the verdicts. See docs/leaks.md.
 namespace Antmicro.Renode.Peripherals.Cipherbench
 {
     using System;
@@ -12,44 +12,60 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
     public static class LeakWatcherExtensions
     {
-        public static void WatchForLeaks(this CortexMTiming timing, TranslationCPU cpu, uint watchedAddress, string answerPath)
-        {
-            timing.Tracker.Shortcuts = false;
-            timing.Tracker.Observe(new LeakWatcher(timing.Tracker, cpu, watchedAddress, answerPath));
-        }
+        public static void WatchForLeaks(this CortexMTiming timing, TranslationCPU cpu, uint watchedAddress, string answerPath) =>
+            timing.Tracker.Observe(new LeakWatcher(timing, cpu, watchedAddress, answerPath));
     }
 
     internal sealed class LeakWatcher : IExecutionObserver
     {
-        public LeakWatcher(ExecutionTracker tracker, TranslationCPU cpu, uint watchedAddress, string answerPath)
+        public LeakWatcher(CortexMTiming timing, TranslationCPU cpu, uint watchedAddress, string answerPath)
         {
-            this.tracker = tracker;
+            this.timing = timing;
             this.watchedAddress = watchedAddress;
             this.answerPath = answerPath;
+            tracker = timing.Tracker;
             bus = cpu.Bus;
             ram = new RamSnapshot(bus, watchedAddress);
+            operands = new OperandTimer(bus, tracker);
             cpu.AddHookAtInterruptBegin(_ => interrupted = true);
         }
 
         [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-        public void Executed(Instruction it, ReadOnlySpan<DataAccess> accesses)
+        public void Ran(Block block, ReadOnlySpan<DataAccess> accesses, uint next, long cycles)
         {
+            foreach(ref readonly var access in accesses) // OLD
+            { // OLD
+                if(access.Address == watchedAddress) // OLD
+                { // OLD
+                    old = true; Mark((Step)access.Value); return; // OLD
+                } // OLD
+            } // OLD
+            if(running == null)
+            {
+                return;
+            }
             foreach(ref readonly var access in accesses)
             {
-                if(access.Address == watchedAddress && it.Stores)
-                {
-                    Mark((Step)access.Value);
-                    return;
-                }
-                if(!access.InMemory && inInput && access.Address < CoreRegisters)
+                if(!access.InMemory && access.Address < CoreRegisters && bus.WhatPeripheralIsAt(access.Address) != timing)
                 {
                     peripheral = access.Address;
                 }
             }
-            running?.Add(it, accesses);
+            running.Unfollowed ??= block.Opaque;
+            running.Current.Add(block, accesses, next, block.NeedsRegisters ? operands.Cycles(block) : 0);
         }
 
-        public void CounterRead() { }
+        public void Told(Command command)
+        {
+            if(command >= Command.Step)
+            {
+                Mark((Step)(command - Command.Step));
+            }
+        }
+
+        public bool WantsEachInstruction => false;
+
+        private bool old; // OLD
 
         private void Mark(Step step)
         {
@@ -58,7 +74,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             {
             case Step.CaseBegins:
                 steps = Enumerable.Range(0, StepNames.Length).Select(_ => new TraceComparison(tracker)).ToArray();
-                (peripheral, inInput) = (0, false);
+                (peripheral, inInput, tracker.Untimed) = (0, false, true);
                 break;
             case Step.InputBegins:
                 (inInput, interrupted) = (true, false);
@@ -68,11 +84,18 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 EndInput();
                 break;
             case Step.CaseEnds:
+                tracker.Untimed = false;
                 var answers = steps.Select((each, i) => $"\"{StepNames[i]}\":{each.ToJson()}");
                 File.AppendAllText(answerPath, $"{{\"case\":\"{CaseId()}\",\"peripheral\":{peripheral},\"steps\":{{{string.Join(",", answers)}}}}}\n");
                 break;
             case >= Step.Key and <= Step.Long when inInput:
                 running = steps[step - Step.Key];
+                if(!old) // OLD
+                tracker.Follow();
+                break;
+            case Step.Harness when inInput:
+                if(!old) // OLD
+                tracker.Rest();
                 break;
             }
         }
@@ -101,16 +124,18 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         private bool interrupted;
         private uint peripheral;
 
+        private readonly CortexMTiming timing;
         private readonly ExecutionTracker tracker;
         private readonly IBusController bus;
         private readonly RamSnapshot ram;
+        private readonly OperandTimer operands;
         private readonly uint watchedAddress;
         private readonly string answerPath;
 
         private static readonly string[] StepNames = { "key setup", "message", "forged tag", "long message" };
 
         private const uint CoreRegisters = 0xE0000000;
-        private const int LongestId = 64;
+        private const int LongestId = 96;
 
         private enum Step : uint
         {

@@ -2,6 +2,8 @@
 namespace Antmicro.Renode.Peripherals.Cipherbench
 {
     using System;
+    using System.Collections.Generic;
+    using System.Linq;
     using System.Runtime.CompilerServices;
 
     internal sealed class TraceComparison
@@ -9,163 +11,175 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         public TraceComparison(ExecutionTracker tracker)
         {
             this.tracker = tracker;
-        }
-
-        [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-        public void Add(Instruction it, ReadOnlySpan<DataAccess> accesses)
-        {
-            var needed = current.Count + 1 + accesses.Length;
-            if(needed > current.Events.Length && !current.Grow(needed))
-            {
-                tooLong = true;
-                return;
-            }
-            var detail = it.Kind == InstructionKind.Divide
-                ? (tracker.Operands.Skipped ? 1 : EarlyTermination.DivideCycles(it, tracker.Operands.Left, tracker.Operands.Right))
-                : accesses.Length;
-            current.Events[current.Count++] = new Event { Address = it.Address, Detail = detail };
-            foreach(ref readonly var access in accesses)
-            {
-                current.Events[current.Count++] = new Event { Address = access.Address, Detail = IsAccess };
-            }
+            reunion = new Reunion(tracker.Decoder);
         }
 
         // After an input that cannot be used, RAM is not as it was, so the next one starts afresh.
         public void EndInput(bool usable)
         {
-            if(!usable || tooLong)
+            if(!usable || Current.TooLong)
             {
-                first.Count = 0;
+                first.Clear();
             }
             else if(first.Count == 0)
             {
-                (first, current) = (current, first);
+                (first, Current) = (Current, first);
                 inputs += inputs == 0 && first.Count > 0 ? 1 : 0;
             }
-            else if(current.Count > 0)
+            else if(Current.Count > 0)
             {
                 inputs++;
-                Compare();
+                if(!first.SameAs(Current))
+                {
+                    Compare();
+                }
             }
-            (current.Count, tooLong) = (0, false);
+            Current.Clear();
         }
 
-        public string ToJson() => $"{{\"inputs\":{inputs},\"branch\":{branch?.ToJson() ?? "null"},\"address\":{address?.ToJson() ?? "null"},"
-            + $"\"in_flash\":{(inFlash ? "true" : "false")},\"in_ram\":{(inRam ? "true" : "false")}}}";
+        public string ToJson() => $"{{\"inputs\":{inputs},\"unfollowed\":{Unfollowed?.Address.ToString() ?? "null"},"
+            + $"\"differences\":[{string.Join(",", differences.Values.OrderBy(each => each.Index).Select(each => each.ToJson()))}]}}";
+
+        public Trace Current = new Trace();
+        // An instruction whose time may depend on values that the model does not read.
+        public Instruction Unfollowed;
 
         // Both traces end in the harness's own instructions, so neither is the start of the other.
         [MethodImpl(MethodImplOptions.AggressiveOptimization)]
         private void Compare()
         {
-            var count = Math.Min(first.Count, current.Count);
-            var (these, those) = (first.Events, current.Events);
-            var instruction = 0;
-            for(var i = 0; i < count; i++)
+            var (i, j) = (0, 0);
+            while(i < first.Count && j < Current.Count)
             {
-                var (one, other) = (these[i], those[i]);
-                if(one.Detail == IsAccess)
+                var (one, other) = (first.Events[i], Current.Events[j]);
+                var alike = one.Pc == other.Pc && one.Kind == other.Kind;
+                if(alike && (one.Value == other.Value || one.Kind != EventKind.Jump))
                 {
-                    if(one.Address != other.Address)
+                    if(one.Value != other.Value)
                     {
-                        var flash = tracker.Memory.IsFlash(one.Address);
-                        (inFlash, inRam) = (inFlash || flash, inRam || !flash);
-                        Note(ref address, "access", instruction, one.Address);
+                        NoteValues(one, other, i);
                     }
+                    (i, j) = (i + 1, j + 1);
                     continue;
                 }
-                if(one.Address != other.Address)
+                // Both ran straight on from the same place, so the lower address is what only one did.
+                var it = tracker.Decoder.At(Math.Min(one.Pc, other.Pc));
+                if(it.Jumps)
                 {
-                    Note(ref branch, "jump", instruction);
-                    return;
+                    Note(Cause.Jump, it.Address, i);
+                    var (here, there) = reunion.After(it.Address, first, i, Current, j);
+                    if((here, there) == (i, j) || here == first.Count || there == Current.Count || Resumes(first, here) != Resumes(Current, there))
+                    {
+                        return;
+                    }
+                    (i, j) = (here, there);
                 }
-                if(one.Detail != other.Detail)
+                else
                 {
-                    var divides = At(i).Kind == InstructionKind.Divide;
-                    Note(ref branch, divides ? "division" : "condition", divides ? i : FlagSetterBefore(i));
-                    return;
+                    Note(Cause.Condition, it.Address, i);
+                    (i, j) = (Past(first, i, it.Address), Past(Current, j, it.Address));
                 }
-                instruction = i;
             }
         }
 
-        private void Note(ref Difference earliest, string cause, int index, uint data = 0)
-        {
-            if(earliest == null || index < earliest.Index)
-            {
-                earliest = new Difference { Cause = cause, Index = index, Pc = first.Events[index].Address, Data = data };
-            }
-        }
+        private static int Resumes(Trace trace, int index) => index > 0 ? trace.Events[index - 1].Depth : 0;
 
-        // A load or store under an IT carries the line of the `if`'s body. The test has the `if`'s.
-        private int FlagSetterBefore(int index)
+        private static int Past(Trace trace, int index, uint pc)
         {
-            var beforeIt = false;
-            for(var i = index; i >= 0; i--)
+            while(index < trace.Count && trace.Events[index].Pc == pc)
             {
-                if(first.Events[i].Detail == IsAccess)
-                {
-                    continue;
-                }
-                if(beforeIt && SetsFlags(At(i)))
-                {
-                    return i;
-                }
-                beforeIt |= At(i).Kind == InstructionKind.IfThen;
+                index++;
             }
             return index;
         }
 
-        private static bool SetsFlags(Instruction it) => it.Kind == InstructionKind.Alu && (it.SizeBytes == 2
-            ? it.Encoding < 0x4400 || it.Encoding >> 8 == 0x45
-            : it.Encoding.Bit(20) && (it.Encoding >> 25 is 0x75 or 0x78 or 0x7A || (it.Encoding & 0xFF8000F0) == 0xFA000000));
-
-        private Instruction At(int index) => tracker.Decoder.At(first.Events[index].Address);
-
-        private Trace first = new Trace();
-        private Trace current = new Trace();
-        private bool tooLong;
-        private int inputs;
-        private Difference branch;
-        private Difference address;
-        private bool inFlash;
-        private bool inRam;
-
-        private readonly ExecutionTracker tracker;
-
-        private const int IsAccess = -1;
-        // 128 MB. A call that hangs must not take all memory.
-        private const int MostEvents = 1 << 24;
-
-        // An instruction, with its number of accesses or a division's cycles; or one such access.
-        private struct Event
+        [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+        private void NoteValues(TraceEvent one, TraceEvent other, int index)
         {
-            public uint Address;
-            public int Detail;
+            if(one.Kind == EventKind.Timed)
+            {
+                var skipped = ((one.Value ^ other.Value) & OperandTimer.Skipped) != 0;
+                var divides = tracker.Decoder.At(one.Pc).Kind == InstructionKind.Divide;
+                if(((one.Value ^ other.Value) & ~OperandTimer.Skipped) != 0)
+                {
+                    Note(skipped ? Cause.Condition : divides ? Cause.Division : Cause.Multiplication, one.Pc, index);
+                }
+                return;
+            }
+            var cause = tracker.KindOf(one.Value) != tracker.KindOf(other.Value) ? Cause.Memory
+                : ((one.Value ^ other.Value) & 3) != 0 && Pieces(one) != Pieces(other) ? Cause.Alignment : Cause.Access;
+            var difference = Note(cause, one.Pc, index, one.Value);
+            difference.InFlash |= tracker.IsFlash(one.Value) || tracker.IsFlash(other.Value);
+            difference.InRam |= !tracker.IsFlash(one.Value) || !tracker.IsFlash(other.Value);
         }
 
-        private sealed class Trace
+        // How many aligned transfers the bus makes of an access.
+        private int Pieces(TraceEvent access)
         {
-            public bool Grow(int needed)
-            {
-                if(needed <= MostEvents)
-                {
-                    Array.Resize(ref Events, Math.Min(2 * needed, MostEvents));
-                }
-                return needed <= MostEvents;
-            }
+            var sizeBytes = Math.Min(tracker.Decoder.At(access.Pc).TransferBytes, 4);
+            return sizeBytes < 2 || access.Value % sizeBytes == 0 ? 1 : sizeBytes == 4 && access.Value.Bit(0) ? 3 : 2;
+        }
 
-            public Event[] Events = new Event[1024];
-            public int Count;
+        [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+        private Difference Note(Cause cause, uint pc, int index, uint data = 0)
+        {
+            var key = (ulong)cause << 32 | pc;
+            if(!differences.TryGetValue(key, out var known))
+            {
+                var shown = cause == Cause.Condition ? FlagSetterBefore(pc) : pc;
+                differences[key] = known = new Difference { Cause = cause, Index = index, Pc = shown, Data = data };
+            }
+            known.Index = Math.Min(known.Index, index);
+            return known;
+        }
+
+        // A load or store under an IT carries the line of the `if`'s body. The test has the `if`'s.
+        private uint FlagSetterBefore(uint governed)
+        {
+            var passedIt = false;
+            for(var it = tracker.Decoder.Before(governed); it != null; it = tracker.Decoder.Before(it.Address))
+            {
+                if(passedIt && tracker.Architecture.SetsFlags(it))
+                {
+                    return it.Address;
+                }
+                if(passedIt && it.Jumps && !it.Conditional)
+                {
+                    break;
+                }
+                passedIt |= tracker.Architecture.Governs(it) > 0;
+            }
+            return governed;
+        }
+
+        private Trace first = new Trace();
+        private int inputs;
+
+        private readonly ExecutionTracker tracker;
+        private readonly Reunion reunion;
+        private readonly Dictionary<ulong, Difference> differences = new Dictionary<ulong, Difference>();
+
+        private enum Cause
+        {
+            Jump,
+            Condition,
+            Division,
+            Multiplication,
+            Alignment,
+            Memory,
+            Access,
         }
 
         private sealed class Difference
         {
-            public string ToJson() => $"{{\"cause\":\"{Cause}\",\"pc\":{Pc},\"data\":{Data}}}";
+            public string ToJson() => $"{{\"cause\":\"{Cause}\",\"pc\":{Pc},\"data\":{Data},\"in_flash\":{InFlash},\"in_ram\":{InRam}}}".ToLowerInvariant();
 
-            public string Cause;
+            public Cause Cause;
             public int Index;
             public uint Pc;
             public uint Data;
+            public bool InFlash;
+            public bool InRam;
         }
     }
 }

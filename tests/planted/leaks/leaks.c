@@ -9,6 +9,7 @@
 #include <cipherbench/provider.h>
 
 #define CONTEXT_BYTES 512
+#define CPACR         0xE000ED88
 #define NRF_GPIO_OUT  (*(volatile uint32_t *)0x50000504)
 
 extern const struct cb_offer cb_offer_bearssl_ct_AES_CBC;
@@ -80,6 +81,94 @@ static int store_under_it(void *context, const struct cb_key *key)
 static int divide(void *context, const struct cb_key *key)
 {
 	sink = 100000U / (key->bytes[0] + 1U); /* divides */
+	return setkey(context, key);
+}
+
+static uint32_t key_word(const struct cb_key *key)
+{
+	uint32_t word;
+
+	memcpy(&word, key->bytes, sizeof(word));
+	return word;
+}
+
+static int shuffle_and_divide(void *context, const struct cb_key *key)
+{
+	uint32_t word = key_word(key);
+
+	__asm__("rev %0, %0\n rbit %0, %0\n uadd8 %0, %0, %0\n"
+		"cmp %0, %0\n it eq\n uxtb16eq %0, %0"
+		: "+r"(word)
+		:
+		: "cc");
+	sink = word / (sink % 2 + 7); /* shuffles */
+	return setkey(context, key);
+}
+
+static int divide_under_it(void *context, const struct cb_key *key)
+{
+	uint32_t large = UINT32_MAX, one = 1;
+
+	__asm__ volatile("" : "+r"(large), "+r"(one));
+	__asm__ volatile("tst %0, #1" : : "r"(key->bytes[0]) : "cc"); /* it-divides */
+	__asm__ volatile("it ne\n udivne %0, %0, %1" : "+r"(large) : "r"(one));
+	return setkey(context, key);
+}
+
+static int misalign(void *context, const struct cb_key *key)
+{
+	const volatile uint8_t *at = &table[key->bytes[0] % 4];
+
+	__asm__ volatile("ldr %0, [%0]" : "+r"(at)); /* misaligns */
+	return setkey(context, key);
+}
+
+static int pick_memory(void *context, const struct cb_key *key)
+{
+	static const uint8_t in_flash[1] = {1};
+	uintptr_t mask = -(uintptr_t)(key->bytes[0] & 1);
+	uintptr_t at = ((uintptr_t)in_flash & mask) | ((uintptr_t)table & ~mask);
+
+	sink = *(const volatile uint8_t *)at; /* picks-memory */
+	return setkey(context, key);
+}
+
+/* The first of these differs under every input, and must not hide the others. */
+static int leak_often(void *context, const struct cb_key *key)
+{
+	for (size_t i = 0; i < 128; i++) {
+		if (key->bytes[i / 8] >> i % 8 & 1) { /* often-1 */
+			work();
+		}
+	}
+	for (volatile uint8_t left = key->bytes[1] % 8; left > 0; left--) { /* often-2 */
+		work();
+	}
+	for (size_t i = 0; i < 16; i++) {
+		sink = table[i];
+	}
+	sink = table[key->bytes[2]]; /* often-3 */
+	test_bit(key->bytes);
+	return setkey(context, key);
+}
+
+/* The model does not read the floating-point registers. */
+static int divide_floats(void *context, const struct cb_key *key)
+{
+	*(volatile uint32_t *)CPACR |= 0xF << 20;
+	__asm__ volatile("dsb\n isb" : : : "memory");
+	__asm__ volatile(".fpu fpv4-sp-d16\n vmov s0, %0" : : "r"(key_word(key)));
+	__asm__ volatile("vdiv.f32 s0, s0, s0"); /* floats */
+	return setkey(context, key);
+}
+
+/* Neither the operands nor the condition changes any cycles here. */
+static int divide_evenly(void *context, const struct cb_key *key)
+{
+	uint32_t word = key_word(key);
+
+	__asm__ volatile("tst %0, #1\n it ne\n mulne %0, %0, %0" : "+r"(word) : : "cc");
+	sink = (word | 0x80000000U) / (key->size_bytes + 1);
 	return setkey(context, key);
 }
 
@@ -165,6 +254,13 @@ CB_OFFER(one_value, AES, CBC, CB_128, CB_ENCRYPT, CALLS(setkey, one_value));
 CB_OFFER(weak_key, AES, CBC, CB_128, CB_ENCRYPT, CALLS(refuse_zeros, cbc));
 CB_OFFER(it_block, AES, CBC, CB_128, CB_ENCRYPT, CALLS(store_under_it, cbc));
 CB_OFFER(divides, AES, CBC, CB_128, CB_ENCRYPT, CALLS(divide, cbc));
+CB_OFFER(shuffles, AES, CBC, CB_128, CB_ENCRYPT, CALLS(shuffle_and_divide, cbc));
+CB_OFFER(it_divides, AES, CBC, CB_128, CB_ENCRYPT, CALLS(divide_under_it, cbc));
+CB_OFFER(misaligns, AES, CBC, CB_128, CB_ENCRYPT, CALLS(misalign, cbc));
+CB_OFFER(picks_memory, AES, CBC, CB_128, CB_ENCRYPT, CALLS(pick_memory, cbc));
+CB_OFFER(often, AES, CBC, CB_128, CB_ENCRYPT, CALLS(leak_often, cbc));
+CB_OFFER(floats, AES, CBC, CB_128, CB_ENCRYPT, CALLS(divide_floats, cbc));
+CB_OFFER(even, AES, CBC, CB_128, CB_ENCRYPT, CALLS(divide_evenly, cbc));
 CB_OFFER(in_bulk, AES, CBC, CB_128, CB_ENCRYPT, CALLS(setkey, in_bulk));
 CB_OFFER(looks_up, AES, CBC, CB_128, CB_ENCRYPT, CALLS(setkey, look_up));
 CB_OFFER(early_exit, AES, GCM, CB_128, CB_DECRYPT, CALLS(setkey, stop_at_mismatch));

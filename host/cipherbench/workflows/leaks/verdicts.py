@@ -1,0 +1,88 @@
+"""What `leaks` concludes of a case, and what that means on a board. See docs/leaks.md."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import msgspec
+
+from cipherbench.catalogue.boards import Board
+
+Verdict = Literal["branch", "address", "none-seen", "not-observable", "wrong", "error"]
+Cause = Literal["jump", "condition", "division", "multiplication", "alignment", "memory", "access"]
+Obstacle = Literal["engine", "peripheral", "disturbed", "operand"]
+Memory = Literal["flash", "RAM"]
+
+BRANCH_MEANINGS: dict[Cause, str] = {
+    "jump": "Which instructions run depends on a secret. That leaks time on any board.",
+    "condition": "A secret decides whether an instruction of several cycles runs. That leaks time.",
+    "division": "A division's cycles depend on a secret. That leaks time on this core.",
+    "multiplication": "A multiplication's cycles depend on a secret. That leaks time on this core.",
+    "alignment": "An access's alignment, and so its cycles, depend on a secret. That leaks time.",
+    "memory": "A secret decides which kind of memory an access goes to. That leaks time.",
+}
+
+
+class Leak(msgspec.Struct, frozen=True, kw_only=True):
+    """One place in the source at which inputs differ."""
+
+    cause: Cause
+    during: str
+    function: str | None
+    file: str | None
+    line: int | None
+    pc: int
+    table: str | None = None
+    memory: tuple[Memory, ...] = ()
+
+
+class Finding(msgspec.Struct, frozen=True, kw_only=True):
+    """The verdict on one case. From `cause` to `table`, the fields are of its first place."""
+
+    case: str
+    verdict: Verdict
+    leaks_time: bool | None = None
+    """On this board, as far as was seen. None if that is not known."""
+    inputs: int = 0
+    cause: Cause | Obstacle | None = None
+    during: str | None = None
+    function: str | None = None
+    file: str | None = None
+    line: int | None = None
+    pc: int | None = None
+    table: str | None = None
+    memory: tuple[Memory, ...] = ()
+    """Where the addresses lie that differ, at all the places."""
+    places: tuple[Leak, ...] = ()
+    meaning: str = ""
+
+    def fails(self, threshold: str | None) -> bool:
+        """Whether this ends a run with status 1. Software that was out of sight passes no gate."""
+        if self.verdict in ("wrong", "error"):
+            return True
+        unseen = self.verdict == "not-observable" and self.cause != "engine"
+        return threshold is not None and (unseen or self.verdict in ("branch", threshold))
+
+
+def caches_serving(board: Board, memory: Sequence[Memory]) -> list[str] | None:
+    """Return what makes the time of an access there depend on its address; None if not known."""
+    caches = board.chip.caches if board.chip else None
+    if caches is None:
+        return None
+    serving = {"flash": caches.flash_data, "RAM": caches.ram_data}
+    return list(dict.fromkeys(serving[each] for each in memory if serving[each]))
+
+
+def address_meaning(board: Board, memory: Sequence[Memory]) -> str:
+    opening = f"Addresses in {' and '.join(memory)} depend on a secret."
+    through = caches_serving(board, memory)
+    if through is None:
+        return (
+            f"{opening} The caches of {board.name} are not known. "
+            "If one serves those addresses, that leaks time."
+        )
+    if through:
+        return f"{opening} On {board.name} that leaks time, through {' and '.join(through)}."
+    return (
+        f"{opening} No data cache serves them on {board.name}, so they should not leak time here. "
+        "They would behind a cache or flash accelerator."
+    )
