@@ -35,7 +35,7 @@ macro(cipherbench_use_gcc_libraries)
       endif()
     endforeach()
   endforeach()
-  add_compile_options(-nostdlibinc -Qunused-arguments -Wno-unknown-warning-option)
+  add_compile_options(-nostdlibinc -Qunused-arguments -w)
   if(CIPHERBENCH_ARCHITECTURE STREQUAL arm)
     # As GCC does for this target. The C library was built so.
     list(APPEND port_flags -fshort-enums)

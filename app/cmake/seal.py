@@ -173,7 +173,7 @@ def settings(arguments: argparse.Namespace) -> None:
         for name, line in macros.items()
         if _matches(name, arguments.settings.split()) or not _matches(name, unrelated)
     )
-    _write_if_changed(arguments.output, "".join(taken))
+    _write_if_changed(arguments.output, "".join(["#define CB_PRODUCT_CONFIG\n", *taken]))
 
 
 def main() -> None:

@@ -14,6 +14,11 @@ __attribute__((weak, noreturn)) void _exit(int status)
 	}
 }
 
+__attribute__((weak, noreturn)) void abort(void)
+{
+	_exit(1);
+}
+
 static FILE nowhere;
 
 __attribute__((weak)) FILE *const stdout = &nowhere;

@@ -231,6 +231,3 @@ def unreachable_engines(name: str) -> tuple[str, ...]:
     """Return the crypto engines that a board's chip has and that no provider can use."""
     chip = chip_of(name)
     return chip.unreachable_engines if chip else ()
-
-
-KNOWN = built_in()

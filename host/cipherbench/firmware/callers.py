@@ -31,6 +31,8 @@ def offering(kit: Kit, library: Library, case: Case) -> Source:
 
 def _flattening(words: Sequence[str]) -> list[str]:
     """Return the flags that reduce one of our adapters to its calls of the library."""
+    if any(word.startswith("-flto") for word in words):
+        return []  # The link inlines. Flattening there would copy the library's rounds too.
     flags = ["-DCB_CALLER_FLATTENS", *(() if "clang" in Path(words[0]).name else _NO_CLONES)]
     # These levels inline nothing, and the adapter is no part of an application.
     level = next((word for word in reversed(words) if word.startswith("-O")), "-O0")

@@ -11,12 +11,14 @@ _PLACE = r"^(?:\S*ld(?:\.bfd|\.exe)?: )?(.+?)(?::\(\S+\))?: "
 _UNDEFINED = re.compile(_PLACE + r"undefined reference to [`'](.+)'$", re.MULTILINE)
 _TWICE = re.compile(_PLACE + r"multiple definition of [`'](.+?)'", re.MULTILINE)
 _TROUBLE = re.compile(r"error[: ]|No board|\bld(\.bfd)?: (?!warning)", re.IGNORECASE)
+_NO_CXX_HEADER = r"fatal error: '?[a-z_]+(: No such file|' file not found)"
 _SHOWN_SYMBOLS = 8
 _SHOWN_LINES = 20
 _ADVICE = (
     (
         r"^(operator |std::|__cxa|__gxx|vtable for __cxx)",
-        "Firmware is linked without the C++ library. Define it in a file of the provider's folder.",
+        "Of the C++ library, firmware has only the headers, new and delete: no exceptions, RTTI or "
+        "streams. Do without it, or define it in a file of the provider's folder.",
     ),
     (
         r"^_?(open|close|read|write|lseek|fstat|isatty|getpid|kill|gettimeofday|getentropy|times)$"
@@ -36,9 +38,12 @@ _HINTS = {
     "docs/providers.md for hard float.",
     r"file in wrong format|file format not recognized|incompatible": "A prebuilt archive must be "
     "built for this board's core.",
-    r"fatal error: '?c(std\w+|string|assert|limits)'?[: ]": "The C++ headers are missing. "
-    "On Debian, install libstdc++-arm-none-eabi-picolibc.",
+    _NO_CXX_HEADER: "The C++ headers are missing. On Debian, install libstdc++-arm-none-eabi-dev.",
 }
+
+
+class LacksCxxHeaders(Unusable):
+    """Debian's Arm GCC comes without them."""
 
 
 def check_fit(linker_output: str, what: str) -> None:
@@ -74,4 +79,5 @@ def explain(output: str) -> str:
 def failure(output: str, what: str, log: Path) -> Unusable:
     check_fit(output, what)
     log.write_text(output, "utf-8")
-    return Unusable(f"building {what} failed:\n{explain(output)}\nThe whole log is {log}")
+    kind = LacksCxxHeaders if re.search(_NO_CXX_HEADER, output) else Unusable
+    return kind(f"building {what} failed:\n{explain(output)}\nThe whole log is {log}")

@@ -9,11 +9,23 @@ from cipherbench.errors import Unusable
 from cipherbench.firmware import sdk
 
 ARM_GCC = sdk.PACKAGED["arm"].need
+ARM_CXX = system.Need(
+    "the C++ headers of Arm GCC",
+    lambda: not system.capture(["arm-none-eabi-g++", "-E", "-xc++", "-includenew", "-"]).returncode,
+    "libstdc++-arm-none-eabi-dev",
+    ARM_GCC.macos,
+    ARM_GCC.windows,
+)
 
 
 def needs(architecture: str = "arm") -> list[system.Need]:
     packaged = sdk.PACKAGED.get(architecture)
     return [packaged.need] if packaged and not sdk.find(architecture) else []
+
+
+def cxx_needs(architecture: str) -> list[system.Need]:
+    """Return the standard C++ headers, if the compiler is one that comes without them."""
+    return [ARM_CXX] if needs(architecture) == [ARM_GCC] else []
 
 
 @functools.cache

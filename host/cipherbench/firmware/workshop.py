@@ -14,13 +14,14 @@ import msgspec
 from cipherbench import cache, system
 from cipherbench.catalogue.libraries import buildable_path, matches
 from cipherbench.errors import Unusable
-from cipherbench.firmware import arguments, commands, diagnosis, inputs, selection
+from cipherbench.firmware import arguments, commands, diagnosis, inputs, selection, toolchain
 from cipherbench.firmware.commands import Source
 from cipherbench.firmware.inputs import Stamp
 from cipherbench.firmware.records import Image, Unit
 from cipherbench.firmware.runtimes import APP, Tools
 from cipherbench.firmware.selection import Choice
 
+_KCONFIG = "zephyr/.config"
 _CMAKE_API = ".cmake/api/v1"
 _MACRO = re.compile(r"^#define (\w+)(.*)$", re.MULTILINE)
 
@@ -122,7 +123,14 @@ class Workshop:
         return done.stdout
 
     def _ninja(self, target: str, what: str) -> None:
-        self._step(["ninja", "-C", self.folder, "-d", "keepdepfile", target], what)
+        command: system.Command = ["ninja", "-C", self.folder, "-d", "keepdepfile", target]
+        try:
+            self._step(command, what)
+        except diagnosis.LacksCxxHeaders:
+            if not (needs := toolchain.cxx_needs(self.tools.recipe.board.architecture)):
+                raise
+            system.ensure(*needs)
+            self._step(command, what)
 
     def _configure(self, text: str, what: str) -> None:
         if self._ledger.selection == text:
@@ -132,8 +140,13 @@ class Workshop:
         (self.folder / _CMAKE_API / "query" / "cmakeFiles-v1").touch()
         (file := self.folder / "selection.cmake").write_text(text, "utf-8")
         ours = (f"-DCIPHERBENCH_SELECTION={file.as_posix()}", "-DCMAKE_SUPPRESS_REGENERATION=ON")
-        output = self._step(self.tools.configure(self.folder, *ours), what)
-        arguments.check_effect(self.tools.recipe.arguments, output, self.folder / "zephyr/.config")
+        try:
+            output = self._step(self.tools.configure(self.folder, *ours), what)
+            arguments.check_effect(self.tools.recipe.arguments, output, self.folder / _KCONFIG)
+        except Unusable:
+            # CMake reports an argument as unused only when it is new to its cache.
+            (self.folder / "CMakeCache.txt").unlink(missing_ok=True)
+            raise
         commands.note(self.folder)
         (reply,) = (self.folder / _CMAKE_API / "reply").glob("cmakeFiles-v1-*.json")
         files = (
@@ -239,7 +252,7 @@ class Workshop:
         ]
         if library.config:
             taken = (self.unit_folder(one.unit) / "product.h").read_text("utf-8")
-            patterns += [name for name, _ in _MACRO.findall(taken)]
+            patterns += re.findall(r"^#ifndef (\w+)", taken, re.MULTILINE)
         macros: dict[str, str] = {}
         for part in ("provider", "library") if patterns else ():
             files = (s for s in own if s.is_of(one.unit, part) and s.path.suffix.lower() != ".s")
