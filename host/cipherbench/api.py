@@ -6,6 +6,7 @@ from cipherbench.errors import Unusable
 from cipherbench.html.page import write as report
 from cipherbench.results import Results, Row
 from cipherbench.workflows.leaks.findings import examine as leaks
+from cipherbench.workflows.profile.profiler import profile
 from cipherbench.workflows.replay import prepare as replay
 from cipherbench.workflows.request import Request
 from cipherbench.workflows.run import Connection, Output, build_only, run
@@ -26,6 +27,7 @@ __all__ = [
     "leaks",
     "load",
     "model_error",
+    "profile",
     "replay",
     "report",
     "run",

@@ -34,7 +34,7 @@ enum cb_model_command {
 	/* Round the calls whose ticks add up to one sample of a row. */
 	CB_MODEL_SAMPLE_BEGINS,
 	CB_MODEL_SAMPLE_ENDS,
-	/* The model writes its own record about those samples to the console, between two lines. */
+	/* Between two lines. The model adds what it knows of those samples to the next row. */
 	CB_MODEL_DESCRIBE,
 };
 

@@ -18,7 +18,18 @@ from cipherbench.errors import EXIT_UNUSABLE, Unusable
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
 
-COMMANDS = ("run", "list", "import", "report", "compare", "cycles", "leaks", "tune", "doctor")
+COMMANDS = (
+    "run",
+    "list",
+    "import",
+    "report",
+    "compare",
+    "cycles",
+    "profile",
+    "leaks",
+    "tune",
+    "doctor",
+)
 EXIT_INTERRUPTED = 130
 _ONLY_READING = ("list", "import", "report", "compare", "doctor")
 

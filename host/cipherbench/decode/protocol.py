@@ -124,6 +124,9 @@ class RowInfo(_OfCase, frozen=True, kw_only=True):
     context: _Count | None = None
     heap: _Count = 0
     engine: bool = False
+    trace: _Hex = ""
+    functions: Annotated[str, msgspec.Meta(pattern=r"^(?:[^:,]+:[0-9]{1,18}(?:,|$))*$")] = ""
+    """The timing model adds these two."""
 
     def __post_init__(self) -> None:
         self.check_sizes(self.size)

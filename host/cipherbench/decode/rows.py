@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Sequence
+from urllib.parse import unquote
 
 from msgspec.structs import replace
 
@@ -84,6 +85,11 @@ def pooled(first: Row, later: Row, target: Target) -> Row:
     return replace(first, ticks=ticks, empty_ticks=empty, samples=samples)
 
 
+def _functions(listed: str) -> dict[str, int]:
+    pairs = (entry.split(":") for entry in listed.split(",") if entry)
+    return {unquote(name): int(cycles) for name, cycles in pairs}
+
+
 def convert(info: RowInfo, target: Target, image: str) -> Row | Skip:
     if info.status == "skipped":
         return Skip(case=info.case, size=info.size, reason=_why(info))
@@ -122,4 +128,6 @@ def convert(info: RowInfo, target: Target, image: str) -> Row | Skip:
         heap_bytes=info.heap,
         engine=info.engine,
         overhead_only=info.engine and no_latency,
+        functions=_functions(info.functions),
+        trace=info.trace,
     )

@@ -155,7 +155,7 @@ def _with_key_setup(results: Results) -> Table:
     return table
 
 
-def _heading(results: Results) -> Iterator[str]:
+def heading(results: Results) -> Iterator[str]:
     yield ", ".join(filter(None, (wording.place(results), results.target.memory)))
     yield from dict.fromkeys(f"{wording.build(image)}, {image.libc}" for image in results.images)
     libraries = (library for image in results.images for library in image.libraries)
@@ -235,7 +235,7 @@ def show(results: Results, answers: Sequence[str] = ()) -> None:
             wrapped = textwrap.fill(printable(line), out.width, subsequent_indent="  ")
             out.print(wrapped, style=style)
 
-    prose(_heading(results))
+    prose(heading(results))
     sizes = sorted({row.size for row in results.rows} - {0})
     with_setkey = any(row.size == 0 for row in results.rows)
     for start in range(0, max(len(sizes), with_setkey), SIZES_IN_A_TABLE):

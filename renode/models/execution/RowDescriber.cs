@@ -1,10 +1,9 @@
 // Gives each row its cycles by function, and a fingerprint of what ran that no address enters.
-// They follow the row on the console as a `model` record: see docs/protocol.md.
+// They are added to the row's record on its way to the host: see docs/protocol.md.
 namespace Antmicro.Renode.Peripherals.Cipherbench
 {
     using System;
     using System.Collections.Generic;
-    using System.Linq;
     using System.Runtime.CompilerServices;
     using System.Text;
 
@@ -43,31 +42,25 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             data = kinds;
         }
 
-        // Returns the record that is to follow this line of the console, if any.
-        public string RecordAfter(ReadOnlySpan<byte> line)
+        // Returns a line of the console, with two more fields if it is the record of the row described.
+        public string Amend(string line)
         {
-            var words = described == null ? Array.Empty<string>() : Encoding.Latin1.GetString(line).Split(' ');
-            if(words.Length < 4 || words[3] != "row")
+            var words = line.TrimEnd().Split(' ');
+            var record = string.Join(' ', words[..^1]);
+            if(words.Length < 5 || words[3] != "row" || words[^1] != $"#{Crc32(record):x8}")
             {
-                return null;
+                return line;
             }
-            var empty = words.Where(word => word.StartsWith("empty=")).Select(word => long.Parse(word["empty=".Length..])).FirstOrDefault();
-            // The harness runs first, so this takes off its cycles, and those of an empty function's return.
-            var owed = described.Calls * empty;
-            var functions = new List<string>();
-            foreach(var (function, cycles) in described.Functions)
+            var empty = Array.Find(words, word => word.StartsWith("empty=", StringComparison.Ordinal));
+            if(Array.IndexOf(words, "status=ok") >= 0)
             {
-                var taken = Math.Min(owed, cycles);
-                owed -= taken;
-                if(cycles > taken)
-                {
-                    functions.Add($"{Uri.EscapeDataString(function.Name)}:{cycles - taken}");
-                }
+                record += $" trace={trace:x16} functions={Functions(described.Calls * long.Parse(empty?["empty=".Length..] ?? "0"))}";
             }
             described = null;
-            var record = $"CB1 {words[1]} 0 model row={words[2]} trace={trace:x16} functions={string.Join(",", functions)}";
-            return $"{record} #{Crc32(record):x8}\r\n";
+            return $"{record} #{Crc32(record):x8}{line[line.TrimEnd().Length..]}";
         }
+
+        public bool AwaitsRow => described != null;
 
         public bool WantsEachInstruction => false;
 
@@ -94,10 +87,32 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         {
             described = median;
             trace = 0;
-            foreach(var each in Samples.Select(sample => sample.Trace).Distinct())
+            var seen = new HashSet<ulong>();
+            foreach(var each in Samples)
             {
-                trace = Hash.Mix(Hash.Add(trace, each));
+                trace = seen.Add(each.Trace) ? Hash.Mix(Hash.Add(trace, each.Trace)) : trace;
             }
+        }
+
+        // The harness runs first, so this takes off its cycles, and those of an empty function's return.
+        private string Functions(long overhead)
+        {
+            var (text, others) = (new StringBuilder(), 0L);
+            foreach(var (function, cycles) in described.Functions)
+            {
+                var own = cycles - Math.Min(overhead, cycles);
+                overhead -= cycles - own;
+                var entry = $"{Uri.EscapeDataString(function.Name)}:{own},";
+                if(own > 0 && text.Length + entry.Length <= MostLetters)
+                {
+                    text.Append(entry);
+                }
+                else
+                {
+                    others += own;
+                }
+            }
+            return others > 0 ? $"{text}(others):{others}" : text.ToString().TrimEnd(',');
         }
 
         // zlib's. .NET has it only in a package that Renode lacks.
@@ -123,5 +138,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         private readonly ExecutionTracker tracker;
         private readonly List<Function> pending = new List<Function>();
+
+        private const int MostLetters = 3000;
     }
 }

@@ -1,6 +1,5 @@
 // The connection to the cipherbench host: the console UART's bytes, and Renode's lifeline.
 using System;
-using System.Collections.Generic;
 using System.Diagnostics;
 using System.Linq;
 using System.Net;
@@ -66,11 +65,15 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         private static void Relay(byte value)
         {
-            Queue(value);
-            line.Add(value);
+            if(describer?.AwaitsRow != true)
+            {
+                Queue(value);
+                return;
+            }
+            line.Append((char)value);
             if(value == '\n')
             {
-                Array.ForEach(Encoding.ASCII.GetBytes(describer?.RecordAfter(line.ToArray()) ?? ""), Queue);
+                Array.ForEach(Encoding.Latin1.GetBytes(describer.Amend(line.ToString())), Queue);
                 line.Clear();
             }
         }
@@ -130,7 +133,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         private static volatile UART.IUART stockConsole;
         private static RowDescriber describer;
         private static int outputCount;
-        private static readonly List<byte> line = new List<byte>();
+        private static readonly StringBuilder line = new StringBuilder();
         private static readonly byte[] output = new byte[4096];
 
         private const int UnfinishedLineMicroseconds = 10000;

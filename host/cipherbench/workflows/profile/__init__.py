@@ -1,0 +1,1 @@
+"""Where the cycles of one timed call go."""

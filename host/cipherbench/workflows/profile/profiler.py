@@ -1,0 +1,150 @@
+"""Measures one row with every cycle booked, and saves the profile. See docs/profile.md."""
+
+import tempfile
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from cipherbench import cache, system
+from cipherbench.bench import emulators, renode
+from cipherbench.cases import Case
+from cipherbench.catalogue import boards
+from cipherbench.decode import implementations
+from cipherbench.errors import Unusable
+from cipherbench.firmware import build
+from cipherbench.results import Results, Row
+from cipherbench.workflows import recorder, runner, targets
+from cipherbench.workflows.debug_info import DebugInfo, Place
+from cipherbench.workflows.profile import formats, tally
+from cipherbench.workflows.profile.tally import CAUSES, Cost, Frame, Function, Line
+from cipherbench.workflows.request import Job, Request, resolve
+from cipherbench.workflows.run import Output
+
+DEFAULT_SIZE_BYTES = 1024
+JSON_NAME = "profile.json"
+CALLGRIND_NAME = "callgrind.out.cipherbench"
+SPEEDSCOPE_NAME = "profile.speedscope.json"
+
+
+class Profile(msgspec.Struct, frozen=True, kw_only=True):
+    """Each of `causes`, `functions` and `lines` adds up to `cycles`."""
+
+    case: str
+    size: int
+    board: str
+    runtime: str
+    cycles: int
+    causes: dict[str, int]
+    functions: list[Function]
+    lines: list[Line]
+
+    def as_json(self) -> bytes:
+        return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
+
+
+@dataclass(frozen=True)
+class Profiled:
+    results: Results
+    """With the one row."""
+    profile: Profile | None
+    """None if the row has no figure, as when its output was wrong."""
+    folder: Path
+
+
+class _Booked(msgspec.Struct, frozen=True):
+    """What renode/models/profile/Profiler.cs writes."""
+
+    frames: list[tuple[int, int, int]]
+    """The caller's place in this list or -1, the address of the call, and of the entry."""
+    costs: list[tuple[int, int, int, list[int]]]
+    """The frame, the address, how often the frame began there, and cycles by cause."""
+
+
+def _job(case: str, size_bytes: int, request: Request) -> Job:
+    try:
+        Case.parse(case)
+    except ValueError as error:
+        raise Unusable(f"{error}. `cipherbench list` shows them all.") from None
+    board = boards.named(request.board, boards.users(request.board_dirs))
+    targets.require_model(board, "a profile is made")
+    job = resolve(msgspec.structs.replace(request, only=(case,), sizes=(size_bytes,), suite=None))
+    if not job.whole.groups:
+        raise Unusable(f"{case} cannot be run: {job.whole.skipped[0].reason}")
+    return job
+
+
+def _costs(booked: _Booked, debug: DebugInfo) -> list[Cost]:
+    frames: list[Frame] = []
+    for caller, called_at, entry in booked.frames:
+        name = debug.symbol_at(entry) or "(no symbol)"
+        frames.append(Frame(name, entry, frames[caller] if caller >= 0 else None, called_at))
+    return [
+        Cost(frames[frame], pc, entries, Counter(dict(zip(CAUSES, cycles, strict=True))))
+        for frame, pc, entries, cycles in booked.costs
+    ]
+
+
+def _measure(job: Job, image: build.Image) -> tuple[Results, bytes]:
+    with tempfile.TemporaryDirectory(prefix="cipherbench-") as folder:
+        answer = Path(folder, "booked.json")
+        answer.touch()
+        watch = f"timing Profile {renode.quoted(answer)}"
+        bench = emulators.bench(job.recipe.board, image.elf, [watch])
+        results = runner.measure(job.whole, [image], lambda _: bench, Path(folder), resumable=False)
+        if not results.rows:
+            raise Unusable(f"{results.skipped[0].case} cannot be run: {results.skipped[0].reason}")
+        return results, answer.read_bytes()
+
+
+def _profile(job: Job, row: Row, costs: Sequence[Cost], places: Mapping[int, Place]) -> Profile:
+    causes = tally.by_cause(costs)
+    if (cycles := sum(causes.values())) != row.median:
+        raise Unusable(
+            f"the model booked {cycles} cycles, and the row's figure is {row.median}. "
+            "This is a fault in cipherbench. Please report it."
+        )
+    return Profile(
+        case=row.case, size=row.size, board=job.recipe.board.name, runtime=job.recipe.runtime,
+        cycles=cycles, causes=causes, functions=tally.by_function(costs),
+        lines=tally.by_line(costs, places),
+    )  # fmt: skip
+
+
+def profile(
+    case: str,
+    size_bytes: int = DEFAULT_SIZE_BYTES,
+    request: Request | None = None,
+    output: Output | None = None,
+) -> Profiled:
+    """Profile one case, in the image that `run` builds for it alone.
+
+    `request` gives the board, the build and the lengths; its cases and sizes are not used.
+    """
+    job, output = _job(case, size_bytes, request or Request()), output or Output()
+    recipe, work = job.recipe, job.whole
+    names = (JSON_NAME, CALLGRIND_NAME, SPEEDSCOPE_NAME)
+    with recorder.claim(output.path, output.overwrite, names) as folder:
+        system.ensure(*build.needs(recipe), *implementations.needs(work.cases))
+        with build.images(recipe, work.libraries, work.cases, [case]) as images:
+            (image,) = (each for each in images if each.contents.holds(work.cases[0]))
+            results, booked = _measure(job, image)
+            (row,) = results.rows
+            if row.median is None:
+                return Profiled(results, None, folder)
+            debug = DebugInfo(recipe, image)
+            costs = _costs(msgspec.json.decode(booked, type=_Booked), debug)
+            places = debug.places(cost.pc for cost in costs)
+        costs = tally.without_overhead(costs, row.calls * row.empty_ticks)
+        made = _profile(job, row, costs, places)
+        title = f"{case}, {row.size} bytes" if row.size else case
+        files = (
+            made.as_json(),
+            formats.callgrind(title, costs, places).encode(),
+            formats.speedscope(title, costs, places),
+        )
+        for name, content in zip(names, files, strict=True):
+            cache.write_whole(folder / name, content)
+    return Profiled(results, made, folder)
