@@ -11,6 +11,8 @@ from cipherbench.workflows.replay import prepare as replay
 from cipherbench.workflows.request import Request
 from cipherbench.workflows.run import Connection, Output, build_only, run
 from cipherbench.workflows.stored import compare, import_log, load, model_error
+from cipherbench.workflows.tune.request import Request as TuneRequest
+from cipherbench.workflows.tune.tuner import tune
 
 __all__ = [
     "Connection",
@@ -19,6 +21,7 @@ __all__ = [
     "Request",
     "Results",
     "Row",
+    "TuneRequest",
     "Unusable",
     "answers",
     "build_only",
@@ -31,4 +34,5 @@ __all__ = [
     "replay",
     "report",
     "run",
+    "tune",
 ]

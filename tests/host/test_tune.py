@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import statistics
 import subprocess
 
 import pytest
@@ -11,14 +12,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cipherbench import system
+from cipherbench.analysis import licences
+from cipherbench.analysis.memory import Memory
 from cipherbench.bench import renode
 from cipherbench.cases import Case, Shape
 from cipherbench.catalogue import boards
 from cipherbench.catalogue import libraries as catalogue
 from cipherbench.firmware import toolchain, tuning, workspace
-from cipherbench.workflows.tune import search, variants
-from cipherbench.workflows.tune import tuner as tune
-from cipherbench.workflows.tune.variants import Figures, Request, Trial
+from cipherbench.workflows.tune import request, search, tuner, variants
+from cipherbench.workflows.tune.variants import Figures, Goal, Trial
 from conftest import ROOT
 
 LIBRARIES = {library.name: library for library in catalogue.built_in()}
@@ -29,13 +31,17 @@ CHOICES = [(index, choice) for index, axis in enumerate(SPACE.axes) for choice i
 EFFECTS = st.tuples(*[st.tuples(st.integers(0, 9999), st.integers(0, 9999))] * len(CHOICES))
 
 
-def searched(figures_of, request):
+def figures(median, flash=0):
+    return Figures((median,), Memory(flash, 0, 0, 0, 0))
+
+
+def searched(figures_of, goal, spaces=(SPACE,)):
     trials = {}
-    pending = search.first_round([SPACE], request)
-    for _ in range(1 + tune.LATER_ROUNDS):
+    pending = search.first_round(spaces, goal)
+    for _ in range(1 + tuner.LATER_ROUNDS):
         trials |= {variant: Trial(variant, figures_of(variant)) for variant in pending}
-        pending = search.next_round([SPACE], trials, request)
-    return search.ranked(trials.values(), request)[0][1], len(trials)
+        pending = search.next_round(spaces, trials, goal)
+    return search.ranked(trials.values(), goal)[0][1], trials
 
 
 @settings(max_examples=40)
@@ -45,21 +51,45 @@ def test_where_effects_add_up_the_search_finds_what_trying_everything_finds(effe
 
     def figures_of(variant):
         median, flash = map(sum, zip(*map(by_choice.get, enumerate(variant.choices)), strict=True))
-        return Figures(1 + median, flash, 0, 0, 0, 0)
+        return figures(1 + median, flash)
 
-    found, tried = searched(figures_of, Request(16, Shape(), max_flash))
-    best, every = searched(figures_of, Request(16, Shape(), max_flash, exhaustive=True))
+    found, tried = searched(figures_of, Goal((16,), Shape(), max_flash))
+    best, every = searched(figures_of, Goal((16,), Shape(), max_flash, exhaustive=True))
     assert found == best
-    assert tried < every / 2
+    assert len(tried) < len(every) / 2
+
+
+@pytest.mark.parametrize(("max_flash", "median"), [(None, 100), (500, 900)])
+def test_a_slow_provider_is_tuned_only_when_the_budget_gives_it_a_chance(max_flash, median):
+    slow = variants.space(LIBRARIES["wolfcrypt"], Case.parse("wolfcrypt/aes-128/gcm/encrypt"))
+
+    def figures_of(variant):
+        if variant.case == SPACE.case:
+            return figures(100, 9000)
+        return figures(900, 400 if "GCM_SMALL" in variant.macros else 5000)
+
+    found, tried = searched(figures_of, Goal((16,), Shape(), max_flash), (SPACE, slow))
+    assert found.median == median
+    assert (sum(variant.case == slow.case for variant in tried) == 1) == (max_flash is None)
+
+
+def test_aead_means_every_authenticated_algorithm_that_takes_the_lengths():
+    who = request.field(
+        request.Request(algorithm="aead", runtime="bare", tag=8, only=("mbedtls/*",))
+    )
+    names = {space.case.algorithm for space in who.spaces}
+    assert {"aes-128/gcm", "aes-128/ccm", "aria-128/gcm"} <= names and "aes-256/gcm" not in names
+    assert all(space.case.authenticated for space in who.spaces)
+    assert str(who.baseline.case) == "mbedtls/aes-128/gcm/encrypt"
 
 
 def test_a_build_with_an_objection_never_wins():
     fast, slow, *_ = SPACE
     trials = [
-        Trial(fast, Figures(1, 1, 0, 0, 0, 0), "this emulator gives its engine no latency"),
-        Trial(slow, Figures(9, 9, 0, 0, 0, 0)),
+        Trial(fast, figures(1, 1), "this emulator gives its engine no latency"),
+        Trial(slow, figures(9, 9)),
     ]
-    assert [trial.variant for trial, _ in search.ranked(trials, Request(16, Shape()))] == [slow]
+    assert [trial.variant for trial, _ in search.ranked(trials, Goal((16,), Shape()))] == [slow]
 
 
 def test_every_rule_of_ours_covers_a_case_and_only_gnu_licences_are_copyleft():
@@ -67,7 +97,7 @@ def test_every_rule_of_ours_covers_a_case_and_only_gnu_licences_are_copyleft():
         read = tuning.read(library)
         assert all(any(map(rule.covers, library.cases)) for rule in read.narrow + read.setting)
     bare = [each for each in LIBRARIES.values() if "bare" in each.manifest.runtimes]
-    copyleft = {each.name for each in bare if tune.is_copyleft(each.manifest.licence)}
+    copyleft = {each.name for each in bare if licences.is_copyleft(each.licence)}
     assert copyleft == {"nettle", "wolfcrypt", "wolfcrypt-asm"}
 
 
@@ -119,13 +149,26 @@ def test_when_nothing_fits_it_names_the_closest_and_writes_nothing(cli):
     assert not (done.folder / "out").exists()
 
 
-def test_constant_time_passes_over_faster_tables(cli):
-    arguments = ("aes-128/ctr", "--runtime=bare", "--op=decrypt", "--size=256", "--json")
-    done = cli("tune", *arguments, "--only=bearssl-[bc]*", "--constant-time", status=0)
-    answer = json.loads(done.out)
-    assert answer["best"]["case"] == "bearssl-ct/aes-128/ctr/decrypt"
-    assert answer["best"]["leaks"] == "none-seen" and answer["baseline"]["leaks"] == "address"
+def test_constant_time_allows_tables_on_a_chip_with_no_data_cache_unless_it_is_strict(cli):
+    arguments = ("tune", "aes-128/ctr", "--runtime=bare", "--op=decrypt", "--size=16,256")
+    arguments += ("--only=bearssl-[bc]*",)
+    answer = json.loads(cli(*arguments, "--strict-constant-time", "--json", status=0).out)
+    best = answer["best"]
+    assert best["case"] == "bearssl-ct/aes-128/ctr/decrypt"
+    assert best["leaks"] == "none-seen" and answer["baseline"]["leaks"] == "address"
     assert answer["left_out"] == {"the verdict of `leaks` is address": ["bearssl-big"]}
+    assert answer["sizes"] == [16, 256]
+    assert best["median"] == pytest.approx(statistics.geometric_mean(best["medians"]))
+
+    out = cli(*arguments, "--constant-time", status=0).out
+    assert "Best: bearssl-big" in out and "Constant time means on this board" in out
+    assert "br_aes_big_ctr_run(" in out
+
+
+def test_an_engine_that_is_left_out_still_shows_its_figure(cli):
+    arguments = ("tune", "aes-128/ecb", "--runtime=bare", "--size=16", "--only=nrf-ecb/*")
+    out = cli(*arguments, "--constant-time", status=1).out
+    assert re.search(r"left out +nrf-ecb at -O\w +[0-9]", out) and "not-observable" in out
 
 
 def test_a_providers_own_settings_are_searched_and_a_wrong_build_never_wins(cli, tmp_path):
@@ -144,6 +187,7 @@ def test_a_providers_own_settings_are_searched_and_a_wrong_build_never_wins(cli,
     assert answer["unit"] == "instructions" and answer["best"]["settings"] == ["all"]
     ((reason, names),) = answer["left_out"].items()
     assert reason.startswith("wrong: known answer") and names == ["my-aes (-O2, few)"]
+    assert "cb_offer_my_aes_AES_ECB.crypt(" in answer["example"]
 
 
 @pytest.mark.skipif(not workspace.current(), reason="it needs a west workspace")

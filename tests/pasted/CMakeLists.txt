@@ -5,4 +5,4 @@ find_package(Zephyr REQUIRED HINTS $ENV{ZEPHYR_BASE})
 project(pasted)
 
 include(${TUNED}/tuned.cmake)
-target_sources(app PRIVATE main.c)
+target_sources(app PRIVATE main.c ${TUNED}/example.c)

@@ -51,3 +51,8 @@ def short(expression: str) -> str:
     choices = re.split(r"\s+OR\s+|,\s+or\s+", expression)
     name = next(filter(is_permissive, choices), choices[0])
     return re.sub(r"-only\b", "", name.replace("-or-later", "+").replace("LicenseRef-", ""))
+
+
+def is_copyleft(expression: str) -> bool:
+    """Whether each alternative is one of the GNU licences."""
+    return all("GPL" in alternative for alternative in expression.split(" OR "))

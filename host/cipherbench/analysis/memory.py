@@ -1,7 +1,7 @@
 """The one definition of RAM: static data, context, stack and heap together."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
 from cipherbench.results import Footprint, Results, Row, RowKey
 
@@ -38,6 +38,11 @@ def peak(figures: Sequence[int | None]) -> int | None:
     """Return the largest figure, which is unknown if any is."""
     known = [figure for figure in figures if figure is not None]
     return max(known) if known and len(known) == len(figures) else None
+
+
+def most(needs: Sequence[Memory]) -> Memory:
+    """Return what serves each of several rows of one case."""
+    return Memory(*(peak(figures) for figures in zip(*map(astuple, needs), strict=True)))
 
 
 def by_row(results: Results) -> dict[RowKey, Memory]:

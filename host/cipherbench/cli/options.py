@@ -101,11 +101,12 @@ source = click.option(
     "--source", "trees", multiple=True, metavar="LIBRARY=DIR",
     help="Build a library from your own tree. May repeat.",
 )  # fmt: skip
+release = click.option(
+    "--release", "releases", multiple=True, metavar="LIBRARY=VERSION",
+    help="Build this release of a library. Give two, as in wolfcrypt=5.7,5.9, to compare them.",
+)  # fmt: skip
 product = _together(
-    click.option(
-        "--release", "releases", multiple=True, metavar="LIBRARY=VERSION",
-        help="Build this release of a library. Give two, as in wolfcrypt=5.7,5.9, to compare them.",
-    ),
+    release,
     click.option(
         "--config", "configs", multiple=True, metavar="[LIBRARY=]FILE",
         help="Your product's configuration header for a library, or its prj.conf. May repeat.",

@@ -183,11 +183,15 @@ class Kit:
         ]
 
     def link(
-        self, inputs: Sequence[Path], roots: Collection[str], library: Library | None
+        self,
+        inputs: Sequence[Path],
+        roots: Collection[str],
+        library: Library | None,
+        whole: bool = True,
     ) -> Linked:
         """Link what the roots need onto the runtime, without the engine.
 
-        An input takes the place of its namesakes in later ones.
+        An input takes the place of its namesakes in later ones. Unless `whole`, symbols may lack.
         """
         scratch = self.scratch()
         elf, listing = scratch / "linked.elf", scratch / "linked.map"
@@ -196,7 +200,7 @@ class Kit:
             self._stubs, *(f"-u{root}" for root in roots), "-o", elf, "-s",
             "-Wl,--allow-multiple-definition", "-Xlinker", f"-Map={listing}",
             # With no library, an interrupt table may still name a crypto driver's handler.
-            *(() if inputs else ("-Wl,--unresolved-symbols=ignore-all",)),
+            *(() if inputs and whole else ("-Wl,--unresolved-symbols=ignore-all",)),
         ]  # fmt: skip
         self._run(command, "linking")
         text = listing.read_text("utf-8", "replace").partition("Linker script and memory map")[2]

@@ -14,7 +14,7 @@ from cipherbench.catalogue.offers import RELEASE_MARK
 _Macro = Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z_]\w*(=[\w.+-]+)?\Z")]
 
 
-class _Rule(entries.Entry, frozen=True, kw_only=True):
+class Rule(entries.Entry, frozen=True, kw_only=True):
     cases: tuple[str, ...] = ("*",)
     """Patterns over case ids."""
 
@@ -22,21 +22,25 @@ class _Rule(entries.Entry, frozen=True, kw_only=True):
         return matches(f"{plain_name(case)}/{case.algorithm}/{case.op}", self.cases)
 
 
-class Narrowing(_Rule, frozen=True, kw_only=True):
+class Narrowing(Rule, frozen=True, kw_only=True):
     """Files that bring in every configured cipher or mode, and so are compiled for each case."""
 
     files: tuple[str, ...]
 
 
-class Setting(_Rule, frozen=True, kw_only=True):
+class Setting(Rule, frozen=True, kw_only=True):
     choices: Annotated[dict[str, tuple[_Macro, ...]], msgspec.Meta(min_length=1, max_length=16)]
     """The macros of each, by its description. The first is the default."""
+    fastest: str | None = None
+    """The choice that is expected to be fastest. The search starts from it."""
     constant_time: tuple[str, ...] = ()
-    """If any are named, --constant-time tries only these choices."""
+    """If any are named, --strict-constant-time tries only these choices."""
 
     def __post_init__(self) -> None:
         if unknown := set(self.constant_time) - self.choices.keys():
             raise ValueError(f"constant_time names {min(unknown)!r}, which is not a choice")
+        if self.fastest not in (None, *self.choices):
+            raise ValueError(f"fastest names {self.fastest!r}, which is not a choice")
 
 
 class Tuning(entries.Entry, frozen=True, kw_only=True):

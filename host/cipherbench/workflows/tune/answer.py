@@ -1,39 +1,43 @@
-"""The outcome of a search, as the document that `--json` prints and as text."""
+"""The outcome of a search, as the document that `--json` prints."""
 
-import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import msgspec
 
-from cipherbench.analysis import wording
-from cipherbench.cases import UNFIT_FOR_NEW_DESIGNS, Case
-from cipherbench.console import printable
+from cipherbench.analysis import leads, wording
+from cipherbench.cases import Case
 from cipherbench.results import Results, Target
-from cipherbench.terminal import table
 from cipherbench.workflows.tune import search
-from cipherbench.workflows.tune.variants import Figures, Request, Trial, Variant
-
-_OVER_MARK = "*"
+from cipherbench.workflows.tune.request import Field
+from cipherbench.workflows.tune.variants import ConstantTime, Figures, Goal, Trial, Variant
 
 
 class Build(msgspec.Struct, frozen=True, kw_only=True):
     """One verified build. docs/tune.md describes the fields."""
 
-    role: str
+    role: str = ""
     case: str
     median: float
+    medians: list[float]
+    microseconds: float | None
+    key_setup: float | None
     flash: int
-    ram: int
-    static_ram: int
-    context: int
-    stack: int
-    heap: int
+    ram: int | None
+    static_ram: int | None
+    context: int | None
+    stack: int | None
+    heap: int | None
     fits: bool
     level: str
     settings: list[str]
     macros: list[str]
     licence: str
     leaks: str | None
+    engine: bool
+    objection: str
+
+    def playing(self, role: str) -> "Build":
+        return msgspec.structs.replace(self, role=role)
 
 
 class Answer(msgspec.Struct, frozen=True, kw_only=True):
@@ -42,45 +46,62 @@ class Answer(msgspec.Struct, frozen=True, kw_only=True):
     compiler: str
     clock: str
     unit: str
+    algorithms: list[str]
+    op: str
     size: int
+    sizes: list[int]
     aad: int
     tag: int
     nonce: int
     max_flash: int | None
     max_ram: int | None
+    constant_time: ConstantTime | None
     baseline: Build | None
     best: Build | None
     closest: Build | None
+    level_with: list[Build]
+    best_by_size: list[Build]
     runners_up: list[Build]
+    engines_left_out: list[Build]
     left_out: dict[str, list[str]]
     tried: int
     builds: list[Build]
     files: list[str] = []
+    example: str = ""
 
 
-def _build(role: str, trial: Trial, figures: Figures, request: Request) -> Build:
-    variant = trial.variant
+def _build(trial: Trial, figures: Figures, goal: Goal, target: Target) -> Build:
+    variant, needs = trial.variant, figures.memory
     return Build(
-        role=role, case=str(variant.case), median=figures.median, flash=figures.flash_bytes,
-        ram=figures.ram_bytes, static_ram=figures.static_bytes, context=figures.context_bytes,
-        stack=figures.stack_bytes, heap=figures.heap_bytes,
-        fits=not request.excess(figures.flash_bytes, figures.ram_bytes), level=variant.level,
-        settings=variant.settings, macros=variant.macros,
-        licence=variant.library.manifest.licence, leaks=trial.verdict,
+        case=str(variant.case), median=figures.median, medians=list(figures.medians),
+        microseconds=wording.microseconds(figures.median, target), key_setup=figures.key_setup,
+        flash=figures.flash_bytes, ram=needs.ram_bytes, static_ram=needs.static_bytes,
+        context=needs.context_bytes, stack=needs.stack_bytes, heap=needs.heap_bytes,
+        fits=not goal.excess(figures.flash_bytes, figures.ram_bytes), level=variant.level,
+        settings=variant.settings, macros=variant.macros, licence=variant.library.licence,
+        leaks=trial.verdict, engine=figures.engine, objection=trial.objection,
     )  # fmt: skip
 
 
-def _runners_up(builds: Sequence[Build]) -> list[Build]:
-    """Return each provider's best, and the extremes. The first build is the winner."""
-    roles = {0: ""}
-    indexes = range(len(builds))
-    fitting = [index for index in indexes if builds[index].fits] or indexes
-    roles.setdefault(min(indexes, key=lambda index: builds[index].median), "fastest")
-    roles.setdefault(min(fitting, key=lambda index: builds[index].flash), "least flash")
-    roles.setdefault(min(fitting, key=lambda index: builds[index].ram), "least RAM")
-    for index in {builds[index].case: index for index in reversed(indexes)}.values():
-        roles.setdefault(index, "runner-up")
-    return [msgspec.structs.replace(builds[i], role=roles[i]) for i in sorted(roles)[1:]]
+def _first_of_each(builds: Sequence[Build], by_algorithm: bool = False) -> list[Build]:
+    first: dict[str, Build] = {}
+    for build in builds:
+        first.setdefault(Case.parse(build.case).algorithm if by_algorithm else build.case, build)
+    return list(first.values())
+
+
+def _runners_up(builds: Sequence[Build], named: Sequence[Build], mixed: bool) -> list[Build]:
+    """Return each provider's or algorithm's best, and the extremes. The first build has won."""
+    fitting = [build for build in builds if build.fits] or builds
+    roles = [
+        ("", builds[0]),
+        ("fastest", min(builds, key=lambda build: build.median)),
+        ("least flash", min(fitting, key=lambda build: build.flash)),
+        ("least RAM", min(fitting, key=lambda build: (build.ram is None, build.ram or 0))),
+        *(("runner-up", build) for build in (*named, *_first_of_each(builds, mixed))),
+    ]
+    role_of = {builds.index(build): role for role, build in reversed(roles)}
+    return [builds[index].playing(role_of[index]) for index in sorted(role_of)[1:]]
 
 
 def _distinct(builds: Sequence[Build]) -> list[Build]:
@@ -91,143 +112,71 @@ def _distinct(builds: Sequence[Build]) -> list[Build]:
     return list(first.values())
 
 
-def _left_out(trials: Mapping[Variant, Trial]) -> dict[str, list[str]]:
+def _left_out(trials: Mapping[Variant, Trial], mixed: bool) -> dict[str, list[str]]:
     """Return whom each objection stopped: a whole provider, or some of its builds."""
     found: dict[str, dict[str, None]] = {}
     for variant, trial in trials.items():
         if trial.objection:
-            kin = [other for other in trials.values() if other.variant.case == variant.case]
-            whole = all(other.objection == trial.objection for other in kin)
-            name = variant.case.provider
-            name += "" if whole else f" ({', '.join([variant.level, *variant.settings])})"
+            case = variant.case
+            kin = [other for other in trials.values() if other.variant.case == case]
+            name = f"{case.provider}/{case.algorithm}" if mixed else case.provider
+            if any(other.objection != trial.objection for other in kin):
+                name += f" ({', '.join([variant.level, *variant.settings])})"
             found.setdefault(trial.objection, {})[name] = None
     return {reason: list(names) for reason, names in found.items()}
 
 
 def make(
-    request: Request,
-    results: Results,
-    trials: Mapping[Variant, Trial],
-    baseline: Trial | None,
-    unasked: Mapping[str, list[str]],
+    who: Field, results: Results, trials: Mapping[Variant, Trial], baseline: Trial | None
 ) -> Answer:
-    ranked = search.ranked(trials.values(), request)
-    builds = _distinct([_build("", *pair, request) for pair in ranked])
-    first = builds[0] if builds else None
-    shape, image = request.shape.of(next(iter(trials)).case), results.images[0]
-    reference = baseline and baseline.figures
+    goal, target, image = who.goal, results.target, results.images[0]
+    builds = _distinct(
+        [_build(*pair, goal, target) for pair in search.ranked(trials.values(), goal)]
+    )
+    fitting = [build for build in builds if build.fits]
+    level = [
+        build
+        for build in _first_of_each(fitting)[1:]
+        if build.median <= fitting[0].median * (1 + leads.margin(target))
+    ]
+    places = range(len(goal.sizes)) if fitting else ()
+    by_size = [min(fitting, key=lambda build: build.medians[place]) for place in places]
+    engines = [
+        _build(trial, trial.figures, goal, target).playing("left out")
+        for trial in trials.values()
+        if trial.figures and trial.figures.engine and trial.objection
+    ]
+    case = Case.parse(builds[0].case) if builds else who.spaces[0].case
+    shape = goal.shape.of(case)
+    left_out = _left_out(trials, who.is_mixed)
+    for reason, names in who.unasked.items():
+        left_out[reason] = [*names, *left_out.get(reason, ())]
     return Answer(
-        board=results.target.board,
+        board=target.board,
         runtime=image.runtime,
         compiler=image.compiler,
-        clock=results.target.clock,
-        unit=results.target.unit,
-        size=request.size_bytes,
+        clock=target.clock,
+        unit=target.unit,
+        algorithms=list(dict.fromkeys(space.case.algorithm for space in who.spaces)),
+        op=case.op,
+        size=goal.sizes[-1],
+        sizes=list(goal.sizes),
         aad=shape.aad,
         tag=shape.tag,
         nonce=shape.nonce,
-        max_flash=request.max_flash_bytes,
-        max_ram=request.max_ram_bytes,
-        baseline=_build("baseline", baseline, reference, request)
-        if baseline and reference
+        max_flash=goal.max_flash_bytes,
+        max_ram=goal.max_ram_bytes,
+        constant_time=goal.constant_time,
+        baseline=_build(baseline, baseline.figures, goal, target).playing("baseline")
+        if baseline and baseline.figures
         else None,
-        best=msgspec.structs.replace(first, role="best") if first and first.fits else None,
-        closest=msgspec.structs.replace(first, role="closest")
-        if first and not first.fits
-        else None,
-        runners_up=_runners_up(builds) if builds else [],
-        left_out={**unasked, **_left_out(trials)},
+        best=fitting[0].playing("best") if fitting else None,
+        closest=builds[0].playing("closest") if builds and not fitting else None,
+        level_with=level,
+        best_by_size=by_size,
+        runners_up=_runners_up(builds, [*level, *by_size], who.is_mixed) if builds else [],
+        engines_left_out=_first_of_each(sorted(engines, key=lambda build: build.median)),
+        left_out=left_out,
         tried=len(trials),
         builds=builds,
     )
-
-
-def _named(build: Build) -> str:
-    return ", ".join([f"{Case.parse(build.case).provider} at {build.level}", *build.settings])
-
-
-def _over(answer: Answer, build: Build) -> str:
-    pairs = (("flash", build.flash, answer.max_flash), ("RAM", build.ram, answer.max_ram))
-    return " and ".join(
-        f"{used - limit:,} bytes more {name}"
-        for name, used, limit in pairs
-        if limit and used > limit
-    )
-
-
-def _listed(answer: Answer) -> list[Build]:
-    return list(filter(None, [answer.best, answer.closest, *answer.runners_up, answer.baseline]))
-
-
-def _marked(used_bytes: int, limit_bytes: int | None) -> str:
-    return _OVER_MARK * (used_bytes > (limit_bytes or used_bytes)) + f"{used_bytes:,}"
-
-
-def _verdict(answer: Answer) -> Iterator[str]:
-    if best := answer.best:
-        yield f"Best: {_named(best)}."
-        yield (
-            f"{wording.figure(best.median)} {answer.clock} {answer.unit} a message"
-            + (
-                f", {answer.baseline.median / best.median:.2f} times as fast as the baseline."
-                if answer.baseline
-                else ". Mbed TLS has no such case, so there is no baseline."
-            )
-        )
-        yield (
-            f"{best.flash:,} bytes of flash and {best.ram:,} of RAM: {best.static_ram:,} static, "
-            f"{best.context:,} context, {best.stack:,} stack and {best.heap:,} heap."
-        )
-        yield f"Licence: {best.licence}."
-    elif closest := answer.closest:
-        yield f"Nothing fits. The closest is {_named(closest)}."
-        yield f"It needs {_over(answer, closest)} than the budget has."
-    else:
-        yield "No build qualifies. The reasons are below."
-
-
-def _notes(answer: Answer, case: Case, target: Target) -> Iterator[str]:
-    yield "RAM is static data, one context, stack and heap. Key setup is not in the times."
-    if answer.baseline:
-        yield "The baseline is Mbed TLS as Zephyr builds it by default."
-    if answer.best and answer.best.leaks:
-        yield "`leaks` saw no branch or address that depends on a secret. That is not a proof."
-    yield from filter(None, [wording.caveat(target)])
-    for part in (case.cipher, case.mode):
-        if reason := UNFIT_FOR_NEW_DESIGNS.get(part):
-            yield f"{part.upper()} is unfit for new designs: {reason}."
-    for reason, names in answer.left_out.items():
-        yield f"Left out {', '.join(names)}: {reason}."
-
-
-def show(answer: Answer, case: Case, target: Target) -> None:
-    out = table.console()
-
-    def write(lines: Iterator[str] | list[str], style: str = "") -> None:
-        for line in lines:
-            out.print(
-                textwrap.fill(printable(line), out.width, subsequent_indent="  "), style=style
-            )
-
-    shape = f" (header {answer.aad}, tag {answer.tag}, nonce {answer.nonce})" * case.authenticated
-    write([
-        f"{case.algorithm}, {case.op}, {wording.size(answer.size)}{shape}",
-        f"{answer.board}, {answer.runtime}, {answer.compiler}: {answer.tried} builds tried",
-        "",
-    ])  # fmt: skip
-    write(_verdict(answer), "bold")
-    if first := answer.best or answer.closest:
-        builds = table.plain_table(["", "build"], [f"{answer.unit}/B", "time", "flash", "RAM"])
-        for build in _listed(answer):
-            builds.add_row(
-                build.role, printable(_named(build)), wording.figure(build.median / answer.size),
-                f"{build.median / first.median:.2f}x",
-                _marked(build.flash, answer.max_flash),
-                _marked(build.ram, answer.max_ram),
-            )  # fmt: skip
-        out.print()
-        out.print(builds, soft_wrap=False)
-    out.print()
-    if not all(build.fits for build in _listed(answer)):
-        write([f"{_OVER_MARK} Over the budget."], "dim")
-    write(_notes(answer, case, target), "dim")

@@ -2,6 +2,7 @@
 
 import random
 import re
+import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,11 +10,11 @@ from pathlib import Path
 import msgspec
 
 from cipherbench import cache, system
-from cipherbench.catalogue.libraries import Library
+from cipherbench.catalogue.libraries import matches
 from cipherbench.catalogue.offers import offer_name
-from cipherbench.firmware import build, callers, footprint
+from cipherbench.firmware import build, callers, footprint, tuning
 from cipherbench.firmware.commands import Source
-from cipherbench.firmware.relink import Kit, Linked
+from cipherbench.firmware.relink import Kit
 from cipherbench.results import Footprint
 from cipherbench.workflows.tune.variants import Variant
 
@@ -29,9 +30,11 @@ class Part(msgspec.Struct, frozen=True):
     """The object, whose only global symbol is its offer."""
     footprint: Footprint
     sources: tuple[str, ...]
-    """The files that it needs in either direction."""
+    """The files that it needs in either direction, besides the one that has its offer."""
     layout: tuple[str, ...]
     """The code that its case runs, in order, as a linker script names it."""
+    objects: tuple[str, ...]
+    """Of the provider's file, and then of `sources`."""
 
 
 def _suffix(variant: Variant) -> str:
@@ -54,34 +57,54 @@ class Assembler:
         file = self._kit.folder / f"variants-{stamp}" / f"variant{_suffix(variant)}.json"
         if not file.exists():
             file.parent.mkdir(exist_ok=True)
-            part = self._build(variant, file.with_suffix(".sealed.o"))
-            cache.write_whole(file, msgspec.json.encode(part))
+            make = self._shuffled if variant.shuffle else self._build
+            cache.write_whole(file, msgspec.json.encode(make(variant, file.with_suffix(".o"))))
         return msgspec.json.decode(file.read_bytes(), type=Part)
 
-    def _taken(self, library: Library, linked: Linked) -> list[Source]:
-        """Return the library's files that a link took from the image's own archives."""
-        files = {re.split(r"[/\\]", file)[-1] for file, _ in linked.kept}
-        sources = self._kit.of_library(library)
-        return [s for s in sources if f"lib{s.target}.a({s.built.name})" in files]
+    def needed_by(
+        self, variant: Variant, code: Sequence[Path], roots: Sequence[str]
+    ) -> dict[Source, Path]:
+        """Return the files that some code needs, each with its object as the variant builds it.
 
-    def _build(self, variant: Variant, sealed: Path) -> Part:
+        A link takes what is still lacking from the image's own objects, and so names it. Those
+        have every cipher and mode, so the files that bring in the others are narrowed first.
+        """
+        kit, library = self._kit, variant.library
+        offering = callers.offering(kit, library, variant.case)
+        beside = [source for source in kit.of_provider(library) if source != offering]
+        rules = [rule for rule in tuning.read(library).narrow if rule.covers(variant.case)]
+        hubs = [file for rule in rules for file in rule.files]
+        narrowed = (source for source in kit.of_library(library) if matches(source.path.name, hubs))
+        objects = {source: kit.recompile(source, variant.flags) for source in narrowed}
+        while True:
+            lacking = [source.built for source in beside if source not in objects]
+            inputs = [*code, *objects.values(), *lacking, *kit.archives(library)]
+            linked = kit.link(inputs, roots, library, whole=False)
+            kept = {Path(file).as_posix() for file, _ in linked.kept}
+            members = {file.rpartition("/")[2] for file in kept}
+            needed = [source for source in beside if source.built.as_posix() in kept]
+            needed += [
+                source
+                for source in kit.of_library(library)
+                if f"lib{source.target}.a({source.built.name})" in members
+            ]
+            if not (needed := [source for source in needed if source not in objects]):
+                return {s: built for s, built in objects.items() if built.as_posix() in kept}
+            objects |= {source: kit.recompile(source, variant.flags) for source in needed}
+
+    def _build(self, variant: Variant, own: Path) -> Part:
         kit, library, case = self._kit, variant.library, variant.case
-        provider, archives = callers.offering(kit, library, case), kit.archives(library)
+        provider, caller = callers.offering(kit, library, case), callers.name(case)
         naming = f'-DCB_PROVIDER_NAME(name)="{variant.alias.provider}"'
         calls = callers.compiled(kit, library, provider, [case], [*variant.flags, naming])
-        offer, caller = f"cb_offer_{offer_name(case)}", callers.name(case)
-        objects = {provider: calls}
-        beside = [source for source in kit.of_provider(library) if source != provider]
-        needed = beside if library.users_own else []
-        while True:
-            objects |= {source: kit.recompile(source, variant.flags) for source in needed}
-            whole = kit.link([*objects.values(), *archives], [offer], library)
-            if not (needed := [s for s in self._taken(library, whole) if s not in objects]):
-                break
-        alone = kit.link(callers.linkable(kit, library, [*objects.values()]), [caller], library)
+        shutil.copyfile(calls, own)
+        needed = self.needed_by(variant, [calls], [f"cb_offer_{offer_name(case)}"])
+        objects = [calls, *needed.values()]
+        alone = kit.link(callers.linkable(kit, library, objects), [caller], library)
+        names = {built.as_posix(): source.path.name for source, built in needed.items()}
         # A provider with no library behind it is itself what an application would build.
-        ours = objects.keys() - {provider} if kit.of_library(library) else objects.keys()
-        names = {objects[source].as_posix(): source.path.name for source in ours}
+        if not kit.of_library(library):
+            names[calls.as_posix()] = provider.path.name
         layout = tuple(
             f"*{name}.o*({section})"
             for file, section in alone.kept
@@ -90,11 +113,28 @@ class Assembler:
             and section.startswith(".text")
             and caller not in section
         )
-        if variant.shuffle:
-            layout = tuple(random.Random(variant.shuffle).sample(layout, len(layout)))
-        self._seal(variant, list(objects.values()), layout, sealed)
-        sources = tuple(sorted(source.path.as_posix() for source in ours))
-        return Part(str(sealed), callers.growth(case, alone, self._empty), sources, layout)
+        sealed = own.with_suffix(".sealed.o")
+        self._seal(variant, objects, layout, sealed)
+        return Part(
+            str(sealed),
+            callers.growth(case, alone, self._empty),
+            tuple(source.path.as_posix() for source in needed),
+            layout,
+            tuple(map(str, (own, *needed.values()))),
+        )
+
+    def _shuffled(self, variant: Variant, own: Path) -> Part:
+        """Return a built variant with its functions in another order. Nothing is compiled again."""
+        kit, first = self._kit, replace(variant, shuffle=0)
+        part = self.part(first)
+        provider = callers.offering(kit, variant.library, variant.case)
+        renamed = kit.scratch() / f"{provider.path.name}.obj"
+        old, new = (each.alias.provider.encode() for each in (first, variant))
+        renamed.write_bytes(Path(part.objects[0]).read_bytes().replace(old, new))
+        layout = tuple(random.Random(variant.shuffle).sample(part.layout, len(part.layout)))
+        sealed = own.with_suffix(".sealed.o")
+        self._seal(variant, [renamed, *map(Path, part.objects[1:])], layout, sealed)
+        return msgspec.structs.replace(part, sealed=str(sealed), layout=layout)
 
     def _seal(
         self, variant: Variant, objects: Sequence[Path], layout: Sequence[str], sealed: Path
@@ -138,5 +178,5 @@ class Assembler:
         for roots in (["cb_room_for_a_heap"], []):
             kit.link_image(objects, roots, elf)
         system.run([kit.tool("objcopy"), "-Obinary", elf, elf.with_suffix(".bin")], "objcopy")
-        held = tuple(replace(variant.library, cases=(variant.alias,)) for variant, _ in parts)
+        held = tuple(replace(variant.library, cases=variant.aliases) for variant, _ in parts)
         return build.Image(build.Contents(held), elf, build.build_id(elf), kit.image.build_folder)

@@ -2,17 +2,23 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from cipherbench import system
+from cipherbench.analysis import wording
 from cipherbench.catalogue.libraries import Library
-from cipherbench.firmware import build, tuning
+from cipherbench.errors import Unusable
+from cipherbench.firmware import build, callers, tuning
 from cipherbench.firmware.commands import Source
 from cipherbench.firmware.relink import Kit
-from cipherbench.workflows.tune.assembly import ALIGNMENT_BYTES, Part
-from cipherbench.workflows.tune.variants import Figures, Variant
+from cipherbench.workflows.tune import example
+from cipherbench.workflows.tune.assembly import ALIGNMENT_BYTES, Assembler, Part
+from cipherbench.workflows.tune.request import Field
+from cipherbench.workflows.tune.variants import Figures, Variant, is_driver
 
 CONF, CMAKE, LAYOUT, OVERLAY = "prj.conf", "tuned.cmake", "tuned.ld", "app.overlay"
+EXAMPLE = example.NAME
 _HEADER = "tuned.h"
 """For a library with no configuration header of its own."""
 
@@ -23,7 +29,7 @@ def _header_name(library: Library) -> str:
 
 def names(libraries: Iterable[Library]) -> list[str]:
     """Return every file that may be written, whichever of these wins."""
-    return [CONF, CMAKE, LAYOUT, OVERLAY, *map(_header_name, libraries)]
+    return [CONF, CMAKE, LAYOUT, OVERLAY, EXAMPLE, *map(_header_name, libraries)]
 
 
 def _quoted(path: Path) -> str:
@@ -68,7 +74,7 @@ def _library(kit: Kit, variant: Variant, files: Sequence[Path], like: Source) ->
     includes = [folder.relative_to(tree) for folder in folders if folder.is_relative_to(tree)]
     defines = [word[2:] for word in options if re.match(r"-D(?!CB_)", word)]
     if library.manifest.west_module and not library.manifest.source:
-        yield f"set(TUNED_SOURCE_DIR ${{ZEPHYR_{library.symbol}_MODULE_DIR}})"
+        yield f"set(TUNED_SOURCE_DIR ${{ZEPHYR_{library.source_name.upper()}_MODULE_DIR}})"
     else:
         if release := library.manifest.source:
             yield f"# Give your own copy of {release.url} with -DTUNED_SOURCE_DIR=..."
@@ -77,7 +83,8 @@ def _library(kit: Kit, variant: Variant, files: Sequence[Path], like: Source) ->
     yield "add_library(tuned STATIC ${tuned_sources})"
     yield "target_include_directories(tuned SYSTEM PUBLIC ${CMAKE_CURRENT_LIST_DIR}"
     yield from (f"  ${{TUNED_SOURCE_DIR}}/{name.as_posix()}" for name in includes or [Path()])
-    yield from [f"  {_quoted(build.APP / 'include')}"] * (tree == library.folder)
+    if tree == library.folder:
+        yield f"  {_quoted(build.APP / 'include')}"
     yield ")"
     # A library that looks for its header by name is told to with a macro, which callers need too.
     # Other macros, such as NDEBUG, must not reach the application.
@@ -104,7 +111,8 @@ def _module(variant: Variant, files: Sequence[Path]) -> Iterator[str]:
     """Yield the CMake that sets the level of a few files in one of Zephyr's modules."""
     library = variant.library
     yield "zephyr_include_directories(${CMAKE_CURRENT_LIST_DIR})"
-    yield from _sources(files, _tree(library, files[0]), f"${{ZEPHYR_{library.symbol}_MODULE_DIR}}")
+    module = f"${{ZEPHYR_{library.source_name.upper()}_MODULE_DIR}}"
+    yield from _sources(files, _tree(library, files[0]), module)
     yield (
         f"set_property(SOURCE ${{tuned_sources}} TARGET_DIRECTORY "
         f"{tuning.read(library).zephyr_targets[0]} PROPERTY COMPILE_OPTIONS {variant.level})"
@@ -117,44 +125,85 @@ def _layout(part: Part) -> Iterator[str]:
     yield from part.layout
 
 
+def _beside(kit: Kit, variant: Variant, sources: Sequence[Source], target: str) -> Iterator[str]:
+    """Yield the CMake that adds files of the provider's own folder to a library's."""
+    options = _own_options(kit, sources[0])
+    flags = [variant.level, *(word for word in options if word.startswith("-DCB_"))]
+    flags = [flag for flag in flags if re.fullmatch(r"[\w=.-]+", flag)]
+    yield "set(tuned_own_sources"
+    yield from (f"  {_quoted(source.path)}" for source in sources)
+    yield ")"
+    yield f"target_sources({target} PRIVATE ${{tuned_own_sources}})"
+    yield f"target_include_directories(app PRIVATE {_quoted(build.APP / 'include')})"
+    folders = " ".join(map(_quoted, (build.APP / "include", variant.library.folder)))
+    yield f"set_property(SOURCE ${{tuned_own_sources}} PROPERTY INCLUDE_DIRECTORIES {folders})"
+    yield f"set_property(SOURCE ${{tuned_own_sources}} PROPERTY COMPILE_OPTIONS {' '.join(flags)})"
+
+
+def _checked_example(
+    who: Field, kit: Kit, assembler: Assembler, variant: Variant, figures: Figures
+) -> tuple[str, list[Source]]:
+    """Return the example and the files that it needs, once it has compiled and linked with them."""
+    library, case = variant.library, variant.case
+    provider = callers.offering(kit, library, case)
+    context_bytes = figures.memory.context_bytes or 0
+    text = example.text(library, case, who.goal.shape.of(case), context_bytes, who.recipe.board)
+    direct = example.calls_the_library(library, case)
+    roots = ["tuned_set_key", f"tuned_{case.op}"]
+    try:
+        calls = [kit.compile(replace(provider, path=Path(EXAMPLE)), variant.flags, text)]
+        if not direct:
+            calls.append(kit.recompile(provider, ["-DCB_FOOTPRINT", *variant.flags]))
+        needed = assembler.needed_by(variant, calls, roots)
+        kit.link([*calls, *needed.values(), *kit.archives(library)], roots, library)
+    except Unusable as error:
+        raise Unusable(f"the example for {case} does not build: {error}") from None
+    return text, [*needed] if direct else [provider, *needed]
+
+
+def _cmake(kit: Kit, variant: Variant, sources: Sequence[Source], in_zephyr: bool) -> Iterator[str]:
+    of_library = [source for source in sources if source in kit.of_library(variant.library)]
+    main = of_library or sources
+    paths = sorted(source.path for source in main)
+    yield "# include() this from the application's CMakeLists.txt, after project()."
+    yield from _module(variant, paths) if in_zephyr else _library(kit, variant, paths, _like(main))
+    if own := [source for source in sources if source not in main]:
+        yield from _beside(kit, variant, own, "app" if in_zephyr else "tuned")
+    yield f"zephyr_linker_sources(ROM_START SORT_KEY tuned ${{CMAKE_CURRENT_LIST_DIR}}/{LAYOUT})"
+
+
+def _like(sources: Sequence[Source]) -> Source:
+    """Return a file whose command shows how the C files are built."""
+    return next((source for source in sources if source.path.suffix == ".c"), sources[0])
+
+
 def files(
-    recipe: build.Recipe, kit: Kit, variant: Variant, part: Part, figures: Figures
+    who: Field, kit: Kit, assembler: Assembler, variant: Variant, figures: Figures
 ) -> dict[str, str]:
     """Return the text of each file, by its name."""
     library, settings = variant.library, tuning.read(variant.library)
     about = ", ".join([f"From cipherbench tune: {variant.case}", variant.level, *variant.settings])
     about = re.sub(r"[^ -~]|\*/", "?", about)
     in_zephyr = bool(settings.zephyr_targets) and not library.pinned
+    stack = wording.amount(figures.memory.stack_bytes)
     conf = [
         f"# {about}",
-        f"# A message takes {figures.stack_bytes} bytes of the calling thread's stack.",
+        f"# It takes {stack} bytes of the calling thread's stack.",
         "# With the minimal C library every small memcpy is a call, which is several times slower.",
         "CONFIG_PICOLIBC=y",
         *(settings.prj_conf if in_zephyr else ()),
     ]
     texts = {CONF: conf}
-    if library.manifest.probed:
-        for overlay in recipe.board.folder.glob("board.overlay") if recipe.board.folder else ():
-            texts[OVERLAY] = overlay.read_text("utf-8").splitlines()
-    else:
-        paths = [Path(name) for name in part.sources]
-        like = next(s for s in kit.sources if s.path in paths and _is_of(kit, library, s))
-        texts[_header_name(library)] = [
-            f"/* {about} */",
-            *dict.fromkeys(_header(kit, variant, like)),
-        ]
+    call, sources = _checked_example(who, kit, assembler, variant, figures)
+    board = who.recipe.board.folder
+    if library.manifest.probed and board and (board / "board.overlay").exists():
+        texts[OVERLAY] = (board / "board.overlay").read_text("utf-8").splitlines()
+    if not is_driver(library):
+        part = assembler.part(variant)
+        known = [*kit.of_library(library), *kit.of_provider(library)]
+        sources += [s for s in known if s.path.as_posix() in part.sources and s not in sources]
+        header = dict.fromkeys(_header(kit, variant, _like(sources)))
+        texts[_header_name(library)] = [f"/* {about} */", *header]
         texts[LAYOUT] = list(_layout(part))
-        texts[CMAKE] = [
-            f"# {about}",
-            "# include() this from the application's CMakeLists.txt, after project().",
-            *(_module(variant, paths) if in_zephyr else _library(kit, variant, paths, like)),
-            f"zephyr_linker_sources(ROM_START SORT_KEY tuned ${{CMAKE_CURRENT_LIST_DIR}}/{LAYOUT})",
-        ]
-    return {name: "\n".join([*lines, ""]) for name, lines in texts.items()}
-
-
-def _is_of(kit: Kit, library: Library, source: Source) -> bool:
-    """Two folders can build one file, each in its own way."""
-    return source.path.suffix == ".c" and source in (
-        kit.of_library(library) or kit.of_provider(library)
-    )
+        texts[CMAKE] = [f"# {about}", *_cmake(kit, variant, sources, in_zephyr)]
+    return {name: "\n".join([*lines, ""]) for name, lines in texts.items()} | {EXAMPLE: call}

@@ -1,14 +1,19 @@
 """Chooses which builds to try. An estimate only ever picks a build, and is never reported."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from cipherbench.workflows.tune.variants import Choice, Figures, Request, Space, Trial, Variant
+from cipherbench.workflows.tune.variants import Choice, Figures, Goal, Space, Trial, Variant
 
 BUILDS_IN_A_ROUND = 6
 SHUFFLED_BUILDS = 2
-SHUFFLES = 6
+SHUFFLES = 4
+LEVELS_REACH = 2.0
+SETTINGS_REACH = 1.15
+"""A provider that is this many times as slow as the leader is not tried at other levels, or with
+settings that are expected to be slower than those it started with."""
 SLACK = 0.05
 """How far an estimate may miss the budget, or the best time, and still be tried."""
 
@@ -25,17 +30,23 @@ def _cost(figures: Figures) -> _Cost:
     return _Cost(figures.median, figures.flash_bytes, figures.ram_bytes)
 
 
-def first_round(spaces: Iterable[Space], request: Request) -> list[Variant]:
-    """Return each provider's starting build, and every build one choice away from it."""
-    if request.exhaustive:
+def first_round(spaces: Iterable[Space], goal: Goal) -> list[Variant]:
+    """Return each provider's starting build."""
+    if goal.exhaustive:
         return [variant for space in spaces for variant in space]
-    near = (
-        space.origin.choosing(index, choice)
-        for space in spaces
-        for index, axis in enumerate(space.axes)
-        for choice in axis
-    )
-    return list(dict.fromkeys(near))
+    return [space.origin for space in spaces]
+
+
+def _single_changes(space: Space, trials: Trials, to_beat: float) -> Iterator[Variant]:
+    """Yield the builds one choice away from the origin, as far as the provider may still win."""
+    origin = trials[space.origin]
+    medians = (t.figures.median for v, t in trials.items() if v.case == space.case and t.figures)
+    # A failure may come from one setting, unless it has no other.
+    own = min(medians, default=0) if space.starts_fast else 0
+    for index, axis in enumerate(space.axes):
+        reach = SETTINGS_REACH if index else LEVELS_REACH
+        if own <= to_beat * reach and (origin.figures or len(space.axes) > 1):
+            yield from (space.origin.choosing(index, choice) for choice in axis)
 
 
 def _estimates(space: Space, trials: Trials) -> Iterator[tuple[Variant, _Cost]]:
@@ -43,8 +54,9 @@ def _estimates(space: Space, trials: Trials) -> Iterator[tuple[Variant, _Cost]]:
     alone: dict[tuple[int, Choice], _Cost] = {}
     for index, axis in enumerate(space.axes):
         for choice in axis:
-            if figures := trials[space.origin.choosing(index, choice)].figures:
-                alone[index, choice] = _cost(figures)
+            trial = trials.get(space.origin.choosing(index, choice))
+            if trial and trial.figures:
+                alone[index, choice] = _cost(trial.figures)
     known = [variant for variant in space if alone.keys() >= set(enumerate(variant.choices))]
     tried = {
         variant: _cost(trial.figures)
@@ -69,24 +81,29 @@ def _estimates(space: Space, trials: Trials) -> Iterator[tuple[Variant, _Cost]]:
         yield variant, _Cost(*parts)
 
 
-def ranked(trials: Iterable[Trial], request: Request) -> list[tuple[Trial, Figures]]:
+def ranked(trials: Iterable[Trial], goal: Goal) -> list[tuple[Trial, Figures]]:
     """Return the builds that may win: those that fit by speed, then the rest by their excess."""
     sound = [(trial, trial.figures) for trial in trials if trial.figures and not trial.objection]
-    return sorted(sound, key=lambda pair: _rank(_cost(pair[1]), request))
+    return sorted(sound, key=lambda pair: _rank(_cost(pair[1]), goal))
 
 
-def _rank(cost: _Cost, request: Request) -> tuple[float, _Cost]:
-    return request.excess(cost.flash_bytes, cost.ram_bytes), cost
+def _rank(cost: _Cost, goal: Goal) -> tuple[float, _Cost]:
+    return goal.excess(cost.flash_bytes, cost.ram_bytes), cost
 
 
-def next_round(spaces: Sequence[Space], trials: Trials, request: Request) -> list[Variant]:
+def next_round(spaces: Sequence[Space], trials: Trials, goal: Goal) -> list[Variant]:
     """Return the untried builds that may beat the best so far."""
-    costs = [_cost(figures) for _, figures in ranked(trials.values(), request)]
+    costs = [_cost(figures) for _, figures in ranked(trials.values(), goal)]
+    fitting = (cost.median for cost in costs if not _rank(cost, goal)[0])
+    to_beat = next(fitting, math.inf)
+    near = (variant for space in spaces for variant in _single_changes(space, trials, to_beat))
+    if untried := [variant for variant in dict.fromkeys(near) if variant not in trials]:
+        return untried
     estimates = dict(pair for space in spaces for pair in _estimates(space, trials))
     if not costs or not estimates:
         return []
-    least_excess, best = _rank(costs[0], request)
-    ranks = {variant: _rank(cost, request) for variant, cost in estimates.items()}
+    least_excess, best = _rank(costs[0], goal)
+    ranks = {variant: _rank(cost, goal) for variant, cost in estimates.items()}
     hopeful = [
         variant
         for variant, (excess, cost) in ranks.items()
@@ -100,9 +117,9 @@ def next_round(spaces: Sequence[Space], trials: Trials, request: Request) -> lis
     return list(both)[:BUILDS_IN_A_ROUND]
 
 
-def smallest(spaces: Sequence[Space], trials: Trials, request: Request) -> list[Variant]:
+def smallest(spaces: Sequence[Space], trials: Trials, goal: Goal) -> list[Variant]:
     """Return the untried builds that may take the least flash, and the least RAM."""
-    costs = [_cost(figures) for _, figures in ranked(trials.values(), request)]
+    costs = [_cost(figures) for _, figures in ranked(trials.values(), goal)]
     estimates = dict(pair for space in spaces for pair in _estimates(space, trials))
     found = []
     for part in (1, 2) if costs and estimates else ():
@@ -112,12 +129,14 @@ def smallest(spaces: Sequence[Space], trials: Trials, request: Request) -> list[
     return found
 
 
-def shuffles(trials: Trials, request: Request) -> list[Variant]:
+def shuffles(trials: Trials, goal: Goal) -> list[Variant]:
     """Return the leaders with their functions in other orders, which a flash cache may prefer."""
-    leaders = ranked(trials.values(), request)[:SHUFFLED_BUILDS]
+    # Of builds that are equally fast, the first is the smallest.
+    unlike = {pair[1].median: pair for pair in reversed(ranked(trials.values(), goal))}
+    leaders = sorted(unlike.values(), key=lambda pair: _rank(_cost(pair[1]), goal))
     return [
         replace(trial.variant, shuffle=seed)
-        for trial, figures in leaders
-        if not request.excess(figures.flash_bytes, figures.ram_bytes)
+        for trial, figures in leaders[:SHUFFLED_BUILDS]
+        if not goal.excess(figures.flash_bytes, figures.ram_bytes)
         for seed in range(1, SHUFFLES + 1)
     ]

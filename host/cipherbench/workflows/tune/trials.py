@@ -1,10 +1,14 @@
 """Tries variants: builds them, verifies and times them on the board, and looks for leaks."""
 
+import contextlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+import msgspec
+
 from cipherbench import progress
-from cipherbench.bench import links
+from cipherbench.analysis import memory
+from cipherbench.bench import emulators, renode
 from cipherbench.catalogue import plan
 from cipherbench.console import say
 from cipherbench.errors import Unusable
@@ -12,41 +16,59 @@ from cipherbench.firmware import build, relink
 from cipherbench.results import Results, Row
 from cipherbench.workflows import runner
 from cipherbench.workflows.tune.assembly import Assembler, Part
-from cipherbench.workflows.tune.variants import Figures, Request, Trial, Variant
+from cipherbench.workflows.tune.variants import Figures, Goal, Trial, Variant
 
 SAMPLES = 3
+_ON_THIS_BOARD = {
+    False: "",
+    True: "its addresses depend on a secret, in memory that a data cache serves",
+    None: "its addresses depend on a secret, and this chip's caches are not known",
+}
+"""The objection to secret addresses, by whether they leak time on the board."""
 
 
-def _judged(variant: Variant, part: Part, row: Row) -> Trial:
-    if row.median is None:
-        return Trial(variant, objection=f"{row.status}: {row.detail}")
+def _judged(variant: Variant, part: Part, rows: Sequence[Row], run: Results, goal: Goal) -> Trial:
+    if failed := next((row for row in rows if row.status != "ok"), None):
+        return Trial(variant, objection=f"{failed.status}: {failed.detail}")
+    footprint = msgspec.structs.replace(part.footprint, case=str(variant.alias))
+    needs = memory.by_row(msgspec.structs.replace(run, rows=tuple(rows), footprints=(footprint,)))
+    messages = sorted((row for row in rows if row.size), key=lambda row: row.size)
     figures = Figures(
-        row.median, part.footprint.flash_bytes, part.footprint.ram_bytes, row.context_bytes or 0,
-        row.stack_bytes or 0, row.heap_bytes or 0,
-    )  # fmt: skip
-    return Trial(variant, figures, "this emulator gives its engine no latency" * row.overhead_only)
+        tuple(row.median or 0 for row in messages),
+        memory.most([needs[row.key] for row in messages]),
+        next((row.median for row in rows if not row.size), None),
+        messages[0].engine,
+    )
+    objection = ""
+    if messages[0].overhead_only:
+        objection = "this emulator gives its engine no latency"
+    elif goal.max_ram_bytes and figures.memory.ram_bytes is None:
+        objection = "its RAM cannot be measured on this board"
+    return Trial(variant, figures, objection)
 
 
 class Trials:
-    """Everything that has been tried for one request."""
+    """Everything that has been tried for one goal."""
 
-    def __init__(self, recipe: build.Recipe, kit: relink.Kit, request: Request) -> None:
-        self._recipe, self._kit, self._request = recipe, kit, request
-        self._assembler = Assembler(kit)
+    def __init__(self, recipe: build.Recipe, kit: relink.Kit, goal: Goal) -> None:
+        self._recipe, self._kit, self._goal = recipe, kit, goal
+        self.assembler = Assembler(kit)
         self.done: dict[Variant, Trial] = {}
         self.parts: dict[Variant, Part] = {}
         self.results: Results | None = None
         """Of the last round, for its board, clock and compiler."""
 
     def add(self, variants: Iterable[Variant]) -> None:
-        built = self._build([v for v in dict.fromkeys(variants) if v not in self.done])
-        parts = [(variant, self.parts[variant]) for variant in built]
-        images = list(self._assembler.images(parts, self._request.size_bytes)) if parts else []
-        for variant in built:
-            self.done[variant] = Trial(variant, objection="it does not fit the board")
-        if held := [v for v in built if any(image.contents.holds(v.alias) for image in images)]:
-            self._time(held, images)
-        if self._request.constant_time:
+        new, board = [v for v in dict.fromkeys(variants) if v not in self.done], self._recipe.board
+        with renode.warmed(emulators.platform(board)) if board.renode else contextlib.nullcontext():
+            built = self._build(new)
+            parts = [(variant, self.parts[variant]) for variant in built]
+            images = list(self.assembler.images(parts, self._goal.sizes[-1])) if parts else []
+            for variant in built:
+                self.done[variant] = Trial(variant, objection="it does not fit the board")
+            if held := [v for v in built if any(image.contents.holds(v.alias) for image in images)]:
+                self._time(held, images)
+        if self._goal.constant_time:
             self._examine([variant for variant in held if not self.done[variant].objection], images)
 
     def has_layout(self, variant: Variant) -> bool:
@@ -56,11 +78,11 @@ class Trials:
     def _build(self, variants: Sequence[Variant]) -> list[Variant]:
         def attempt(variant: Variant) -> Part | Unusable:
             try:
-                return self._assembler.part(variant)
+                return self.assembler.part(variant)
             except Unusable as error:
                 return error
 
-        say(f"Building {len(variants)} variant{'s' * (len(variants) != 1)}")
+        say("Building 1 variant" if len(variants) == 1 else f"Building {len(variants)} variants")
         with progress.shown(len(variants), "variants") as advance:
             for variant, part in zip(variants, relink.in_parallel(attempt, variants), strict=True):
                 advance(1, f"{variant.case.provider} {variant.level}")
@@ -68,39 +90,46 @@ class Trials:
                     self.parts[variant] = part
                 else:
                     lines = str(part).splitlines()
-                    cause = next((line for line in lines if "error" in line), lines[-1])
-                    self.done[variant] = Trial(variant, objection=f"no build: {cause[-200:]}")
+                    cause = next((line for line in lines if "error" in line), " ".join(lines[:2]))
+                    self.done[variant] = Trial(variant, objection=f"no build: {cause[:300]}")
         return [variant for variant in variants if variant in self.parts]
 
     def _time(self, variants: Sequence[Variant], images: Sequence[build.Image]) -> None:
-        request, board = self._request, self._recipe.board
-        by_case = {str(variant.alias): variant for variant in variants}
-        aliases = [variant.alias for variant in variants]
-        self.results = runner.measure(
-            plan.make((), aliases, [request.size_bytes], request.shape, SAMPLES),
+        goal, board = self._goal, self._recipe.board
+        cases = [case for variant in variants for case in variant.aliases]
+        run = runner.measure(
+            plan.make((), cases, goal.sizes, goal.shape, SAMPLES, stop_early=True),
             images,
-            lambda image: links.simulated(board, image.elf),
+            lambda image: emulators.bench(board, image.elf),
             self._kit.scratch(),
             resumable=False,
         )
-        for skip in self.results.skipped:
-            self.done[by_case[skip.case]] = Trial(by_case[skip.case], objection=skip.reason)
-        for row in self.results.rows:
-            variant = by_case[row.case]
-            self.done[variant] = _judged(variant, self.parts[variant], row)
+        target = msgspec.structs.replace(run.target, chip=board.chip_name)
+        self.results = msgspec.structs.replace(run, target=target)
+        for variant in variants:
+            names = set(map(str, variant.aliases))
+            rows = [row for row in run.rows if row.case in names]
+            if len(rows) == len(goal.sizes) + len(names) - 1 or not all(r.samples for r in rows):
+                self.done[variant] = _judged(variant, self.parts[variant], rows, run, goal)
+            else:
+                reasons = (skip.reason for skip in run.skipped if skip.case in names)
+                self.done[variant] = Trial(variant, objection=next(reasons, "its rows were lost"))
 
     def _examine(self, variants: Sequence[Variant], images: Sequence[build.Image]) -> None:
-        from cipherbench.workflows.leaks import findings as leaks
+        from cipherbench.workflows.leaks import findings
 
         say(f"Looking for leaks in {len(variants)} of them")
         aliases = [variant.alias for variant in variants]
         with progress.shown(len(variants), "variants") as advance:
-            verdicts = {
-                finding.case: finding.verdict
+            found = {
+                finding.case: finding
                 for image in images
-                for finding in leaks.examine_image(self._recipe, image, aliases, advance)
+                for finding in findings.examine_image(self._recipe, image, aliases, advance)
             }
         for variant in variants:
-            verdict = verdicts.get(str(variant.alias), "not-observable")
-            objection = f"the verdict of `leaks` is {verdict}" * (verdict != "none-seen")
+            finding = found.get(str(variant.alias))
+            verdict = finding.verdict if finding else "not-observable"
+            objection = "" if verdict == "none-seen" else f"the verdict of `leaks` is {verdict}"
+            if finding and verdict == "address" and self._goal.constant_time == "board":
+                objection = _ON_THIS_BOARD[finding.leaks_time]
             self.done[variant] = replace(self.done[variant], verdict=verdict, objection=objection)

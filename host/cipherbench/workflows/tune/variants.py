@@ -1,10 +1,13 @@
 """What is asked for, the builds that could answer it, and what became of each."""
 
 import itertools
+import statistics
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from cipherbench import cache
+from cipherbench.analysis.memory import Memory
 from cipherbench.cases import Case, Shape
 from cipherbench.catalogue.libraries import Library
 from cipherbench.firmware import tuning
@@ -14,13 +17,17 @@ LEVELS = ("-O2", "-Os", "-O3")
 ZEPHYR_LEVEL = "-Os"
 
 
+ConstantTime = Literal["board", "strict"]
+"""`board` allows addresses that depend on a secret where no data cache serves them."""
+
+
 @dataclass(frozen=True)
-class Request:
-    size_bytes: int
+class Goal:
+    sizes: tuple[int, ...]
     shape: Shape
     max_flash_bytes: int | None = None
     max_ram_bytes: int | None = None
-    constant_time: bool = False
+    constant_time: ConstantTime | None = None
     exhaustive: bool = False
 
     def excess(self, flash_bytes: float, ram_bytes: float) -> float:
@@ -55,7 +62,6 @@ class Variant:
 
     @property
     def flags(self) -> list[str]:
-        # The carrier is narrowed already, but Zephyr gives its EXTRA_CFLAGS to no assembly file.
         macros = (*tuning.narrowing_macros(self.case), *self.macros)
         return [self.level, *(f"-D{macro}" for macro in macros)]
 
@@ -69,6 +75,12 @@ class Variant:
         mark = cache.key(str(self.case), self.choices, self.shuffle)[:8]
         return replace(self.case, provider=f"{self.case.provider[:7]}-{mark}")
 
+    @property
+    def aliases(self) -> tuple[Case, ...]:
+        """That, and its key setup if it has one."""
+        alias = self.alias
+        return (alias,) if alias.digests else (alias, replace(alias, op=f"setkey-{alias.op}"))
+
     def choosing(self, index: int, choice: Choice) -> "Variant":
         return replace(self, choices=(*self.choices[:index], choice, *self.choices[index + 1 :]))
 
@@ -80,39 +92,70 @@ class Space:
     library: Library
     case: Case
     axes: tuple[tuple[Choice, ...], ...]
+    fastest: tuple[Choice | None, ...]
+    """The choice on each axis that is expected to be fastest, where that is known."""
+
+    @property
+    def default(self) -> Variant:
+        return Variant(self.library, self.case, tuple(axis[0] for axis in self.axes))
 
     @property
     def origin(self) -> Variant:
-        return Variant(self.library, self.case, tuple(axis[0] for axis in self.axes))
+        """Where the search starts."""
+        choices = (known or axis[0] for known, axis in zip(self.fastest, self.axes, strict=True))
+        return Variant(self.library, self.case, tuple(choices))
+
+    @property
+    def starts_fast(self) -> bool:
+        """Whether no setting is expected to make it much faster than its origin."""
+        return all(
+            known or not axis[1:] for known, axis in zip(self.fastest, self.axes, strict=True)
+        )
 
     def __iter__(self) -> Iterator[Variant]:
         return (Variant(self.library, self.case, each) for each in itertools.product(*self.axes))
 
 
-def space(library: Library, case: Case, constant_time: bool = False) -> Space:
-    # A driver is part of Zephyr, and is built as Zephyr is.
-    levels = (ZEPHYR_LEVEL,) if library.manifest.probed else LEVELS
-    axes = [tuple(map(Choice, levels))]
+def is_driver(library: Library) -> bool:
+    """A driver is part of Zephyr, and is built as Zephyr is."""
+    return library.manifest.probed and not library.release
+
+
+def space(library: Library, case: Case, constant_time: ConstantTime | None = None) -> Space:
+    axes = [tuple(map(Choice, (ZEPHYR_LEVEL,) if is_driver(library) else LEVELS))]
+    fastest: list[Choice | None] = [axes[0][0]]
     for setting in tuning.read(library).setting:
         if setting.covers(case):
-            worth = setting.constant_time if constant_time else ()
+            worth = setting.constant_time if constant_time == "strict" else ()
             choices = setting.choices.items()
             axes.append(tuple(Choice(*each) for each in choices if not worth or each[0] in worth))
-    return Space(library, case, tuple(axes))
+            fastest.append(next((c for c in axes[-1] if c.description == setting.fastest), None))
+    return Space(library, case, tuple(axes), tuple(fastest))
 
 
 @dataclass(frozen=True)
 class Figures:
-    median: float
-    flash_bytes: int
-    static_bytes: int
-    context_bytes: int
-    stack_bytes: int
-    heap_bytes: int
+    medians: tuple[float, ...]
+    """For one message of each size."""
+    memory: Memory
+    key_setup: float | None = None
+    engine: bool = False
+
+    @property
+    def median(self) -> float:
+        """What builds are ranked by. With the geometric mean, each size counts equally."""
+        if len(self.medians) == 1:
+            return self.medians[0]
+        return statistics.geometric_mean(max(median, 1) for median in self.medians)
+
+    @property
+    def flash_bytes(self) -> int:
+        return self.memory.flash_bytes or 0
 
     @property
     def ram_bytes(self) -> int:
-        return self.static_bytes + self.context_bytes + self.stack_bytes + self.heap_bytes
+        """For the search alone. A build whose RAM is unknown never meets a budget for it."""
+        return self.memory.ram_bytes or 0
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,149 @@
+"""What `tune` found, as text."""
+
+import textwrap
+from collections.abc import Iterable, Iterator
+
+from rich.table import Table
+
+from cipherbench.analysis import leads, licences, wording
+from cipherbench.cases import Case
+from cipherbench.console import printable
+from cipherbench.results import Target
+from cipherbench.sizes import written
+from cipherbench.terminal import table
+from cipherbench.workflows.tune.answer import Answer, Build
+
+_OVER_MARK = "*"
+_NAMED_LEFT_OUT = 6
+_MEANINGS = {
+    "board": "Constant time means on this board: no branch depends on a secret, and no address "
+    "does in memory that a data cache serves. --strict-constant-time allows no such address.",
+    "strict": "Constant time is meant strictly: no branch or address depends on a secret.",
+}
+
+
+def _who(answer: Answer, build: Build) -> str:
+    case = Case.parse(build.case)
+    alone = answer.algorithms == [case.algorithm]
+    return case.provider if alone else f"{case.provider}/{case.algorithm}"
+
+
+def _named(answer: Answer, build: Build) -> str:
+    return ", ".join([f"{_who(answer, build)} at {build.level}", *build.settings])
+
+
+def _over(answer: Answer, build: Build) -> str:
+    pairs = (("flash", build.flash, answer.max_flash), ("RAM", build.ram or 0, answer.max_ram))
+    return " and ".join(
+        f"{used - limit:,} bytes more {name}"
+        for name, used, limit in pairs
+        if limit and used > limit
+    )
+
+
+def _listed(answer: Answer) -> list[Build]:
+    builds = [answer.best, answer.closest, *answer.runners_up, *answer.engines_left_out]
+    return list(filter(None, [*builds, answer.baseline]))
+
+
+def _marked(used_bytes: int | None, limit_bytes: int | None) -> str:
+    over = used_bytes and limit_bytes and used_bytes > limit_bytes
+    return _OVER_MARK + wording.amount(used_bytes) if over else wording.amount(used_bytes)
+
+
+def _best(answer: Answer, best: Build, target: Target) -> Iterator[str]:
+    yield f"Best: {_named(answer, best)}."
+    time = f" ({wording.cost(best.median, target)})" if best.microseconds else ""
+    mean = " at the geometric mean of the sizes" if answer.sizes[1:] else ""
+    cost = f"{wording.figure(best.median)} {wording.clock(target)}{time} a message{mean}"
+    if answer.baseline:
+        yield f"{cost}, {answer.baseline.median / best.median:.2f} times as fast as the baseline."
+    else:
+        yield f"{cost}. Mbed TLS has no such case, so there is no baseline."
+    ram, static, context, stack, heap = map(
+        wording.amount, (best.ram, best.static_ram, best.context, best.stack, best.heap)
+    )
+    yield (
+        f"{best.flash:,} bytes of flash and {ram} of RAM: {static} static, {context} context, "
+        f"{stack} stack and {heap} heap."
+    )
+    if best.key_setup is not None:
+        yield f"Key setup takes {wording.cost(best.key_setup, target)} more, once for each key."
+    yield f"Licence: {best.licence}."
+    if answer.level_with:
+        yield (
+            f"It is level with {', '.join(_who(answer, one) for one in answer.level_with)}: "
+            f"a lead of up to {leads.margin(target):.1%} is within the model's error. "
+            "Let flash, RAM or licence decide, and choose with --only."
+        )
+    for size, build in zip(answer.sizes, answer.best_by_size, strict=True):
+        if build.case != best.case:
+            yield f"At {written(size)} alone, {_named(answer, build)} has the lowest figure."
+
+
+def _verdict(answer: Answer, target: Target) -> Iterator[str]:
+    if answer.best:
+        yield from _best(answer, answer.best, target)
+    elif closest := answer.closest:
+        yield f"Nothing fits. The closest is {_named(answer, closest)}."
+        yield f"It needs {_over(answer, closest)} than the budget has."
+    else:
+        yield "No build qualifies. The reasons are below."
+
+
+def _notes(answer: Answer, target: Target) -> Iterator[str]:
+    if not all(build.fits for build in _listed(answer)):
+        yield f"{_OVER_MARK} Over the budget."
+    yield "RAM is static data, one context, stack and heap. Key setup is not in the times."
+    if answer.baseline:
+        yield "The baseline is Mbed TLS as Zephyr builds it by default."
+    if answer.constant_time:
+        yield f"{_MEANINGS[answer.constant_time]} What `leaks` sees is not a proof."
+        if answer.best and answer.best.leaks == "address":
+            yield "The best build's table lookups depend on secrets, and would leak behind a cache."
+    yield from filter(None, [wording.caveat(target)])
+    if (first := answer.best or answer.closest) and (case := Case.parse(first.case)).unfit:
+        yield f"{case.title} is unfit for new designs: {case.unfit}."
+    for reason, names in answer.left_out.items():
+        more = f" and {len(names) - _NAMED_LEFT_OUT} more" if names[_NAMED_LEFT_OUT:] else ""
+        yield f"Left out {', '.join(names[:_NAMED_LEFT_OUT])}{more}: {reason}."
+
+
+def _table(answer: Answer) -> Table:
+    builds = _listed(answer)
+    sizes = map(written, answer.sizes) if answer.sizes[1:] else [f"{answer.unit}/B"]
+    shown = table.plain_table(["", "build"], [*sizes, "time", "flash", "RAM", "licence"])
+    for build in builds:
+        costs = zip(build.medians, answer.sizes, strict=True)
+        shown.add_row(
+            build.role, printable(_named(answer, build)),
+            *(wording.figure(cost / size) for cost, size in costs),
+            f"{build.median / (builds[0].median or 1):.2f}x",
+            _marked(build.flash, answer.max_flash), _marked(build.ram, answer.max_ram),
+            printable(licences.short(build.licence)),
+        )  # fmt: skip
+    return shown
+
+
+def _heading(answer: Answer) -> Iterator[str]:
+    several = answer.algorithms[1:]
+    what = f"{len(answer.algorithms)} algorithms" if several else answer.algorithms[0]
+    nonce = "" if several else f", nonce {answer.nonce}"
+    shape = f" (header {answer.aad}, tag {answer.tag}{nonce})" if answer.tag else ""
+    yield f"{what}, {answer.op}, {', '.join(map(written, answer.sizes))}{shape}"
+    yield f"{answer.board}, {answer.runtime}, {answer.compiler}: {answer.tried} builds tried"
+
+
+def show(answer: Answer, target: Target) -> None:
+    out = table.console()
+
+    def prose(lines: Iterable[str]) -> None:
+        table.write(textwrap.fill(line, out.width, subsequent_indent="  ") for line in lines)
+
+    prose([*_heading(answer), "", *_verdict(answer, target)])
+    if _listed(answer):
+        prose(["", f"Sizes are in {answer.unit} per byte."] if answer.sizes[1:] else [""])
+        out.print(_table(answer), soft_wrap=False)
+    prose(["", *_notes(answer, target)])
+    if answer.example:
+        table.write(["", *answer.example.expandtabs().splitlines()])

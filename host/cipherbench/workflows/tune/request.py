@@ -1,0 +1,196 @@
+"""What `tune` is asked, and who takes part. A bad request is refused before anything is built."""
+
+import difflib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from cipherbench.analysis import licences
+from cipherbench.cases import DEFAULT_AAD_BYTES, DEFAULT_TAG_BYTES, Case, Shape, misfit
+from cipherbench.catalogue import boards, libraries
+from cipherbench.catalogue.libraries import Library, matches
+from cipherbench.errors import Unusable
+from cipherbench.firmware import build, tuning
+from cipherbench.firmware import recipe as recipes
+from cipherbench.workflows import request as runs
+from cipherbench.workflows import targets
+from cipherbench.workflows.tune import variants
+from cipherbench.workflows.tune.variants import Choice, ConstantTime, Goal, Space, Variant
+
+BASELINE_PROVIDER = "mbedtls"
+KINDS = ("aead", "mac", "hash")
+MAX_SIZE_BYTES = 16 * 1024
+MAX_SIZES = 6
+
+
+class Request(msgspec.Struct, frozen=True, kw_only=True):
+    """The fields are named after the options of `cipherbench tune`."""
+
+    algorithm: str
+    """As `aes-128/gcm`, or one of KINDS for every algorithm of that kind."""
+    board: str = boards.DEFAULT
+    board_dirs: tuple[Path, ...] = ()
+    runtime: Literal["zephyr", "bare"] | None = None
+    op: Literal["encrypt", "decrypt", "digest"] | None = None
+    sizes: tuple[int, ...] = (1024,)
+    aad: int = DEFAULT_AAD_BYTES
+    tag: int = DEFAULT_TAG_BYTES
+    nonce: int | None = None
+    max_flash: int | None = None
+    max_ram: int | None = None
+    constant_time: ConstantTime | None = None
+    no_copyleft: bool = False
+    only: tuple[str, ...] = ()
+    exhaustive: bool = False
+    trees: tuple[str, ...] = ()
+    releases: tuple[str, ...] = ()
+    providers: tuple[Path, ...] = ()
+
+
+@dataclass(frozen=True)
+class Field:
+    """Who takes part, on what, and for what."""
+
+    recipe: build.Recipe
+    goal: Goal
+    spaces: tuple[Space, ...]
+    baseline: Variant | None
+    unasked: dict[str, list[str]]
+    """The providers that do not, by the reason."""
+
+    @property
+    def starts(self) -> list[Variant]:
+        return [*(space.origin for space in self.spaces), *filter(None, [self.baseline])]
+
+    @property
+    def is_mixed(self) -> bool:
+        """Whether several algorithms compete."""
+        return len({space.case.algorithm for space in self.spaces}) > 1
+
+
+def _algorithms(cases: Sequence[Case], asked: str, board: str) -> set[str]:
+    """A cipher with no key size means its smallest, which is never slower than the others."""
+    smallest: dict[str, Case] = {}
+    for case in sorted(cases, key=lambda case: case.key_bits):
+        smallest.setdefault(f"{case.cipher}/{case.mode}", case)
+    wanted = asked.lower()
+    if wanted in KINDS:
+        found = {c.algorithm for c in smallest.values() if c.kind == wanted and not c.unfit}
+    else:
+        named = (case for case in cases if case.algorithm == wanted)
+        found = {case.algorithm for case in filter(None, [smallest.get(wanted), *named])}
+    if not found:
+        near = difflib.get_close_matches(wanted[:100], {c.algorithm for c in cases}, 1, 0.3)
+        raise Unusable(
+            f"no provider on {board} has {asked[:100]!r}. Give a cipher and mode such as "
+            f"{(near or ['aes-128/gcm'])[0]}, or aead; `cipherbench list` shows them all."
+        )
+    return found
+
+
+def _offered(recipe: build.Recipe, request: Request) -> dict[Case, Library]:
+    usable = [each for each in recipe.libraries if each.runs_on(recipe.board, recipe.runtime)]
+    known = [case for library in usable for case in library.cases if not case.is_setkey]
+    names = _algorithms(known, request.algorithm, recipe.board.name)
+    ops = (request.op,) if request.op else ("encrypt", "digest")
+
+    def cases_of(library: Library) -> list[Case]:
+        return [case for case in library.cases if case.algorithm in names and case.op in ops]
+
+    def is_wanted(case: Case) -> bool:
+        return case.provider == BASELINE_PROVIDER or matches(str(case), request.only or ["*"])
+
+    every = [case for library in usable for case in cases_of(library)]
+    if not every:
+        raise Unusable(f"no provider can {ops[0]} with {request.algorithm}. Change --op.")
+    for pattern in request.only:
+        if not any(matches(str(case), [pattern]) for case in every):
+            providers = ", ".join(dict.fromkeys(case.provider for case in every))
+            raise Unusable(
+                f"--only {pattern[:100]!r} matches no case such as {every[0]}. "
+                f"Try 'PROVIDER/*' with one of {providers}."
+            )
+    return {case: each for each in usable for case in cases_of(each) if is_wanted(case)}
+
+
+def _goal(request: Request) -> Goal:
+    sizes = tuple(sorted(set(request.sizes)))
+    if not 1 <= len(sizes) <= MAX_SIZES:
+        raise Unusable(f"tune takes 1 to {MAX_SIZES} sizes.")
+    if sizes[-1] > MAX_SIZE_BYTES:
+        raise Unusable("tune takes a message of up to 16K. A longer one ranks as 16K does.")
+    if any(limit is not None and limit < 1 for limit in (request.max_flash, request.max_ram)):
+        raise Unusable("a budget is at least 1 byte.")
+    return Goal(
+        sizes, Shape(request.aad, request.tag, request.nonce or 0), request.max_flash,
+        request.max_ram, request.constant_time, request.exhaustive,
+    )  # fmt: skip
+
+
+def _recipe(request: Request) -> build.Recipe:
+    shared = ("board", "board_dirs", "runtime", "sizes", "aad", "tag", "nonce")
+    runs.from_data(runs.as_data(runs.Request(**{name: getattr(request, name) for name in shared})))
+    board = boards.named(request.board, boards.users(request.board_dirs))
+    if not board.emulator:
+        emulated = ", ".join(known.name for known in boards.built_in() if known.emulator)
+        raise Unusable(f"tune needs an emulator, and {board.name} has none. Choose {emulated}.")
+    if request.constant_time:
+        from cipherbench.workflows.leaks import findings
+
+        findings.require_observable(board)
+    runtime = targets.runtime_for(board, request.runtime)
+    known = libraries.with_own(request.providers)
+    recipe = recipes.make(board, runtime, known, trees=request.trees, releases=request.releases)
+    return replace(recipe, board=targets.with_facts(board))
+
+
+def _misfit(case: Case, goal: Goal) -> str:
+    reasons = (misfit(case, size, goal.shape.of(case)) for size in goal.sizes)
+    return next(filter(None, reasons), "")
+
+
+def _bar(case: Case, library: Library, request: Request, goal: Goal) -> str:
+    """Return why a case cannot take part, or nothing."""
+    if request.no_copyleft and licences.is_copyleft(library.licence):
+        return "copyleft"
+    return _misfit(case, goal) or tuning.read(library).never.get(tuning.plain_name(case), "")
+
+
+def field(request: Request) -> Field:
+    goal, recipe = _goal(request), _recipe(request)
+    offered = _offered(recipe, request)
+    if all(reasons := [_misfit(case, goal) for case in offered]):
+        raise Unusable(f"{reasons[0]}. Change --size, --tag or --nonce.")
+    spaces: list[Space] = []
+    unasked: dict[str, list[str]] = {}
+    at_hand: dict[str, Library] = {}
+
+    def obtained(library: Library) -> Library:
+        if library.name not in at_hand:
+            at_hand[library.name] = build.at_hand(recipe, library)
+        return at_hand[library.name]
+
+    mixed = len({case.algorithm for case in offered}) > 1
+    for case, library in offered.items():
+        if not matches(str(case), request.only or ["*"]):
+            continue
+        reason = _bar(case, library, request, goal)
+        if not reason and case not in obtained(library).case_set:
+            reason = "the release that could be had here lacks it"
+        if reason:
+            name = f"{case.provider}/{case.algorithm}" if mixed else case.provider
+            unasked.setdefault(reason, []).append(name)
+        else:
+            spaces.append(variants.space(obtained(library), case, goal.constant_time))
+    if not spaces:
+        why = "; ".join(f"{', '.join(names)}: {reason}" for reason, names in unasked.items())
+        raise Unusable(f"no provider is left ({why}). Leave out --only or --no-copyleft.")
+    usual = [c for c in offered if c.provider == BASELINE_PROVIDER and not _misfit(c, goal)]
+    baseline = None
+    if case_of_baseline := min(usual, key=lambda case: case.order, default=None):
+        space = variants.space(obtained(offered[case_of_baseline]), case_of_baseline)
+        baseline = space.default.choosing(0, Choice(variants.ZEPHYR_LEVEL))
+    return Field(recipe, goal, tuple(spaces), baseline, unasked)
