@@ -4,12 +4,13 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from click.testing import CliRunner
+from msgspec.structs import replace
 
-from cipherbench.analysis import rankings as answers
-from cipherbench.analysis import store
+from cipherbench.analysis import answers, store, versus, wording
 from cipherbench.analysis.merge import merge
 from cipherbench.catalogue import accuracy, boards
 from cipherbench.cli.report import command
@@ -17,7 +18,19 @@ from cipherbench.errors import Unusable
 from cipherbench.html import page as report
 from cipherbench.html import records, summary
 from cipherbench.results import Skip
-from synthetic import CBC, DESKTOP, EMULATED, MODELLED, footprint, large, results, row
+from synthetic import (
+    CBC,
+    DESKTOP,
+    EMULATED,
+    HARDWARE,
+    IMAGE,
+    MBEDTLS,
+    MODELLED,
+    footprint,
+    large,
+    results,
+    row,
+)
 
 SIZES = (16, 64, 256, 1024)
 
@@ -27,19 +40,21 @@ def line(provider, fixed, per_byte, algorithm="aes-128/cbc", sizes=SIZES, **fiel
     return [row(case, size, fixed + per_byte * size, **fields) for size in sizes]
 
 
+def run_of(*rows, **fields):
+    return versus.Run(merge([results(*rows, **fields)])[0])
+
+
 def summary_of(*rows, **fields):
-    run = results(*rows, **fields)
-    return summary.summarise(merge([run])[0], answers.rank(run))
+    return summary.summarise(run_of(*rows, **fields))
 
 
 def records_of(*rows, **fields):
-    run = results(*rows, **fields)
-    return records.records(merge([run])[0], answers.rank(run))
+    return records.Records(run_of(*rows, **fields))
 
 
 def winners(*rows, **fields):
-    choices = summary_of(*rows, **fields)["choices"]
-    return [[(cell.row.id.provider, cell.row.size) for cell in c.cells] for c in choices]
+    lines = [line for table in summary_of(*rows, **fields)["tables"] for line in table.lines]
+    return [[(cell.row.id.provider, cell.row.size) for cell in cells] for _, cells in lines]
 
 
 def words(*runs):
@@ -65,14 +80,57 @@ def test_driver_overhead_and_cases_with_a_wrong_answer_are_not_ranked():
     assert [each.verdict for each in summary_of(*rows)["engines"]] == ["Driver overhead only"]
 
 
-def test_unlike_jobs_never_meet_and_unfit_ones_never_lead():
-    rows = line("a", 0, 90, "aes-128/gcm", tag=16) + line("b", 0, 80, "aes-128/gcm", tag=8)
-    rows += line("c", 0, 50) + line("d", 0, 5, "aes-128/ecb") + line("e", 0, 4, "des-56/cbc")
-    found = summary_of(*rows)
-    leaders = {h.winner.row.id.provider: h.winner.runner_up for h in found["headlines"]}
-    assert leaders == dict.fromkeys("abc")
-    assert all(cell.runner_up is None for choice in found["choices"] for cell in choice.cells)
-    assert set(found["unfit"]) == {"des", "ecb"}
+def test_the_page_shows_the_answers_of_the_analysis_with_their_units():
+    memory = {"stack_bytes": 200, "context_bytes": 280, "heap_bytes": 0}
+    rows = line("quick", 0, 50, **memory) + line("tiny", 0, 500, **memory) + line("mid", 0, 100)
+    rows += [*line("d", 0, 5, "aes-128/ecb"), row("quick/sha-256/hash/digest", cost=6400)]
+    rows += [row("quick/aes-128/cbc/setkey-encrypt", 0, 9000, deferred=6400.0, **memory)]
+    libraries = tuple(
+        replace(MBEDTLS, name=name, providers=(name,), licence=licence)
+        for name, licence in (("quick", "GPL-3.0-only"), ("mid", "MIT"))
+    )
+    run = results(
+        *rows,
+        footprints=(footprint("quick", 9000), footprint("tiny", 1200, 0)),
+        images=(replace(IMAGE, libraries=libraries),),
+    )
+    page = words(run)
+    assert [answer.title for answer in answers.of(run)] == ["Plain encryption", "Hash"]
+    for expected in (
+        "Time (µs) cycles/B Flash (B) RAM (B) Licence",
+        "Fastest quick AES-128-CBC quick/aes-128/cbc/encrypt 2.00\N{MULTIPLICATION SIGN} as fast",
+        "The first message takes 100 µs more, put off from key setup. 800 50 9,000 580 GPL-3.0",
+        "tiny/aes-128/cbc/encrypt 8,000 500 1,200 480 unknown",
+        "mid/aes-128/cbc/encrypt 1,600 100 unknown unknown MIT",
+        "Hash digest 1 KiB",
+        "ECB: equal blocks show",
+    ):
+        assert expected in page
+
+
+def test_a_lead_within_the_models_error_is_level():
+    page = words(results(*line("a", 0, 100), *line("b", 0, 101)))
+    assert "Level in speed with b AES-128-CBC" in page and "level with b" in page
+    assert "ahead of" not in page
+    assert "1.0% ahead of b" in words(
+        results(*line("a", 0, 100), *line("b", 0, 101), target=EMULATED)
+    )
+
+
+@pytest.mark.parametrize("target", [MODELLED, EMULATED, HARDWARE, DESKTOP])
+def test_every_page_says_how_far_to_trust_it_and_what_its_suffixes_mean(target):
+    page = words(results(*line("x-soft", 0, 60), *line("y-hw@2.0", 0, 90), target=target))
+    assert wording.trust(target) in page
+    assert ("No real board was used" in page) == (target.clock != "hardware")
+    assert summary.SUFFIXES["-soft"] in page and summary.SUFFIXES["-hw"] in page
+    assert summary.SUFFIXES["-asm"] not in page
+
+
+def test_an_algorithm_of_a_later_release_is_shown_and_never_recommended():
+    rows = line("new", 0, 1, "kuz-256/siv") + line("new", 0, 2, "kuz-256/cbc") + line("a", 0, 60)
+    page = words(results(*rows))
+    recommended, _, unknown = page.partition("Unknown to this release")
+    assert "kuz" not in recommended and "kuz-256/siv" in unknown and "kuz-256/cbc" in unknown
 
 
 @pytest.mark.parametrize(
@@ -81,8 +139,9 @@ def test_unlike_jobs_never_meet_and_unfit_ones_never_lead():
         # It passes `lean` at 80 B, and `wide` at 150 B.
         (4000, 10, "Overtakes software at about 160 B"),
         (0, 10, "Faster at every size from 16 B"),
-        (4000, 70, "Never overtakes software"),
-        (0, 50, "Behind software at the largest size"),
+        (4000, 70, "Never clearly faster"),
+        (0, 31, "Level with software at the largest size"),
+        (0, 45, "Behind software at the largest size"),
     ],
 )
 def test_where_an_engine_overtakes_the_best_software(fixed, per_byte, verdict):
@@ -94,22 +153,87 @@ def test_only_what_nothing_beats_on_both_is_marked():
     sizes = {"fast": (10, 9000), "small": (90, 1000), "poor": (95, 2000), "equal": (10, 9001)}
     rows = [row(f"{name}/aes-128/cbc/encrypt", cost=cost) for name, (cost, _) in sizes.items()]
     linked = tuple(footprint(name, flash) for name, (_, flash) in sizes.items())
-    found = records_of(*rows, footprints=linked)["rows"]
+    found = records_of(*rows, footprints=linked).rows()
     assert {r["case"].split("/")[0] for r in found if r.get("flashUnbeaten")} == {"fast", "small"}
 
 
-def test_noisy_clocks_get_the_tests_and_exact_ones_get_no_p_values():
-    spread = (0, 1, 2, 3, 4)
+@pytest.mark.parametrize(("start", "verdict"), [(100.5, "level"), (140.0, "faster")])
+@pytest.mark.parametrize("rival", ["b/aes-128/cbc", "b/aria-128/ctr"])
+def test_a_noisy_headline_says_what_the_table_of_tests_says(rival, start, verdict):
     rows = [
-        row(f"{name}/aes-128/cbc/encrypt", samples=tuple(start + step for step in spread))
-        for name, start in (("a", 100.0), ("b", 100.5), ("c", 200.0))
+        row(f"{name}/encrypt", samples=tuple(least + step for step in range(5)))
+        for name, least in (("a/aes-128/cbc", 100.0), (rival, start), ("c/aes-128/cbc", 200.0))
     ]
-    tests = records_of(*rows, target=DESKTOP)["tests"]
-    assert [test["differs"] for test in tests] == [False, True, True]
-    assert tests[1]["mannWhitney"] == pytest.approx(3 * 2 / 252)
-    assert "not told apart from b" in words(results(*rows, target=DESKTOP))
-    assert records_of(*rows)["tests"] == []
-    assert "0.5% ahead of b" in words(results(*rows))
+    tests = {
+        (test["provider"], test["rival"][0]): test["verdict"]
+        for test in records_of(*rows, target=DESKTOP).tests()
+    }
+    assert (tests["a", "b"], tests["a", "c"]) == (verdict, "faster")
+    assert ("Level in speed with b" in words(results(*rows, target=DESKTOP))) == (
+        verdict == "level"
+    )
+    assert list(records_of(*rows).tests()) == []
+
+
+def test_two_cores_are_set_against_each_other_and_other_clocks_kept_apart():
+    def board(name, hertz, cbc, ctr, *more):
+        target = replace(MODELLED, board=name, core=f"{name}-core", counter_hz=hertz)
+        return results(*line("a", 0, cbc), *line("a", 0, ctr, "aes-128/ctr"), *more, target=target)
+
+    alone = line("a", 0, 1, "aria-128/cbc")
+    runs = board("arm", 100_000_000, 100, 100), board("rv", 200_000_000, 400, 202, *alone)
+    page = words(*runs, results(*line("a", 0, 1), target=DESKTOP))
+    for expected in (
+        "arm or rv?", "arm (arm-core) is faster in 1 of 2", "level in 1 of 2", "kept apart",
+        "rv takes 2.84\N{MULTIPLICATION SIGN} the cycles of arm", "rv-core at 200 MHz",
+        "Plain encryption encrypt 1 KiB Level 1.0% apart",
+    ):  # fmt: skip
+        assert expected in page
+    assert "desktop" not in page.partition("arm or rv?")[2].partition("How far to trust")[0][:900]
+
+
+@pytest.mark.parametrize("one_run", [False, True])
+def test_an_upgrade_reads_from_the_older_release_to_the_newer(one_run):
+    def release(version, provider, cbc, flash, *others):
+        library = replace(MBEDTLS, version=version, providers=(provider,))
+        rows = [r for other in others for r in line(provider, 0, 100, other)]
+        return results(
+            *line(provider, 0, cbc), *rows, footprints=(footprint(provider, flash),),
+            images=(replace(IMAGE, libraries=(library,)),),
+        )  # fmt: skip
+
+    new = release("10.1.0", "lib@10" if one_run else "lib", 200, 4500, "aes-128/ctr")
+    old = release("9.6.0", "lib", 100, 4000, "aes-128/ctr", "des-56/cbc")
+    both = {
+        name: getattr(new, name) + getattr(old, name) for name in ("rows", "footprints", "images")
+    }
+    page = words(replace(new, **both)) if one_run else words(new, old)
+    for expected in (
+        "From mbedtls 9.6.0 to 10.1.0", "faster in 0, slower in 1 and level in 1",
+        "Only 9.6.0 has a figure for des-56/cbc", "+100.0% slower", "+500 4,000 to 4,500",
+    ):  # fmt: skip
+        assert expected in page
+
+
+def test_a_studys_run_stands_beside_the_published_figures():
+    rows = [
+        one
+        for cipher, per_byte in (("aes", 63), ("camellia", 127))
+        for one in (
+            *line("nettle", 0, per_byte, f"{cipher}-128/cbc"),
+            row(f"nettle/{cipher}-128/cbc/setkey-encrypt", 0, 1024),
+        )
+    ]
+    page = words(results(*rows, suite="spallotta"))
+    assert "openssl: 225.42 MB/s nettle: 1 MB/s" in page
+    assert "Camellia / AES 2.05 2.02 holds" in page and "SM4 / AES 2.82 not measured" in page
+    assert "Published" not in words(results(*rows, suite="a-later-suite"))
+
+
+@pytest.mark.parametrize("suite", ["spallotta", "mioc", "canny", "kompara", "classic"])
+def test_a_study_that_was_cut_short_still_makes_a_page(suite):
+    for rows in ([], line("a", 0, 60) + line("a", 0, 80, "aes-256/cbc")):
+        assert "not measured" in words(results(*rows, suite=suite, target=EMULATED))
 
 
 def test_the_clock_failures_and_gaps_are_in_plain_view():
@@ -152,7 +276,7 @@ def test_an_exact_run_is_saved_and_reported_without_heavy_imports(tmp_path):
         "from cipherbench.analysis import store;"
         "at = pathlib.Path(sys.argv[1]);"
         "run = store.load(at); store.save(run, at); report.write([run], at / 'report.html');"
-        "sys.exit(bool({'numpy', 'scipy'} & set(sys.modules)))"
+        "sys.exit(bool({'numpy', 'scipy', 'matplotlib'} & set(sys.modules)))"
     )
     subprocess.run(
         [sys.executable, "-c", script, tmp_path], cwd=Path(store.__file__).parents[2], check=True
@@ -173,3 +297,36 @@ def test_the_command_replaces_its_own_page_and_nothing_else(tmp_path):
             invoke(*options)
     assert (tmp_path / "report.html").read_text() == "mine"
     assert store.load(tmp_path) == large(10)
+
+
+def test_the_command_writes_charts_and_replaces_only_its_own(tmp_path):
+    def invoke(*options):
+        CliRunner().invoke(command, [str(tmp_path), *options], catch_exceptions=False)
+
+    target = replace(MODELLED, board="../$x^$ <b>\x01")
+    store.save(
+        results(*line("a", 9, 60), *line("b", 9, 70, "sm4-128/cbc"), target=target), tmp_path
+    )
+    options = ("--svg", str(tmp_path / "svg"), "--only", "b/*", "--sizes", "64")
+    invoke(*options)
+    paths = sorted((tmp_path / "svg").iterdir())
+    assert [path.stem.removeprefix("x-b-") for path in paths] == [
+        "algorithms-plain-encryption-encrypt-64-b",
+        "ciphers-plain-encryption-in-cbc-encrypt",
+        "implementations-sm4-128-cbc-encrypt-64-b",
+        "sizes-sm4-128-cbc-encrypt",
+    ]
+    text = " ".join(ElementTree.parse(paths[1]).getroot().itertext())
+    for expected in ("AES-128-CBC, a", "SM4-128-CBC, b", "modelled cycles", "$x^$ <b>", "64 MHz"):
+        assert expected in text
+    assert not (tmp_path / "report.html").exists()
+
+    invoke(*options)
+    paths[-1].write_text("mine")
+    for refused, message in (
+        (options, "is not from --svg"), ((*options[:3], "c/*"), "nothing to chart"),
+        (options[2:], "Add --svg"),
+    ):  # fmt: skip
+        with pytest.raises(Unusable, match=message):
+            invoke(*refused)
+    assert paths[-1].read_text() == "mine"

@@ -1,204 +1,170 @@
-// The three kinds of chart, as plotly figures. Nothing else in the page knows plotly.
+// Paints the three forms of chart on a Sheet. charts.py says what a chart holds.
+// `keys` has the names that the reader hid, and on the page a way to toggle one.
 
-// Colours that can be told apart on both a white and a near-black ground.
-const COLOURS = [
-  "#3b7ddd", "#e8862d", "#2aa876", "#d9506b", "#9268d6",
-  "#22a7bf", "#b39a1e", "#d66cc0", "#a3734f", "#7f8b9c",
-];
-const SYMBOLS = ["circle", "square", "diamond", "triangle-up"];
-const [SOFTWARE, ENGINE, MUTED] = [COLOURS[0], COLOURS[2], "#9aa5b5"];
-const FONT = { family: "Inter, Helvetica, Arial, sans-serif", size: 12, color: "#1a2230" };
-const LEGEND = { orientation: "h", x: 0, y: 1, yanchor: "bottom" };
-const EXPORT_WIDTH = 640;
+const COLOURS = DATA.colours;
+const [SOFTWARE, ENGINE, MUTED] = [COLOURS[0], COLOURS[2], "#8a96a8"];
 
-// plotly reads some HTML in its labels.
-function inert(text) {
-  return text.replace(/&/g, "&amp;").replace(/</g, "&lt;").replace(/>/g, "&gt;");
+function tip({ row, value }, chart) {
+  return `${row.case}${row.size ? ` at ${row.sizeText}` : ""}: ${figure(value)} ${chart.axis}`;
 }
 
-function wrapped(text, columns) {
-  const lines = text.match(new RegExp(`\\S.{0,${columns - 1}}(?=\\s|$)|\\S+`, "g")) ?? [];
-  return lines.map(inert).join("<br>");
+// Draws the legend, and returns the names that are not hidden. A name keeps its look regardless.
+function chooser(sheet, names, keys, swatch) {
+  const shown = names.filter((name) => !keys.hidden.has(name));
+  sheet.legend((keys.toggle ? names : shown).map((name) => ({
+    text: name,
+    swatch: (x, y) => swatch(names.indexOf(name), x, y),
+    off: keys.hidden.has(name),
+    toggle: keys.toggle && (() => keys.toggle(name)),
+  })));
+  return shown;
 }
 
-function axis(title, more = {}) {
-  return {
-    title: { text: inert(title), standoff: 8, font: { size: 11 } },
-    automargin: true, fixedrange: true, gridcolor: "#e1e5eb", zerolinecolor: "#e1e5eb",
-    exponentformat: "SI", ...more,
-  };
-}
+function bars(sheet, chart, keys) {
+  const all = unique(chart.marks.map((mark) => mark.group));
+  const colour = (index) => COLOURS[index % COLOURS.length];
+  const swatch = (index, x, y) => [shape("rect", { x: x - 6, y: y - 6, width: 12, height: 12, fill: colour(index) })];
+  const groups = chart.grouped ? chooser(sheet, all, keys, swatch) : all;
+  const marks = chart.marks.filter((mark) => groups.includes(mark.group));
+  if (!marks.length) return;
+  const names = unique(marks.map((mark) => mark.label));
+  const labels = names.map((name) => wrap(name, 0.42 * sheet.width));
+  const left = widest(labels.flat()) + 8;
+  const room = sheet.width - left - widest(marks.map((mark) => figure(mark.value))) - 8;
+  const most = Math.max(...marks.map((mark) => mark.high));
+  const x = (value) => left + (room * value) / most;
+  const [top, pitch] = [sheet.y, chart.grouped ? LINE_PX : 19];
 
-// Key setup has no bytes, so its cost stands whole.
-function height(row, cost = row.median) {
-  return cost / (row.size || 1);
-}
-
-function whiskers(rows) {
-  return {
-    type: "data", thickness: 1, width: 3, visible: rows.some((row) => row.high > row.low),
-    array: rows.map((row) => height(row, row.high - row.median)),
-    arrayminus: rows.map((row) => height(row, row.median - row.low)),
-  };
-}
-
-function hover(rows, more = () => "") {
-  const text = (row) => [
-    row.case + (row.size ? ` at ${sizeText(row.size)}` : ""),
-    `${figure(height(row))} ${row.run.clock}${row.size ? " per byte" : ""}${more(row)}`,
-  ].map(inert).join("<br>");
-  return { hoverinfo: "text", hovertext: rows.map(text) };
-}
-
-// One bar for each row, fastest first. Rows with the same `name` stand together, by `group`.
-function bars(rows, name, group = null) {
-  const groups = group ? unique(rows.map(group)) : [""];
-  const rising = rows.toSorted((a, b) =>
-    (group ? groups.indexOf(group(a)) - groups.indexOf(group(b)) : 0) || height(a) - height(b));
-  const names = unique(rising.map(name));
-  const labels = names.map((text) => wrapped(text, 22));
-  const longest = Math.max(...rows.map((row) => height(row, row.high)));
-  const data = groups.flatMap((groupName, index) => {
-    const own = rising.filter((row) => !group || group(row) === groupName);
-    const place = {
-      orientation: "h", offsetgroup: String(index), legendgroup: String(index),
-      y: own.map((row) => names.indexOf(name(row))),
-    };
-    const colour = (row) => (group ? COLOURS[index % COLOURS.length] : row.engine ? ENGINE : SOFTWARE);
-    const bar = {
-      type: "bar", name: inert(groupName), x: own.map((row) => height(row)), ...place,
-      marker: { color: own.map(colour) }, error_x: { ...whiskers(own), color: MUTED }, ...hover(own),
-    };
-    // A bar's own label would lie across its error bar.
-    const label = {
-      type: "scatter", mode: "text", x: own.map((row) => height(row, row.high)), ...place,
-      text: own.map((row) => ` ${figure(height(row))}`), textposition: "middle right",
-      textfont: { size: 11 }, cliponaxis: false, showlegend: false, hoverinfo: "skip",
-    };
-    return [bar, label];
+  names.forEach((name, index) => {
+    const own = marks.filter((mark) => mark.label === name);
+    const height = Math.max(pitch * own.length, LINE_PX * labels[index].length) + 8;
+    sheet.add(label(labels[index], left - 6, sheet.y + height / 2, { "text-anchor": "end", class: "name" }));
+    own.forEach((mark, place) => {
+      const y = sheet.y + height / 2 + pitch * (place - (own.length - 1) / 2);
+      const fill = chart.grouped ? colour(all.indexOf(mark.group)) : mark.row.engine ? ENGINE : SOFTWARE;
+      const box = { x: left, y: y - pitch / 2 + 1, width: x(mark.value) - left, height: pitch - 2 };
+      sheet.add(shape("rect", { ...box, fill, class: "mark" }, tooltip(tip(mark, chart))));
+      if (mark.high > mark.low) sheet.add(stroke([[x(mark.low), y], [x(mark.high), y]], { class: "whisker" }));
+      sheet.add(label([figure(mark.value)], x(mark.high) + 4, y, { class: "value" }));
+    });
+    sheet.y += height;
   });
-  const lines = Math.max(...labels.map((label) => label.split("<br>").length));
-  const rowHeight = Math.max(group ? 14 * groups.length + 12 : 28, 16 * lines + 8);
-  const { run, size } = rows[0];
-  return {
-    data,
-    layout: {
-      height: 56 + (group ? 28 : 0) + rowHeight * names.length, showlegend: Boolean(group),
-      bargap: 0.25, scattermode: "group", scattergap: 0.25,
-      xaxis: axis(run.clock + (size ? " per byte" : ""), { range: [0, 1.2 * longest || 1] }),
-      yaxis: axis("", {
-        range: [names.length - 0.5, -0.5], showgrid: false, zeroline: false, ticklabelstandoff: 6,
-        tickvals: names.map((_, index) => index), ticktext: labels,
-      }),
-    },
-  };
+  sheet.xAxis(linearTicks(most).map((value) => ({ x: x(value), text: tickText(value) })), top, chart.axis);
 }
 
-function logAxis(title, values) {
-  const decades = Math.log10(Math.max(...values) / Math.min(...values.filter(Boolean)));
-  const oneTwoFive = decades > 0.8 && decades < 3.5;
-  const tickvals = [...Array(16).keys()].flatMap((n) => [1, 2, 5].map((m) => m * 10 ** (n - 3)));
-  return axis(title, { type: "log", minorloglabels: "complete", ...(oneTwoFive && { tickvals }) });
+// Sets out a logarithmic vertical axis. Returns the plot's edges, and the y of a value.
+function frame(sheet, chart, values, height, right) {
+  sheet.paragraph(`${chart.axis} (log scale)`);
+  const range = logRange(values);
+  const [top, bottom] = [sheet.y + 6, sheet.y + 6 + height];
+  const y = (value) => bottom - height * range.share(value);
+  const left = widest(range.ticks.map(tickText)) + 7;
+  sheet.yAxis(range.ticks.map((value) => ({ y: y(value), text: tickText(value) })), left, right);
+  sheet.y = bottom + 5;
+  return { left, top, bottom, y };
 }
 
-// Cost against size, one line for each implementation.
-function curves(rows) {
-  const sizes = unique(rows.map((row) => row.size)).sort((a, b) => a - b);
-  const ticks = sizes.filter((_, index) => index % Math.ceil(sizes.length / 7) === 0);
-  const data = unique(rows.map((row) => row.provider)).sort().map((provider, index) => {
-    const own = rows.filter((row) => row.provider === provider);
-    return {
-      type: "scatter", mode: "lines+markers", name: provider,
-      x: own.map((row) => row.size), y: own.map((row) => height(row)),
-      line: { color: COLOURS[index % COLOURS.length], dash: own[0].engine ? "dash" : "solid" },
-      marker: { symbol: SYMBOLS[index % SYMBOLS.length], size: 7 },
-      error_y: whiskers(own), ...hover(own),
-    };
+function curves(sheet, chart, keys) {
+  const all = unique(chart.marks.map((mark) => mark.label));
+  const colour = (index) => COLOURS[index % COLOURS.length];
+  const pen = (index) => ({
+    stroke: colour(index), "stroke-width": 1.8, "stroke-dasharray": index < COLOURS.length ? "none" : "5 3",
   });
-  return {
-    data,
-    layout: {
-      height: 320 + 6 * data.length, showlegend: true,
-      xaxis: axis("message size", { type: "log", tickvals: ticks, ticktext: ticks.map(sizeText) }),
-      yaxis: logAxis(`${rows[0].run.clock} per byte`, rows.map((row) => height(row))),
-    },
-  };
+  const dot = (index, x, y, text) => marker(MARKERS[index % MARKERS.length], x, y, colour(index), text);
+  const names = chooser(sheet, all, keys, (index, x, y) =>
+    [stroke([[x - 9, y], [x + 9, y]], pen(index)), dot(index, x, y)]);
+  const marks = chart.marks.filter((mark) => names.includes(mark.label));
+  if (!marks.length) return;
+  const values = marks.flatMap((mark) => [mark.low, mark.high]);
+  const { left, top, y } = frame(sheet, chart, values, 260, sheet.width - 2);
+  const sizes = new Map(marks.toSorted((a, b) => a.row.size - b.row.size).map(({ row }) => [row.size, row.sizeText]));
+  const inset = widest([...sizes.values()]) / 2;
+  const across = logRange([...sizes.keys()]);
+  const x = (size) => left + (sheet.width - left - inset) * across.share(size);
+
+  for (const name of names) {
+    const index = all.indexOf(name);
+    const own = marks.filter((mark) => mark.label === name).sort((a, b) => a.row.size - b.row.size);
+    const line = shape("g", { class: "mark" }, stroke(own.map((mark) => [x(mark.row.size), y(mark.value)]), pen(index)));
+    for (const mark of own) {
+      const at = x(mark.row.size);
+      if (mark.high > mark.low) {
+        line.append(stroke([[at, y(mark.low)], [at, y(mark.high)]], { stroke: colour(index), class: "whisker" }));
+      }
+      line.append(dot(index, at, y(mark.value), tip(mark, chart)));
+    }
+    sheet.add(line);
+  }
+  sheet.xAxis([...sizes].map(([size, text]) => ({ x: x(size), text })), top, "message size (log scale)");
 }
 
-// Cost against "flash" or "ram". A staircase joins the points that nothing beats on both.
-function tradeOff(rows, field, title) {
-  const widest = Math.max(...rows.map((row) => row[field])) || 1;
-  const logs = rows.map((row) => Math.log(height(row) || 1));
-  const span = Math.max(...logs) - Math.min(...logs) || 1;
-  // Each label takes the first place where it covers no earlier one.
-  const taken = rows.map((row, index) => ({ x: row[field] / widest, y: logs[index] / span, half: 0 }));
-  const places = new Map(rows.map((row, index) => {
-    const half = 0.011 * row.provider.length;
-    const { x, y } = taken[index];
-    const spots = [
-      { name: "top center", x, y: y + 0.06, half }, { name: "bottom center", x, y: y - 0.06, half },
-      { name: "middle right", x: x + half + 0.02, y, half }, { name: "middle left", x: x - half - 0.02, y, half },
-    ];
-    const clashes = (spot) => taken.filter((other) =>
-      Math.abs(other.x - spot.x) < other.half + half && Math.abs(other.y - spot.y) < 0.055).length;
-    const best = spots.toSorted((a, b) => clashes(a) - clashes(b))[0];
-    taken.push(best);
-    return [row, best.name];
-  }));
-  const trace = (name, unbeaten, style) => {
-    const own = rows.filter((row) => Boolean(row[`${field}Unbeaten`]) === unbeaten)
-      .sort((a, b) => a[field] - b[field]);
-    return {
-      type: "scatter", name, x: own.map((row) => row[field]), y: own.map((row) => height(row)),
-      text: own.map((row) => row.provider), textposition: own.map((row) => places.get(row)),
-      textfont: { size: 11 }, cliponaxis: false,
-      ...hover(own, (row) => `, ${figure(row[field])} B`), ...style,
-    };
-  };
-  return {
-    data: [
-      trace("nothing beats it on both", true, {
-        mode: "lines+markers+text", marker: { size: 11, symbol: "diamond" },
-        line: { color: SOFTWARE, shape: "hv", width: 1, dash: "dot" },
-      }),
-      trace("beaten", false, { mode: "markers+text", marker: { size: 8, color: MUTED } }),
-    ],
-    layout: {
-      height: 340, showlegend: true,
-      xaxis: axis(title, { range: [0, 1.2 * widest] }),
-      yaxis: logAxis(`${rows[0].run.clock} per byte`, rows.map((row) => height(row))),
-    },
-  };
-}
-
-function styled({ data, layout }, more) {
-  const common = {
-    font: FONT, legend: LEGEND, margin: { l: 8, r: 12, t: 8, b: 40 }, dragmode: false,
-    paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)",
-  };
-  return structuredClone({ data, layout: { ...common, ...layout, ...more } });
-}
-
-function draw(node, plot, width) {
-  return Plotly.react(node, { ...styled(plot, { width }), config: { displayModeBar: false } });
-}
-
-function erase(node) {
-  Plotly.purge(node);
-}
-
-// Returns a data URL. The title and caption go with the chart, so that it can stand alone.
-function toSvg(plot, title, caption) {
-  const small = wrapped(caption, 110);
-  const legendHeight = 20 * Math.ceil(plot.data.length / 4) + 8;
-  const top = 50 + 14 * small.split("<br>").length + (plot.layout.showlegend ? legendHeight : 0);
-  const figureToSave = styled(plot, {
-    paper_bgcolor: "#fff", margin: { l: 8, r: 12, t: top, b: 40 },
-    title: {
-      text: inert(title), x: 0.015, y: 1, yanchor: "top", pad: { t: 14 }, font: { size: 15 },
-      subtitle: { text: small, font: { size: 10 } },
-    },
+// Moves rising places as little as it must, so that things of these heights fit apart.
+function spread(places, heights, top, bottom) {
+  const moved = [];
+  let edge = top;
+  places.forEach((place, index) => {
+    moved.push(Math.max(place, edge + heights[index] / 2));
+    edge = moved[index] + heights[index] / 2;
   });
-  const size = { width: EXPORT_WIDTH, height: plot.layout.height + top };
-  return Plotly.toImage(figureToSave, { format: "svg", ...size });
+  edge = bottom;
+  for (let index = moved.length - 1; index >= 0; index--) {
+    moved[index] = Math.min(moved[index], edge - heights[index] / 2);
+    edge = moved[index] - heights[index] / 2;
+  }
+  return moved;
+}
+
+// Cost against memory. The names stand in a column beside the plot, each tied to its point.
+function points(sheet, chart) {
+  const bytes = (mark) => mark.row[chart.across];
+  const unbeaten = (mark) => mark.row[`${chart.across}Unbeaten`];
+  const dot = (best, x, y, colour = MUTED, text = "") => marker(best ? DIAMOND : MARKERS[0], x, y, colour, text);
+  sheet.legend([
+    { text: "nothing beats it on both", swatch: (x, y) => [dot(true, x, y)] },
+    { text: "beaten", swatch: (x, y) => [dot(false, x, y)] },
+  ]);
+  const marks = chart.marks.toSorted((a, b) => b.value - a.value);
+  const labels = marks.map((mark) => wrap(`${mark.label}, ${figure(bytes(mark))}\u00a0B`, 0.4 * sheet.width));
+  const heights = labels.map((lines) => LINE_PX * lines.length + 2);
+  const right = sheet.width - widest(labels.flat()) - 24;
+  const height = Math.max(240, 1.5 * heights.reduce((sum, one) => sum + one));
+  const { left, top, bottom, y } = frame(sheet, chart, marks.map((mark) => mark.value), height, right);
+  const most = 1.06 * Math.max(1, ...marks.map(bytes));
+  const x = (value) => left + 7 + ((right - left - 7) * value) / most;
+
+  const front = marks.filter(unbeaten).sort((a, b) => bytes(a) - bytes(b));
+  const stairs = front.flatMap((mark, index) =>
+    [[x(bytes(mark)), y(front[Math.max(0, index - 1)].value)], [x(bytes(mark)), y(mark.value)]]);
+  if (front.length > 1) sheet.add(stroke(stairs, { stroke: MUTED, "stroke-width": 1.5 }));
+  spread(marks.map((mark) => y(mark.value)), heights, top, bottom).forEach((place, index) => {
+    const mark = marks[index];
+    const [from, level] = [x(bytes(mark)), y(mark.value)];
+    const colour = COLOURS[index % COLOURS.length];
+    const tie = stroke([[from, level], [right, level], [right + 17, place]], { stroke: colour, "stroke-dasharray": "2 2" });
+    const name = label(labels[index], right + 21, place, { class: "name" });
+    sheet.add(shape("g", { class: "mark" }, tie, dot(unbeaten(mark), from, level, colour, tip(mark, chart)), name));
+  });
+  sheet.xAxis(linearTicks(most).map((value) => ({ x: x(value), text: tickText(value) })), top, chart.acrossTitle);
+}
+
+const PAINTERS = { bars, curves, points };
+const SAVED_WIDTH = 640;
+
+function drawn(chart, width, keys) {
+  const sheet = new Sheet(width);
+  PAINTERS[chart.form](sheet, chart, keys);
+  return sheet.finish({ role: "group", "aria-label": `${chart.title}: ${chart.caption}` });
+}
+
+// The chart as a file that can stand alone: on white, with its title, its caption and its clock.
+function standalone(chart, hidden) {
+  const sheet = new Sheet(SAVED_WIDTH);
+  sheet.paragraph(chart.title, { px: 14, "font-weight": "bold" });
+  sheet.paragraph(chart.caption);
+  PAINTERS[chart.form](sheet, chart, { hidden });
+  const shown = chart.marks.filter((mark) => !hidden.has(chart.grouped ? mark.group : mark.label));
+  for (const note of provenance(shown.map((mark) => mark.row))) sheet.paragraph(note, { px: 10 });
+  const svg = sheet.finish({ color: "#1a2230" }, 12);
+  svg.prepend(tooltip(chart.title), shape("rect", { x: -12, y: -12, width: "100%", height: "100%", fill: "#fff" }));
+  return new XMLSerializer().serializeToString(svg);
 }

@@ -1,150 +1,139 @@
-// Chooses the rows for each chart from the reader's selection.
+// Shows the charts for the reader's selection. The kinds of chart are data, from charts.py.
 
-const PRINT_WIDTH = 320;
-const MOST_BARS = 24;
+const PRINT_WIDTH = 440;
+const LEAST_WIDTH = 240;
 const form = document.getElementById("choice");
-const plots = new Map();
+const RANKED = DATA.rows.filter((row) => row.ranked);
+const redraws = [];
 
-function ranked(run) {
-  return run.rows.filter((row) => row.ranked);
-}
-
-function like(rows, example, ...fields) {
+function like(rows, example, fields) {
   return rows.filter((row) => fields.every((field) => row[field] === example[field]));
 }
 
-function fastestOfEach(rows, key) {
-  const slowestFirst = rows.toSorted((a, b) => b.median - a.median);
-  return [...new Map(slowestFirst.map((row) => [key(row), row])).values()].reverse();
+function filledIn(template, row) {
+  return template.replace(/\{(\w+)\}/g, (_, field) => row[field]);
 }
 
-function implementation(row) {
-  return row.engine ? `${row.provider} (engine)` : row.provider;
+// As charts.chart, which the tests hold it to.
+function chartOf(kind, chosen, wanted) {
+  const measure = DATA.measures[kind.keySetup && wanted !== "time" ? "whole" : wanted];
+  let rows = like(RANKED, chosen, kind.same).filter((row) =>
+    Boolean(row.size) !== kind.keySetup && row[measure.field] && (!kind.across || kind.across in row));
+  if (!rows.length || kind.varies.some((field) => rows.every((row) => row[field] === rows[0][field]))) {
+    return null;
+  }
+  const groups = unique(rows.map((row) => filledIn(kind.group, row)));
+  const groupIndex = (row) => groups.indexOf(filledIn(kind.group, row));
+  rows.sort((a, b) => groupIndex(a) - groupIndex(b) || b.size - a.size || a.median - b.median);
+  let caption = filledIn(kind.caption, rows[0]);
+  if (kind.bestOf && unique(rows.map((row) => row.case)).length > DATA.fewLines) {
+    const best = unique(rows.map((row) => row[kind.bestOf]))
+      .map((value) => rows.find((row) => row[kind.bestOf] === value).case);
+    rows = rows.filter((row) => best.slice(0, DATA.mostLines).includes(row.case));
+    caption += ". The fastest implementation of each";
+    if (best.length > DATA.mostLines) caption += `, for the first ${DATA.mostLines} of ${best.length}`;
+  }
+  const marks = rows.map((row) => {
+    const value = row[measure.field];
+    const ends = [row.low, row.high].map((end) => value * ((end || row.median) / row.median) ** measure.power);
+    const [label, group] = [filledIn(kind.label, row), filledIn(kind.group, row)];
+    return { row, value, low: Math.min(...ends), high: Math.max(...ends), label, group };
+  });
+  return {
+    ...kind, caption, marks, grouped: Boolean(kind.group), axis: filledIn(measure.axis, rows[0]),
+    file: filledIn(kind.file, rows[0]) + measure.suffix,
+  };
 }
 
-// Yields { title, caption, plot, runs } for every chart that has something to show.
-function* chartsFor(chosen) {
-  const rows = ranked(chosen.run);
-  const several = (some, field) => unique(some.map((row) => row[field])).length > 1;
-  const chart = (title, caption, plot, runs = [chosen.run]) => ({ title, caption, plot, runs });
-  const job = chosen.unfit ? `${chosen.job} (unfit for new designs)` : chosen.job;
-  const size = sizeText(chosen.size);
-  const setting = `${job}, ${chosen.op}, ${size}`;
-
-  if (chosen.size) {
-    const rivals = like(rows, chosen, "job", "op", "size");
-    yield chart("Cost per byte by implementation", setting, bars(rivals, implementation));
-
-    const sizes = like(rows, chosen, "job", "op");
-    if (several(sizes, "size")) {
-      const caption = `${job}, ${chosen.op}. Log axes, with confidence intervals`;
-      yield chart("Cost against message size", caption, curves(sizes));
-    }
-    const linked = rivals.filter((row) => "flash" in row);
-    if (linked.length) {
-      const ram = "bytes of static RAM, heap, context and stack";
-      yield chart("Speed against flash", setting, tradeOff(linked, "flash", "bytes of flash"));
-      yield chart("Speed against RAM", setting, tradeOff(linked, "ram", ram));
-    }
-    const directions = like(rows, chosen, "job", "size");
-    if (several(directions, "op")) {
-      const plot = bars(directions, implementation, (row) => row.op);
-      yield chart("Encrypt beside decrypt", `${job}, ${size}`, plot);
-    }
-    const keys = like(rows, chosen, "cipher", "mode", "shape", "op", "size");
-    if (several(keys, "keyBits")) {
-      const plot = bars(keys, implementation, (row) => `${row.keyBits}-bit key`);
-      yield chart("Key sizes", setting.replace(`-${chosen.keyBits}`, ""), plot);
-    }
-  }
-
-  const setup = like(rows, chosen, "job").filter((row) => !row.size);
-  if (setup.length) {
-    const plot = bars(setup, implementation, (row) => row.op.replace("setkey-", "to "));
-    yield chart("Key setup", `${chosen.algorithm}, once for each key`, plot);
-  }
-  if (!chosen.size) return;
-
-  const kin = like(rows, chosen, "authenticated", "shape", "op", "size");
-  if (several(kin, "algorithm")) {
-    const best = fastestOfEach(kin, (row) => row.algorithm);
-    const kind = chosen.authenticated ? `Authenticated (${chosen.shape})` : "Unauthenticated";
-    const cut = best.length > MOST_BARS ? `; the first ${MOST_BARS} of ${best.length}` : "";
-    const name = (row) => `${row.algorithm}${row.unfit ? " (unfit)" : ""} ${row.provider}`;
-    const caption = `${kind}, ${chosen.op}, ${size}${cut}`;
-    yield chart("The best of each cipher and mode", caption, bars(best.slice(0, MOST_BARS), name));
-  }
-
-  const everywhere = like(RUNS.flatMap(ranked), chosen, "job", "op", "size");
-  if (!several(everywhere, "run")) return;
-  for (const scale of unique(everywhere.map((row) => row.run.scale))) {
-    const alike = everywhere.filter((row) => row.run.scale === scale);
-    const plot = bars(alike, implementation, (row) => row.run.label);
-    const caption = `${setting}. Each kind of clock has its own chart`;
-    yield chart(`Boards side by side: ${scale}`, caption, plot, unique(alike.map((row) => row.run)));
-  }
-}
-
-// Fills a menu from the rows, and returns those that its selection leaves.
-function narrow(name, rows, label, preferred) {
+// Fills a menu with [value, text] pairs, and returns the value that the address or the default picks.
+function menu(name, pairs, usual) {
   const select = form.elements[name];
-  const labels = unique(rows.map(label));
-  const kept = labels.includes(select.value) ? select.value : label(preferred(rows));
-  select.replaceChildren(...labels.map((text) => new Option(text, text)));
-  select.value = kept;
-  select.parentElement.hidden = labels.length < 2 && name === "run";
-  return rows.filter((row) => label(row) === kept);
+  const choices = new Map(pairs);
+  select.replaceChildren(...[...choices].map(([value, text]) => new Option(text, value)));
+  select.value = choices.has(view.get(name)) ? view.get(name) : usual;
+  select.parentElement.hidden = choices.size < 2;
+  return select.value;
+}
+
+function narrow(field, rows, textField = field, usual = rows[0]) {
+  const pairs = rows.map((row) => [String(row[field]), row[textField]]);
+  const value = menu(field, pairs, String(usual[field]));
+  return rows.filter((row) => String(row[field]) === value);
 }
 
 function selection() {
-  const first = (rows) => rows[0];
-  let rows = narrow("run", RUNS.flatMap(ranked), (row) => row.run.label, first);
+  let rows = narrow("run", RANKED);
+  const contested = rows.find((row, index) =>
+    row.job === rows[index + 1]?.job && row.provider !== rows[index + 1].provider);
+  rows = narrow("job", rows, "job", contested);
   if (rows.some((row) => row.size)) rows = rows.filter((row) => row.size);
-  rows = narrow("job", rows, (row) => row.job, first);
-  rows = narrow("op", rows, (row) => row.op, first);
-  return narrow("size", rows, (row) => sizeText(row.size), (all) => all.at(-1))[0];
+  rows = narrow("op", rows).sort((a, b) => a.size - b.size);
+  const [chosen] = narrow("size", rows, "sizeText", rows.at(-1));
+  const offered = Object.entries(DATA.measures)
+    .filter(([name, { field, title }]) => title && (name === "cost" || field in chosen));
+  return [chosen, menu("measure", offered.map(([name, { title }]) => [name, title]), "cost")];
+}
+
+function figureOf(chart) {
+  const setting = `hide.${chart.name}`;
+  const hidden = new Set(view.get(setting).split("\n").filter(Boolean));
+  const plot = element("div", { className: "plot" });
+  const redraw = (width = plot.clientWidth) =>
+    plot.replaceChildren(drawn(chart, Math.max(width, LEAST_WIDTH), { hidden, toggle }));
+  function toggle(name) {
+    const keys = () => [...plot.querySelectorAll(".key")];
+    const focused = keys().indexOf(document.activeElement);
+    if (!hidden.delete(name)) hidden.add(name);
+    view.set("charts", { [setting]: [...hidden].join("\n") });
+    redraw();
+    keys()[focused]?.focus();
+  }
+  redraws.push(redraw);
+  const save = smallButton("SVG", "Save as SVG", () =>
+    download(chart.file, "svg", "image/svg+xml", standalone(chart, hidden)));
+  const text = element("div", {}, element("b", {}, chart.title), element("small", {}, chart.caption));
+  return element("figure", { className: "panel", id: `chart-${chart.name}` }, element("figcaption", {}, text, save), plot);
 }
 
 function drawAll(width) {
-  for (const [node, plot] of plots) draw(node, plot, width ?? node.clientWidth);
+  for (const redraw of redraws) redraw(width);
 }
 
-function refresh() {
-  const chosen = selection();
-  const overhead = like(chosen.run.rows, chosen, "job", "op", "size").filter((row) => row.overhead);
+function showCharts() {
+  const [chosen, measure] = selection();
+  const rivals = like(DATA.rows, chosen, ["run", "job", "op", "size"]);
+  const names = (rows) => rows.map((row) => row.provider).join(", ");
+  const leftOut = (rows, why) => (rows.length ? `Left out ${why}: ${names(rows)}.` : "");
   document.getElementById("chart-note").textContent = [
-    `Lower is better. ${provenance(chosen.run)}`,
-    ...overhead.map((row) => `${row.provider} is left out: its figure is driver overhead only.`),
-  ].join(" ");
-
-  plots.forEach((_, node) => erase(node));
-  plots.clear();
-  const figures = [...chartsFor(chosen)].map(({ title, caption, plot, runs }) => {
-    const node = element("div", { className: "plot", role: "img", ariaLabel: `${title}: ${caption}` });
-    node.style.minHeight = `${plot.layout.height}px`;
-    plots.set(node, plot);
-    const save = exportButton("SVG", async () => {
-      const credit = [`${caption}.`, ...runs.map(provenance)].join(" ");
-      download(`${title} ${chosen.algorithm}`, "svg", await toSvg(plot, title, credit));
-    });
-    const text = element("div", {}, element("b", {}, title), element("small", {}, caption));
-    return element("figure", { className: "panel" }, element("figcaption", {}, text, save), node);
-  });
-  document.getElementById("figures").replaceChildren(...figures);
+    `${DATA.measures[measure].power > 0 ? "Lower" : "Higher"} is better.`,
+    ...provenance([chosen]),
+    leftOut(rivals.filter((row) => row.overhead), "as driver overhead only"),
+    leftOut(rivals.filter((row) => !row.ranked && !row.overhead), "for a failure"),
+    leftOut(rivals.filter((row) => row.ranked && !("flash" in row)), "of the flash chart, as unknown"),
+    leftOut(rivals.filter((row) => row.ranked && !("ram" in row)), "of the RAM chart, as unknown"),
+  ].filter(Boolean).join(" ");
+  redraws.length = 0;
+  const charts = DATA.kinds.map((kind) => chartOf(kind, chosen, measure)).filter(Boolean);
+  document.getElementById("figures").replaceChildren(...charts.map(figureOf));
   drawAll();
 }
 
-if (RUNS.some((run) => ranked(run).length)) {
+if (RANKED.length) {
   document.getElementById("charts").hidden = false;
-  form.onchange = refresh;
-  refresh();
-  const print = matchMedia("print");
-  let drawnWidth = form.clientWidth;
-  addEventListener("resize", () => {
-    if (print.matches || form.clientWidth === drawnWidth) return;
-    drawnWidth = form.clientWidth;
+  form.append(linkButton("charts"));
+  form.onchange = ({ target }) => {
+    view.set("charts", { [target.name]: target.value });
+    showCharts();
+  };
+  view.listeners.push(showCharts);
+  let printing = false;
+  new ResizeObserver(() => printing || drawAll()).observe(form);
+  addEventListener("beforeprint", () => {
+    printing = true;
+    drawAll(PRINT_WIDTH);
+  });
+  addEventListener("afterprint", () => {
+    printing = false;
     drawAll();
   });
-  addEventListener("beforeprint", () => drawAll(PRINT_WIDTH));
-  addEventListener("afterprint", () => drawAll());
 }

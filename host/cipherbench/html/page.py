@@ -1,38 +1,76 @@
 """The report: one HTML file that needs nothing else. docs/report.md describes it."""
 
+import contextlib
 from collections.abc import Sequence
-from importlib import resources
 from pathlib import Path
 
 import jinja2
 import msgspec
 
-from cipherbench import __version__, cache
-from cipherbench.analysis import rankings, wording
+from cipherbench import __version__, cache, sizes
+from cipherbench.analysis import leads, licences, studies, versus, wording
 from cipherbench.analysis.merge import merge
-from cipherbench.html import records, summary
+from cipherbench.html import charts, records, summary
 from cipherbench.results import Results
 
 _SIGNATURE = b'<meta name="generator" content="cipherbench'
+_FOLDER = Path(__file__).parent
 
 
-def _asset(name: str, package: str = "cipherbench.html") -> str:
-    return resources.files(package).joinpath(name).read_text(encoding="utf-8")
+def _asset(name: str) -> str:
+    return (_FOLDER / name).read_text(encoding="utf-8")
+
+
+class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
+    """Compiling the templates takes longer than all the rest. A cache that is read-only will do."""
+
+    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        with contextlib.suppress(OSError):
+            Path(self.directory).mkdir(parents=True, exist_ok=True)
+            super().dump_bytecode(bucket)
+
+    def load_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        with contextlib.suppress(OSError):
+            super().load_bytecode(bucket)
+
+
+def _data(runs: Sequence[versus.Run]) -> str:
+    each = records.of(runs)
+    data = {
+        "runs": [
+            {"label": run.series.label, "provenance": records.provenance(run)} for run in runs
+        ],
+        "rows": [record for one in each for record in one.rows()],
+        "fits": [record for one in each for record in one.fits()],
+        "tests": [record for one in each for record in one.tests()],
+        "kinds": charts.KINDS,
+        "measures": charts.MEASURES,
+        "colours": charts.COLOURS,
+        "fewLines": charts.FEW_LINES,
+        "mostLines": charts.MOST_LINES,
+    }
+    # No text can end the script element that holds it.
+    return msgspec.json.encode(data).decode().replace("<", "\\u003c")
 
 
 def render(results: Sequence[Results]) -> str:
-    series = merge(results)
-    ranked = [(each, rankings.rank(each.results)) for each in series]
-    data = msgspec.json.encode([records.records(*each) for each in ranked]).decode()
+    runs = [versus.Run(series) for series in merge(results)]
+    compiled = cache.root() / "templates" / cache.key(jinja2.__version__, _FOLDER)
     templates = jinja2.Environment(
         loader=jinja2.FunctionLoader(_asset), autoescape=True, undefined=jinja2.StrictUndefined,
-        trim_blocks=True, lstrip_blocks=True,
+        trim_blocks=True, lstrip_blocks=True, bytecode_cache=_CompiledTemplates(str(compiled)),
     )  # fmt: skip
-    templates.globals |= {"wording": wording, "asset": _asset}
+    templates.filters |= {"figure": wording.figure, "size": sizes.written}
+    templates.globals |= {
+        "asset": _asset, "leads": leads, "licences": licences, "megahertz": records.megahertz,
+        "scale": versus.scale, "studies": studies, "wording": wording,
+    }  # fmt: skip
     return templates.get_template("page.html").render(
         version=__version__,
-        runs=[summary.summarise(*each) for each in ranked],
-        data=data.replace("<", "\\u003c"),  # No text can end the script element that holds it.
+        runs=[summary.summarise(run) for run in runs],
+        matches=versus.matches(runs),
+        upgrades=versus.upgrades(runs),
+        data=_data(runs),
     )
 
 

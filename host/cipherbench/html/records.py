@@ -1,103 +1,163 @@
-"""The records from which the page's script draws its charts and long tables."""
+"""The records from which charts and long tables are drawn. An unknown figure has no key."""
 
-import itertools
-from collections.abc import Iterator
+import functools
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from cipherbench.analysis import memory, stats, wording
-from cipherbench.analysis import rankings as answers
-from cipherbench.analysis.merge import Series
-from cipherbench.analysis.rankings import Rankings
-from cipherbench.results import Results, Row
+from cipherbench.analysis import answers, leads, licences, rankings, stats, versus, wording
+from cipherbench.analysis.versus import Run
+from cipherbench.cases import Case
+from cipherbench.results import Row, Target
+from cipherbench.sizes import written
 
 Record = dict[str, Any]
 
 
-def _identity(row: Row) -> Record:
-    return {"case": row.case, "shape": wording.shape(row), "size": row.size}
+def megahertz(target: Target) -> str:
+    time = wording.microseconds(1, target) if target.unit == "cycles" else None
+    return f"{1 / time:g} MHz" if time else ""
 
 
-def _rows(results: Results, rankings: Rankings) -> Iterator[Record]:
-    footprints = {footprint.case: footprint for footprint in results.footprints}
-    flash, ram = {}, {}
-    for row in results.rows:
-        if linked := footprints.get(row.footprint_key):
-            flash[row.key] = linked.flash_bytes
-            if (total := memory.of(row, linked).ram_bytes) is not None:
-                ram[row.key] = total
-    ranked = {r.key for by_size in rankings.values() for rows in by_size.values() for r in rows}
-    unbeaten_flash, unbeaten_ram = (
-        answers.unbeaten(rankings, flash),
-        answers.unbeaten(rankings, ram),
-    )
-    for row in sorted(
-        results.rows, key=lambda row: (*answers.reading_order(row), answers.cost(row))
-    ):
-        record = _identity(row) | {
-            "status": row.status,
-            "detail": row.detail,
-            "authenticated": row.id.authenticated,
-            "unfit": bool(row.id.unfit),
-        }
-        if row.samples:
-            summary = stats.summarise(row.samples)
-            record |= {
-                "median": summary.median, "mean": summary.mean, "stdev": summary.stdev,
-                "min": summary.minimum, "low": summary.ci_low, "high": summary.ci_high,
-                "level": summary.ci_level, "samples": len(row.samples), "perByte": row.per_byte,
-                "megabytes": wording.megabytes_per_second(row, results.target),
-                "instructions": row.instructions, "stack": row.stack_bytes,
-                "flash": flash.get(row.key), "ram": ram.get(row.key),
-                "flashUnbeaten": row.key in unbeaten_flash, "ramUnbeaten": row.key in unbeaten_ram,
-                "ranked": row.key in ranked, "engine": row.engine, "overhead": row.overhead_only,
-            }  # fmt: skip
-        yield {name: v for name, v in record.items() if v is not None and v is not False}
+def provenance(run: Run) -> str:
+    """Return what a table or chart must say of a run to stand alone."""
+    rate = megahertz(run.target)
+    clock = versus.scale(run.target) + (f" at {rate}" if rate else "")
+    return f"{run.series.label}: {clock}. {wording.trust_line(run.target)}"
 
 
-def _fits(results: Results) -> Iterator[Record]:
-    rows = sorted((row for row in results.rows if row.samples), key=answers.reading_order)
-    for same in answers.grouped(rows, lambda row: (row.case, answers.job(row))).values():
-        if line := stats.fit({row.size: answers.cost(row) for row in same}):
-            yield _identity(same[0]) | {
-                "fixed": line.fixed, "perByte": line.per_byte, "rSquared": line.r_squared,
-                "worstError": line.worst_error, "sizes": len(same),
-                "overhead": same[0].overhead_only,
-            }  # fmt: skip
+def _known(record: Record) -> Record:
+    return {name: v for name, v in record.items() if v is not None and v is not False and v != ""}
 
 
-def _tests(rankings: Rankings) -> Iterator[Record]:
-    """Yield each pair of implementations of one job and size, with the tests of their samples."""
-    fields = [rows for by_size in rankings.values() for rows in by_size.values() if rows[1:]]
-    if not fields:
-        return
-    from cipherbench.analysis import significance
-
-    overall = significance.kruskal_wallis([[row.samples for row in rows] for rows in fields])
-    pairings = [list(itertools.combinations(rows, 2)) for rows in fields]
-    p_values = iter(
-        significance.mann_whitney([(a.samples, b.samples) for pairs in pairings for a, b in pairs])
-    )
-    for kruskal, pairs in zip(overall, pairings, strict=True):
-        for faster, slower in pairs:
-            corrected = min(1.0, next(p_values) * len(pairs))
-            yield _identity(faster) | {
-                "rival": slower.id.provider, "ratio": answers.ratio(slower, faster),
-                "kruskal": kruskal, "mannWhitney": corrected,
-                "d": stats.cohens_d(faster.samples, slower.samples),
-                "differs": max(kruskal, corrected) <= 0.05,
-            }  # fmt: skip
-
-
-def records(series: Series, rankings: Rankings) -> Record:
-    results, target = series.results, series.results.target
-    version = f", model version {target.model_version}" if target.model_version else ""
+@functools.lru_cache(maxsize=4096)
+def _of_case(case: Case, shape: str, lengths: tuple[int, int, int]) -> Record:
+    """`purpose` and `peers` name what it may be ranked against, in bars and in curves."""
+    purpose = answers.JOBS[case.kind] if case.kind and case.known else case.algorithm
+    if any(lengths):
+        purpose += f" (header {lengths[0]}, tag {lengths[1]})"
+    by_mode = case.known and case.kind == "mode"
+    bracket = f" ({shape})" if shape else ""
+    family = case.title.replace(f"-{case.key_bits}", "", 1)
     return {
-        "label": series.label,
-        "unit": target.unit,
-        "clock": wording.clock(target),
-        "scale": wording.clock(target) + version,  # Only series of one scale share an axis.
-        "caveat": wording.caveat(target),
-        "rows": list(_rows(results, rankings)),
-        "fits": list(_fits(results)),
-        "tests": [] if target.deterministic else list(_tests(rankings)),
-    }
+        "case": str(case), "provider": case.provider, "title": case.title, "op": case.op,
+        "keyBits": case.key_bits, "shape": shape, "family": family + bracket,
+        "jobText": case.title + bracket + (", unfit for new designs" if case.unfit else ""),
+        "unfitMark": " (unfit)" if case.unfit else "", "purpose": purpose,
+        "peers": f"{purpose} in {case.mode_entry.title}" if by_mode else purpose,
+    } | _known({"lengths": "/".join(map(str, lengths)) if any(lengths) else None})  # fmt: skip
+
+
+class Records:
+    """The records of one run."""
+
+    def __init__(self, run: Run, plain_titles: bool = True) -> None:
+        self._run, self._plain_titles = run, plain_titles
+        rate = megahertz(run.target)
+        self._shared = {
+            "run": run.series.label,
+            "board": f"{run.series.label}, {rate}" if rate else run.series.label,
+            "unit": run.target.unit,
+            "clock": wording.clock(run.target),
+            "scale": versus.scale(run.target),
+        }
+
+    def _identity(self, row: Row) -> Record:
+        case = _of_case(row.id, wording.shape(row), (row.aad, row.tag, row.nonce))
+        job = case["title"]
+        if case["shape"] and not self._plain_titles:
+            job += f" ({case['shape']})"
+        size = {"size": row.size, "sizeText": written(row.size) if row.size else ""}
+        return {**self._shared, **case, **size, "job": job}
+
+    def _notes(self, row: Row) -> str:
+        notes = [row.detail if row.status == "ok" else f"{row.status}: {row.detail}".strip(": ")]
+        if row.overhead_only or row.engine:
+            notes.append("driver overhead only" if row.overhead_only else "engine")
+        if row.id.unfit:
+            notes.append("unfit")
+        if not row.id.known:
+            notes.append("an algorithm that this release does not know")
+        if row.deferred:
+            put_off = f"{wording.figure(row.deferred)} {self._run.target.unit}"
+            notes.append(f"includes {put_off} put off to the first message")
+        if row.unchecked:
+            notes.append(f"not checked: {', '.join(row.unchecked)}")
+        return "; ".join(filter(None, notes))
+
+    def _figures(self, row: Row) -> Record:
+        target, needs = self._run.target, self._run.needs[row.key]
+        summary = stats.summarise(row.samples)
+        time = wording.microseconds(summary.median, target)
+        return {
+            "median": summary.median, "mean": summary.mean, "stdev": summary.stdev,
+            "min": summary.minimum, "low": summary.ci_low, "high": summary.ci_high,
+            "level": summary.ci_level, "samples": len(row.samples), "microseconds": time,
+            "perByte": summary.median / row.size if row.size else None,
+            "megabytes": row.size / time if row.size and time else None,
+            "instructions": row.instructions, "flash": needs.flash_bytes, "ram": needs.ram_bytes,
+            "static": needs.static_bytes, "context": needs.context_bytes,
+            "stack": needs.stack_bytes, "heap": needs.heap_bytes,
+        }  # fmt: skip
+
+    def rows(self) -> Iterator[Record]:
+        run = self._run
+        flash = {key: n.flash_bytes for key, n in run.needs.items() if n.flash_bytes is not None}
+        ram = {key: size for key, n in run.needs.items() if (size := n.ram_bytes) is not None}
+        best_flash, best_ram = (rankings.unbeaten(run.rankings, one) for one in (flash, ram))
+        ranked = {row.key for rows in _fields(run) for row in rows}
+        licence_of = licences.by_provider(run.results)
+        for row in sorted(
+            run.results.rows, key=lambda row: (*rankings.reading_order(row), rankings.cost(row))
+        ):
+            provider, key = row.id.provider, row.key
+            record = {
+                "status": row.status, "notes": self._notes(row), "ranked": key in ranked,
+                "implementation": f"{provider} (engine)" if row.engine else provider,
+                "engine": row.engine, "overhead": row.overhead_only,
+                "licence": licence_of.get(provider),
+                "flashUnbeaten": key in best_flash, "ramUnbeaten": key in best_ram,
+            }  # fmt: skip
+            yield self._identity(row) | _known(record | (self._figures(row) if row.samples else {}))
+
+    def fits(self) -> Iterator[Record]:
+        rows = sorted((r for r in self._run.results.rows if r.samples), key=rankings.reading_order)
+        for same in rankings.grouped(rows, lambda row: (row.case, rankings.job(row))).values():
+            if line := stats.fit({row.size: rankings.cost(row) for row in same}):
+                yield self._identity(same[0]) | _known({
+                    "fixed": line.fixed, "perByte": line.per_byte, "rSquared": line.r_squared,
+                    "worstError": line.worst_error, "sizes": [row.size for row in same],
+                    "sizeCount": len(same), "overhead": same[0].overhead_only,
+                    "notes": self._notes(same[0]),
+                })  # fmt: skip
+
+    def tests(self) -> Iterator[Record]:
+        """Yield each pair within an algorithm, and each pair across two that an answer rests on."""
+        run = self._run
+        if run.target.deterministic:
+            return
+        across: dict[object, Sequence[Row]] = {}
+        for answer in run.answers:
+            for field in (answer.candidates, [one for one in answer.candidates if one.permissive]):
+                for other in field[1:]:
+                    if rankings.job(field[0].row) != rankings.job(other.row):
+                        across[field[0].row.key, other.row.key] = (field[0].row, other.row)
+        for test in leads.tests([*_fields(run), *across.values()], run.target):
+            faster, slower = test.faster, test.slower
+            alike = faster.id.algorithm == slower.id.algorithm
+            yield self._identity(faster) | _known({
+                "rival": slower.id.provider + ("" if alike else f"/{slower.id.algorithm}"),
+                "ratio": rankings.ratio(slower, faster), "p": test.p_value,
+                "kruskal": test.kruskal_wallis, "mannWhitney": test.mann_whitney,
+                "d": test.cohens_d, "verdict": "faster" if test.differs else "level",
+            })  # fmt: skip
+
+
+def _fields(run: Run) -> list[Sequence[Row]]:
+    return [rows for by_size in run.rankings.values() for rows in by_size.values()]
+
+
+def of(runs: Sequence[Run]) -> list[Records]:
+    """An algorithm is named with its lengths only where the runs have it at several."""
+    jobs = {job[:2] for run in runs for job in run.rankings if not job.op.startswith("setkey")}
+    plain_titles = len(jobs) == len({algorithm for algorithm, _ in jobs})
+    return [Records(run, plain_titles) for run in runs]

@@ -1,32 +1,35 @@
-"""The top of the page for one series, as the words that the template prints."""
+"""The top of the page for one run, arranged for the template. The analysis has decided it all."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from cipherbench.analysis import rankings as answers
-from cipherbench.analysis import wording
-from cipherbench.analysis.merge import Series, build_facts
-from cipherbench.analysis.rankings import DIRECTIONS, Race, Rankings, Winner, grouped
+from cipherbench.analysis import answers, leads, licences, rankings, studies, wording
+from cipherbench.analysis.merge import build_facts
+from cipherbench.analysis.rankings import Race, Winner, grouped
+from cipherbench.analysis.versus import Run
 from cipherbench.cases import UNFIT_FOR_NEW_DESIGNS
 from cipherbench.catalogue import boards
-from cipherbench.results import Results, Row, Target
+from cipherbench.results import Row
+from cipherbench.sizes import written
 
-MAX_HEADLINES = 3
+SUFFIXES = {
+    "-soft": "the same library with the processor's AES and carry-less multiply instructions "
+    "turned off",
+    "-hw": "the library's modes over the chip's hardware block cipher",
+    "-asm": "the library with its assembly code, where the plain name is its C",
+    "-ct": "the library's constant-time code",
+}
 
 
 @dataclass(frozen=True)
-class Choice:
-    """One cipher, mode and packet shape, with its winners for short and long messages."""
+class Table:
+    """The fastest implementation of each algorithm of one kind."""
 
-    example: Row
-    cells: Sequence[Winner | None]
-
-
-@dataclass(frozen=True)
-class Headline:
-    among: str
-    winner: Winner
+    title: str
+    headings: Sequence[str]
+    lines: Sequence[tuple[Row, Sequence[Winner | None]]]
+    """An example row of an algorithm and its lengths, and the winner under each heading."""
 
 
 @dataclass(frozen=True)
@@ -37,108 +40,117 @@ class EngineLine:
     overtakes: bool = False
 
 
-def _choices(rankings: Rankings, ops: Sequence[str], target: Target) -> list[Choice]:
-    fields = {
-        (job[:2], job.op, end): by_size[size]
-        for job, by_size in rankings.items()
-        if job.op in ops
-        for end, size in enumerate(answers.small_and_large(_every_row(by_size.values()))[::-1])
-    }
-    won = answers.winners(fields, target)
-    examples = {choice: rows[0] for (choice, _, _), rows in fields.items()}
-    ends = sorted({end for _, _, end in fields}, reverse=True)
-    return [
-        Choice(example, [won.get((choice, op, end)) for op in ops for end in ends])
-        for choice, example in examples.items()
-    ]
-
-
 def _every_row(fields: Iterable[Sequence[Row]]) -> Iterator[Row]:
     return (row for rows in fields for row in rows)
 
 
-def _headlines(rankings: Rankings, op: str, target: Target) -> list[Headline]:
-    """Return the fastest case that is fit for a new design, for each packet shape."""
-    rows = _every_row(rows for job in rankings if job.op == op for rows in rankings[job].values())
-    fit = [row for row in rows if not row.id.unfit]
-    fields = {}
-    for kind, like in grouped(fit, lambda r: (r.id.authenticated, answers.job(r).shape)).items():
-        size = answers.small_and_large(like)[-1]
-        fields[kind] = sorted((row for row in like if row.size == size), key=answers.cost)
-    won = answers.winners(fields, target)
-    plain = [kind for kind in won if not kind[0]][:1]
-    authenticated = [kind for kind in won if kind[0]][: MAX_HEADLINES - len(plain)]
-    headlines = []
-    for kind in authenticated + plain:
-        # GCM and CCM mostly have unlike nonces. Neither is then "the fastest authenticated".
-        modes = " or ".join(sorted({row.id.mode.upper() for row in fields[kind]}))
-        headlines.append(Headline(modes if kind[0] else "unauthenticated", won[kind]))
-    return headlines
+def _table(title: str, fields: dict[Any, Sequence[Row]], won: dict[Any, Winner]) -> Table:
+    ops = list(dict.fromkeys(op for _, op, _ in fields))
+    ends = sorted({end for _, _, end in fields}, reverse=True)
+    lengths = (", long messages", ", short messages") if ends[1:] else ("",)
+    examples = {algorithm: rows[0] for (algorithm, _, _), rows in fields.items()}
+    return Table(
+        title,
+        [op.capitalize() + lengths[end] for op in ops for end in ends],
+        [
+            (example, [won.get((algorithm, op, end)) for op in ops for end in ends])
+            for algorithm, example in examples.items()
+        ],
+    )
+
+
+def _tables(run: Run) -> list[Table]:
+    fields = {
+        (job[:2], job.op, end): by_size[size]
+        for job, by_size in run.rankings.items()
+        for end, size in enumerate(rankings.small_and_large(_every_row(by_size.values()))[::-1])
+        if size
+    }
+    won = rankings.winners(fields, run.target)
+    kinds = grouped(fields, lambda key: fields[key][0].id.kind if fields[key][0].id.known else None)
+    titles = [*answers.JOBS.items(), (None, "Unknown to this release")]
+    return [
+        _table(title, {key: fields[key] for key in kinds[kind]}, won)
+        for kind, title in titles
+        if kind in kinds
+    ]
 
 
 def _heat(engine: Row, software: Row) -> str:
-    speed = answers.ratio(software, engine)
+    speed = rankings.ratio(software, engine)
     times = f"{speed:.2f}\N{MULTIPLICATION SIGN} the speed of" if speed else "no figure against"
-    return f"{times} {software.id.provider} at {wording.size(engine.size)}"
+    return f"{times} {software.id.provider} at {written(engine.size)}"
 
 
-def _raced(example: Row, race: Race) -> EngineLine:
+def _raced(example: Row, race: Race, run: Run) -> EngineLine:
     if not race.heats:
         return EngineLine(example, "No software to compare with", "None ran this job at its sizes.")
     sizes = [engine.size for engine, _ in race.heats]
     evidence = "; ".join(dict.fromkeys(_heat(*race.heats[end]) for end in (0, -1)))
+    ahead = leads.clear(race.heats, run.target)
     at = race.overtakes_at_bytes
+    if not ahead[-1] and not leads.clear([race.heats[-1][::-1]], run.target)[0]:
+        return EngineLine(example, "Level with software at the largest size", evidence)
     if at is None:
-        ever = any(answers.cost(own) < answers.cost(rival) for own, rival in race.heats)
-        verdict = "Behind software at the largest size" if ever else "Never overtakes software"
-    elif at == sizes[0]:
-        verdict = f"Faster at every size from {wording.size(at)}"
+        verdict = "Behind software at the largest size" if any(ahead) else "Never clearly faster"
+    elif at != sizes[0]:
+        verdict = f"Overtakes software at {'' if at in sizes else 'about '}{written(at)}"
     else:
-        verdict = f"Overtakes software at {'' if at in sizes else 'about '}{wording.size(at)}"
+        level = max((i for i, clear in enumerate(ahead) if not clear), default=-1)
+        verdict = f"Faster at every size from {written(sizes[level + 1])}"
     return EngineLine(example, verdict, evidence, at is not None)
 
 
-def _engines(results: Results, rankings: Rankings) -> Iterator[EngineLine]:
-    rows = [r for r in results.rows if (r.engine or r.overhead_only) and r.samples and r.size]
-    rows.sort(key=answers.reading_order)
-    for (case, job), same in grouped(rows, lambda row: (row.case, answers.job(row))).items():
-        longest, by_size = same[-1], rankings.get(job, {})
+def _engines(run: Run) -> Iterator[EngineLine]:
+    rows = [r for r in run.results.rows if (r.engine or r.overhead_only) and r.samples and r.size]
+    rows.sort(key=rankings.reading_order)
+    for (case, job), same in grouped(rows, lambda row: (row.case, rankings.job(row))).items():
+        longest, by_size = same[-1], run.rankings.get(job, {})
         if longest.overhead_only:
-            spent = f"{wording.figure(answers.cost(longest))} {results.target.unit}"
+            spent = f"{wording.figure(rankings.cost(longest))} {run.target.unit}"
             yield EngineLine(
                 longest,
                 "Driver overhead only",
-                f"{spent} at {wording.size(longest.size)}. "
+                f"{spent} at {written(longest.size)}. "
                 "The emulator gives this engine no latency, so no speed-up is claimed.",
             )
         elif any(row.case == case for row in _every_row(by_size.values())):
-            yield _raced(longest, answers.race(case, by_size))
+            yield _raced(longest, rankings.race(case, by_size), run)
 
 
 def _sizes(sizes: Iterable[int]) -> str:
-    return ", ".join(wording.size(size) for size in sorted(set(sizes)) if size)
+    return ", ".join(written(size) for size in sorted(set(sizes)) if size)
 
 
-def summarise(series: Series, rankings: Rankings) -> dict[str, Any]:
-    results = series.results
-    exact = results.target
-    ops = [op for op in DIRECTIONS if any(job.op == op for job in rankings)]
+def summarise(run: Run) -> dict[str, Any]:
+    results = run.results
     failed = [row for row in results.rows if row.status != "ok"]
     failed.sort(key=lambda row: row.status != "wrong")
     failures = grouped(failed, lambda row: (row.status, row.case, row.detail))
     skips = grouped(results.skipped, lambda skip: (skip.case, skip.reason))
-    parts = {part for row in results.rows for part in (row.id.cipher, row.id.mode)}
+    cases = {row.id for row in results.rows}
+    parts = {part for case in cases for part in (case.cipher, case.mode)}
+    providers = {case.provider.partition("@")[0] for case in cases}
     return {
-        "series": series,
+        "series": run.series,
         "results": results,
-        "target": results.target,
+        "target": run.target,
+        "answers": run.answers,
+        "needs": run.needs,
+        "licences": licences.by_provider(results),
+        "margin": leads.margin(run.target),
         "facts": build_facts(results),
-        "ops": ops,
-        "headlines": _headlines(rankings, ops[0], exact) if ops else [],
-        "choices": _choices(rankings, ops, exact),
-        "engines": list(_engines(results, rankings)),
-        "unreachable": boards.unreachable_engines(results.target.board),
+        "tables": _tables(run),
+        "engines": list(_engines(run)),
+        "study": studies.of(results),
+        "unreachable": boards.unreachable_engines(run.target.board),
+        "unchecked": sorted({check for row in results.rows for check in row.unchecked}),
         "unfit": {name: why for name, why in UNFIT_FOR_NEW_DESIGNS.items() if name in parts},
+        "suffixes": {
+            suffix: meaning
+            for suffix, meaning in SUFFIXES.items()
+            if any(provider.endswith(suffix) for provider in providers)
+        },
         "failed_rows": len(failed),
         "failures": [(*key, _sizes(r.size for r in rows)) for key, rows in failures.items()],
         "skips": [(*key, _sizes(s.size for s in same)) for key, same in skips.items()],
