@@ -212,7 +212,7 @@ function dataTable(id, allColumns) {
   const unitColumn = units.length > 1 ? [words("Unit", "unit")] : [];
   const id = [...(RUNS.size > 1 ? [words("Run", "run")] : []), words("Case", "case")];
   const size = number("Size", "size", { write: (_, record) => record.sizeText });
-  const lengths = words("Header/tag/nonce", "lengths", { unsearched: true });
+  const lengths = words("Header, tag, nonce", "lengths", { unsearched: true });
 
   document.querySelectorAll(".answer").forEach(enhanceAnswer);
   dataTable("rows", [
