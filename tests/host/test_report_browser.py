@@ -119,7 +119,7 @@ CROWDED = f"#charts?run={'w' * 70}"
 def test_the_page_and_the_command_line_have_the_same_charts(page):
     every = [versus.Run(series) for series in merge(runs())]
     ranked = [row for each in records.of(every) for row in each.rows() if "ranked" in row]
-    script = """([index, measure]) => DATA.kinds.map((kind) => chartOf(kind, RANKED[index], measure))
+    script = """([index, measure]) => DATA.kinds.map((k) => chartOf(k, RANKED[index], measure))
         .map((c) => c && [c.caption, c.axis, c.marks.map((m) => [m.label, m.group, m.value])])"""
     seen = set()
     for index, measure in zip(range(0, len(ranked), 197), itertools.cycle(charts.MEASURES)):
