@@ -82,9 +82,7 @@ def page(shared):
 
 
 def visit(page, address):
-    page.evaluate(
-        "(to) => { history.replaceState(null, '', to); view.follow(); }", address
-    )
+    page.evaluate("(to) => { history.replaceState(null, '', to); view.follow(); }", address)
 
 
 def settle(page):

@@ -75,7 +75,9 @@ def _bars(axes: Axes, chart: Chart) -> float:
         edge += room
     groups = rankings.grouped(chart.marks, lambda mark: mark.group)
     for index, (group, marks) in enumerate(groups.items()):
-        colours = [COLOURS[2 if not group and "engine" in m.row else index % 10] for m in marks]
+        colours = [
+            COLOURS[2 if not group and "engine" in m.row else index % len(COLOURS)] for m in marks
+        ]
         bars = axes.barh(
             [places[id(mark)] for mark in marks], [mark.value for mark in marks], 0.9,
             xerr=_errors(marks), color=colours, label=_text(group), error_kw={"linewidth": 0.8},
@@ -97,8 +99,8 @@ def _curves(axes: Axes, chart: Chart) -> float:
     for index, (name, marks) in enumerate(lines.items()):
         axes.errorbar(
             [mark.row["size"] for mark in marks], [mark.value for mark in marks], _errors(marks),
-            color=COLOURS[index % 10], marker="os^"[index % 3], markersize=4, label=_text(name),
-            linestyle="-" if index < len(COLOURS) else "--",
+            color=COLOURS[index % len(COLOURS)], marker="os^"[index % 3], markersize=4,
+            label=_text(name), linestyle="-" if index < len(COLOURS) else "--",
         )  # fmt: skip
     sizes = {mark.row["size"]: mark.row["sizeText"] for mark in chart.marks}
     ticks = [min(sizes)]
@@ -119,17 +121,16 @@ def _points(axes: Axes, chart: Chart) -> float:
     names = [_text(f"{mark.label}, {mark.row[field]:,} B") for mark in marks]
     front = [mark for mark in marks if f"{field}Unbeaten" in mark.row]
     front.sort(key=lambda mark: mark.row[field])
-    beaten = [mark for mark in marks if mark not in front]
-    for some, style, label in ((beaten, "o", "beaten"), (front, "D-", "nothing beats it on both")):
-        axes.step(
-            [mark.row[field] for mark in some], [mark.value for mark in some], style, where="post",
-            color=COLOURS[0 if some is front else -1], label=label, clip_on=False,
-        )  # fmt: skip
-    tie = {"arrowstyle": "-", "linestyle": ":", "color": COLOURS[9], "relpos": (0, 0.5)}
+    stairs = [mark.row[field] for mark in front], [mark.value for mark in front]
+    axes.step(*stairs, "D-", where="post", color=COLOURS[-1], label="nothing beats it on both")
+    axes.plot([], [], "o", color=COLOURS[-1], label="beaten")
     for index, (mark, name) in enumerate(zip(marks, names, strict=True)):
+        colour, place = COLOURS[index % len(COLOURS)], (mark.row[field], mark.value)
+        axes.plot(*place, "D" if mark in front else "o", color=colour, clip_on=False)
         axes.annotate(
-            name, (mark.row[field], mark.value), (1.08, (index + 0.5) / len(marks)),
-            textcoords="axes fraction", va="center", arrowprops=tie,
+            name, place, (1.08, (index + 0.5) / len(marks)), textcoords="axes fraction",
+            va="center",
+            arrowprops={"arrowstyle": "-", "linestyle": ":", "color": colour, "relpos": (0, 0.5)},
         )  # fmt: skip
     widest = max(1, *(mark.row[field] for mark in marks))
     axes.set(xlabel=chart.kind.across_title, xlim=(0, 1.06 * widest))
