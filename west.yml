@@ -21,7 +21,7 @@ manifest:
         name-allowlist:
           - cmsis_6     # core registers of every Cortex-M
           - hal_nordic  # nRF52840 and its ECB engine
-          - hal_stm32   # STM32F439 and its CRYP engine, STM32G071
+          - hal_stm32   # STM32F439, STM32G071, STM32U5A5, and their AES engines
           - mbedtls     # the mbedtls provider
 
     # The tinycrypt provider. Zephyr's own manifest dropped it in 4.3.

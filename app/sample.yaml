@@ -12,6 +12,7 @@ tests:
       - nrf52840dk/nrf52840/renode
       - nucleo_f439zi/stm32f439xx/renode
       - nucleo_g071rb/stm32g071xx/renode
+      - nucleo_u5a5zj_q/stm32u5a5xx/renode
     timeout: 120
     harness: console
     harness_config:

@@ -17,6 +17,7 @@ try:
         system.QEMU,
         build.HOST_GCC,
         toolchain.ARM_GCC,
+        *toolchain.needs("riscv"),
         botan.NEED,
         *map(packages.need, packages.libraries()),
     )

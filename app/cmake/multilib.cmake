@@ -1,17 +1,19 @@
 # Links the right C library on RISC-V with a distribution's GCC.
 #
-# That GCC picks its libraries by the exact -march, and Zephyr's, such as rv32ima_zicsr, names none
-# of them. It then falls back to its 64-bit ones. So the link names the richest that the core can run.
+# That GCC picks its libraries by the exact -march, and one such as rv32ima_zicsr names none of them.
+# It then falls back to its 64-bit ones. So the link names the richest that the core can run.
 
+# Sets `multilib_flags` to what the link needs after these flags, which may be nothing.
 function(cipherbench_choose_multilib)
-  execute_process(COMMAND ${CMAKE_C_COMPILER} ${TOOLCHAIN_C_FLAGS} -print-multi-directory
+  set(multilib_flags "" PARENT_SCOPE)
+  execute_process(COMMAND ${CMAKE_C_COMPILER} ${ARGN} -print-multi-directory
     OUTPUT_VARIABLE chosen OUTPUT_STRIP_TRAILING_WHITESPACE)
-  if(NOT chosen STREQUAL "." OR NOT TOOLCHAIN_C_FLAGS MATCHES "-march=(rv[0-9]+)([a-z]+)")
+  if(NOT chosen STREQUAL "." OR NOT ARGN MATCHES "-march=(rv[0-9]+)([a-z]+)")
     return()
   endif()
   set(width ${CMAKE_MATCH_1})
   string(REPLACE "g" "imafd" extensions ${CMAKE_MATCH_2})
-  string(REGEX MATCH "-mabi=[a-z0-9]+" abi "${TOOLCHAIN_C_FLAGS}")
+  string(REGEX MATCH "-mabi=[a-z0-9]+" abi "${ARGN}")
   string(SUBSTRING ${abi} 5 -1 abi_value)
   execute_process(COMMAND ${CMAKE_C_COMPILER} -print-multi-lib OUTPUT_VARIABLE known)
   string(REGEX MATCHALL "@march=${width}[${extensions}]+@mabi${abi_value}\n" usable "${known}")
@@ -30,10 +32,11 @@ function(cipherbench_choose_multilib)
     execute_process(COMMAND ${CMAKE_C_COMPILER} ${flags} -print-libgcc-file-name
       OUTPUT_VARIABLE libgcc OUTPUT_STRIP_TRAILING_WHITESPACE)
     get_filename_component(folder ${libgcc} DIRECTORY)
-    zephyr_link_libraries(${flags} -L${folder})
+    set(multilib_flags ${flags} -L${folder} PARENT_SCOPE)
   endif()
 endfunction()
 
 if(CONFIG_RISCV AND ZEPHYR_TOOLCHAIN_VARIANT STREQUAL "cross-compile")
-  cipherbench_choose_multilib()
+  cipherbench_choose_multilib(${TOOLCHAIN_C_FLAGS})
+  zephyr_link_libraries(${multilib_flags})
 endif()

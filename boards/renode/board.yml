@@ -16,3 +16,7 @@ boards:
     variants:
       - name: renode
         qualifier: stm32g071xx
+  - extend: nucleo_u5a5zj_q
+    variants:
+      - name: renode
+        qualifier: stm32u5a5xx

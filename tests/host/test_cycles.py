@@ -173,13 +173,13 @@ def test_bad_requests_are_refused(elves, arguments, words):
     assert words in done.stderr
 
 
-def test_files_that_are_no_cortex_m_program_are_refused(elves, tmp_path):
+def test_files_for_no_modelled_core_are_refused(elves, tmp_path):
     whole = elves["chip"].read_bytes()
     path = tmp_path / "file"
     for content, words in [
         (b":020000040800F2\n", "not an ELF file"),
         (whole[: len(whole) // 2], "truncated or damaged"),
-        (whole[:18] + struct.pack("<H", 243) + whole[20:], "is for RISC-V"),
+        (whole[:18] + struct.pack("<H", 3) + whole[20:], "is for x86"),
         (assemble(tmp_path / "object", SOURCE, ["-c"]).read_bytes(), "is an object"),
         (assemble(tmp_path / "stripped", SOURCE, ["-s"]).read_bytes(), "no symbols at all"),
     ]:

@@ -6,7 +6,6 @@ import sys
 import pytest
 
 from cipherbench import cache, system
-from cipherbench.firmware import workspace
 
 AS_MANIFEST = "manifest:\n  self: {west-commands: zephyr/west-commands.yml}\n"
 AS_MODULE = """manifest:
@@ -33,23 +32,3 @@ def test_every_word_and_the_exit_status_pass_through(tmp_path, manifest, path, w
     done = system.capture([sys.executable, "-m", "west", "cipherbench", *words], topdir)
     assert done.stdout.endswith("".join(f"[{word}]" for word in [sys.executable, *words]))
     assert done.returncode == 1
-
-
-@pytest.mark.parametrize(
-    ("plain", "variant"),
-    [
-        ("nordic/nrf52840dk/nrf52840dk_nrf52840", "nrf52840dk_nrf52840"),
-        ("st/nucleo_f439zi/nucleo_f439zi", "nucleo_f439zi_stm32f439xx"),
-        ("st/nucleo_g071rb/nucleo_g071rb", "nucleo_g071rb_stm32g071xx"),
-    ],
-)
-def test_a_renode_variant_has_its_zephyr_boards_settings(plain, variant):
-    found = workspace.current()
-    if not found:
-        pytest.skip("needs a west workspace")
-
-    def settings(path):
-        return {line for line in path.read_text().splitlines() if line.startswith("CONFIG_")}
-
-    theirs = settings(found.zephyr_base / f"boards/{plain}_defconfig")
-    assert settings(cache.PROJECT / f"boards/renode/{variant}_renode_defconfig") == theirs

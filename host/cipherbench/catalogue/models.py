@@ -32,6 +32,10 @@ class Core(entries.Entry, frozen=True, kw_only=True):
     instruction_set: _Identifier
     """A member of the model's InstructionSet."""
     stages: _Cycles = 3
+    flags: str = ""
+    """The compiler flags that choose it, where -mcpu with its name will not do."""
+    waits_for_flash: bool = True
+    """Whether its pipeline can take a memory profile that has flash."""
     emulated_as: str
     """Renode's CPU for `cycles`. It may have more instructions: the model names what is lacking."""
 

@@ -56,7 +56,9 @@ def _sizes(elf: Path) -> tuple[int, int]:
                 zeroed = section["sh_type"] == "SHT_NOBITS"
                 if not zeroed:
                     flash += section["sh_size"]
-                if zeroed or any(section["sh_addr"] in place for place in copied):
+                # A board may run the whole image from RAM. An application need not.
+                is_copied = any(section["sh_addr"] in place for place in copied)
+                if zeroed or (is_copied and section.name not in (".text", ".rodata")):
                     ram += section["sh_size"]
     return flash, ram
 

@@ -3,12 +3,10 @@
 using System;
 using System.Buffers.Binary;
 using System.Collections.Generic;
-using System.Security.Cryptography;
 
 using Antmicro.Renode.Core;
 using Antmicro.Renode.Logging;
 using Antmicro.Renode.Peripherals.Bus;
-using Antmicro.Renode.Utilities;
 
 namespace Antmicro.Renode.Peripherals.Cipherbench
 {
@@ -160,50 +158,10 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             }
         }
 
-        private byte[] Transform(byte[] data)
-        {
-            var decrypting = (control & Decrypt) != 0 && Mode != Ctr;
-            var usedKey = key[^KeyBytes..];
-            // Silicon replaces the key with its last round key when it prepares one, so a missed or
-            // needless preparation gives wrong output. So it does here, though not the same bytes.
-            usedKey[0] ^= (byte)(preparations - (decrypting ? 1 : 0));
-            aes.Key = usedKey;
-            if(Mode == Ecb)
-            {
-                return decrypting ? aes.DecryptEcb(data, PaddingMode.None) : aes.EncryptEcb(data, PaddingMode.None);
-            }
-            if(Mode == Cbc)
-            {
-                var result = decrypting ? aes.DecryptCbc(data, iv, PaddingMode.None) : aes.EncryptCbc(data, iv, PaddingMode.None);
-                (decrypting ? data : result).CopyTo(iv, 0);
-                return result;
-            }
-            var stream = aes.EncryptEcb(iv, PaddingMode.None);
-            for(var i = 0; i < BlockBytes; i++)
-            {
-                stream[i] ^= data[i];
-            }
-            // Only the low 32 bits count.
-            var counter = iv.AsSpan(BlockBytes - 4);
-            BinaryPrimitives.WriteUInt32BigEndian(counter, BinaryPrimitives.ReadUInt32BigEndian(counter) + 1);
-            return stream;
-        }
+        private byte[] Transform(byte[] data) =>
+            datapath.Transform((Chaining)(Mode - Ecb), (control & Decrypt) != 0, key[^KeyBytes..], preparations, iv, data);
 
-        // DATATYPE reverses the order of a word's half-words, bytes or bits.
-        private uint Swap(uint word)
-        {
-            switch(control >> 6 & 3)
-            {
-            case 0:
-                return word;
-            case 1:
-                return word << 16 | word >> 16;
-            case 2:
-                return BinaryPrimitives.ReverseEndianness(word);
-            default:
-                return BitHelper.ReverseBits(word);
-            }
-        }
+        private uint Swap(uint word) => Stm32Datapath.Swap(control >> 6 & 3, word);
 
         private static uint Flag(bool set, int bit) => set ? 1u << bit : 0;
 
@@ -226,11 +184,11 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         private ulong doneAtCycle;
         private readonly byte[] key = new byte[32], iv = new byte[BlockBytes], block = new byte[BlockBytes];
         private readonly Queue<uint> input = new Queue<uint>(), output = new Queue<uint>();
-        private readonly Aes aes = Aes.Create();
+        private readonly Stm32Datapath datapath = new Stm32Datapath();
         private readonly CortexMTiming timing;
 
         private const int BlockBytes = 16, BlockWords = 4, FifoWords = 8;
-        private const uint Ecb = 4, Cbc = 5, Ctr = 6, PrepareKey = 7;
+        private const uint Ecb = 4, PrepareKey = 7;
         private const uint Decrypt = 1 << 2, Flush = 1 << 14, Enable = 1 << 15, GcmOrCcm = 1 << 19;
         private const uint OutputReady = 2;
         private const long Control = 0x00, Status = 0x04, DataIn = 0x08, DataOut = 0x0C;

@@ -18,6 +18,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         public static Architecture Of(ICPU cpu) => cpu.Architecture switch
         {
             "arm-m" => new Thumb(),
+            "riscv" => new RiscV(),
             _ => throw new ConstructionException($"The timing model has no decoder for {cpu.Architecture}"),
         };
 

@@ -110,6 +110,15 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             }
         }
 
+        // The same for a counter that an instruction reads without the bus.
+        public void CatchUpThroughInstruction()
+        {
+            if(CatchUp())
+            {
+                TimeUpTo(timed + 1, Block.Nowhere);
+            }
+        }
+
         public bool Knows(Instruction it) => timer.Knows(it);
 
         public bool IsFlash(uint address) => timer.IsFlash(address);

@@ -1,4 +1,4 @@
-// Two places where Renode's Cortex-M differs from silicon in a way that the firmware would see.
+// Where Renode's cores differ from silicon in a way that the firmware would see.
 using Antmicro.Renode.Core;
 using Antmicro.Renode.Peripherals.CPU;
 using Antmicro.Renode.Peripherals.IRQControllers;
@@ -7,9 +7,22 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 {
     public static class CoreCorrections
     {
+        // Renode would start at the image's entry point, or guess where its vector table is.
+        public static void BootAsSilicon(this TranslationCPU cpu)
+        {
+            if(cpu is BaseRiscV riscV)
+            {
+                riscV.PC = riscV.ResetVector;
+            }
+            else
+            {
+                ((CortexM)cpu).VectorTableOffset = 0;
+            }
+        }
+
         // After a jump to where there is no memory, silicon takes a fault and the firmware reboots.
         // Renode stops the core for good, and its watchdog with it. This brings the reboot back.
-        public static void ResetAfterWildJump(this CortexM cpu)
+        public static void ResetAfterWildJump(this TranslationCPU cpu)
         {
             var machine = cpu.GetMachine();
             cpu.Halted += halt =>

@@ -56,6 +56,13 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 EmulatedAs = "cortex-m4f",
                 NewPipeline = (memory, core) => new MainlinePipeline(memory, core),
             },
+            ["hazard3"] = new Core
+            {
+                Set = InstructionSet.Rv32,
+                Stages = 3,
+                EmulatedAs = "hazard3",
+                NewPipeline = (memory, core) => new Hazard3Pipeline(memory, core),
+            },
         };
 
         public static readonly Dictionary<string, Chip> Memories = new()
@@ -82,6 +89,14 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 BridgeWaitStates = 3,
                 ControlAddress = 0x4001E540,
                 InstructionCacheMask = 1,
+            },
+            ["rp2350"] = new Chip
+            {
+                NewController = chip => new Flash(chip),
+                LineBytes = 4,
+                InstructionCacheSets = 1,
+                BridgeEnd = 0x50000000,
+                BridgeWaitStates = 2,
             },
             ["stm32f0"] = new Chip
             {

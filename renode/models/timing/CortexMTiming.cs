@@ -22,7 +22,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             Tracker.Observe(Describer);
         }
 
-        public void Reset()
+        public virtual void Reset()
         {
             Tracker.Reset();
             counter = NewCounter();
@@ -52,7 +52,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             }
             else if(counter.Write(offset, value, Cycles))
             {
-                window.RaiseInCall(CallFlags.CounterDisturbed);
+                MarkCounterDisturbed();
             }
         }
 
@@ -86,10 +86,13 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         public const uint Version = 1;
 
+        protected void MarkCounterDisturbed() => window.RaiseInCall(CallFlags.CounterDisturbed);
+
         private Counter NewCounter() => counterName switch
         {
             "dwt" => new DwtCounter(),
             "stm32-tim2" => new Stm32TimerCounter(),
+            "none" => new WindowOnly(),
             _ => throw new ConstructionException($"'{counterName}' is no counter. Use dwt or stm32-tim2"),
         };
 

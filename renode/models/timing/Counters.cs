@@ -66,6 +66,22 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         private const int TraceEnable = 24;
     }
 
+    // For a core whose counter is not on the bus.
+    internal sealed class WindowOnly : Counter
+    {
+        public override bool Write(long offset, uint value, ulong cycles) => false;
+
+        public override bool IsStoppedBy(uint address, uint value) => false;
+
+        public override long SizeBytes => ModelWindow.SizeBytes;
+
+        public override long CountOffset => -1;
+
+        public override long WindowOffset => 0;
+
+        protected override uint Advance(uint count, ulong cycles) => count;
+    }
+
     // An STM32's 32-bit TIM2, counting up at the core's clock, with no interrupts.
     internal sealed class Stm32TimerCounter : Counter
     {

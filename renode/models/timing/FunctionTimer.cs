@@ -11,7 +11,6 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
     using Antmicro.Renode.Core;
     using Antmicro.Renode.Peripherals.Bus;
     using Antmicro.Renode.Peripherals.CPU;
-    using Antmicro.Renode.Peripherals.IRQControllers;
     using Antmicro.Renode.Peripherals.Memory;
     using Antmicro.Renode.Time;
 
@@ -38,21 +37,13 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         {
             this.emulation = emulation;
             this.job = job;
-            var coreName = job.GetProperty("core").GetString();
-            core = Catalogue.Cores[coreName];
             machine = new Machine();
             emulation.AddMachine(machine);
             machine.LocalTimeSource.AdvanceImmediately = true;
             machine.LocalTimeSource.Quantum = Slice;
             bus = machine.SystemBus;
-            nvic = new NVIC(machine);
-            // A small core runs as a larger one, so that it is our decoder that names what a core lacks.
-            cpu = new CortexM(core.EmulatedAs, machine, nvic);
-            bus.Register(cpu, new CPURegistrationPoint());
-            bus.Register(nvic, new BusRangeRegistration(0xE000E000, 0x1000));
-            nvic.IRQ.Connect(cpu, 0);
-            timing = new CortexMTiming(machine, cpu, coreName);
-            bus.Register(timing, new BusRangeRegistration(0xE0001000, 0x1000));
+            core = LoneCore.For(machine, job.GetProperty("core").GetString());
+            var cpu = core.Cpu;
             machine.SetLocalName(cpu, "cpu");
             foreach(var (start, sizeBytes) in Spans("mapped"))
             {
@@ -60,9 +51,13 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 bus.Register(memories.Last(), new BusRangeRegistration(start, sizeBytes));
             }
             returnAddress = job.GetProperty("return_address").GetUInt32();
-            tracker = timing.Tracker;
+            tracker = core.Timing.Tracker;
             tracker.Observe(this);
-            cpu.AddHookAtInterruptBegin(_ => Stop("fault", tracker.Decoder.At((uint)cpu.PC.RawValue)));
+            cpu.AddHookAtInterruptBegin(_ =>
+            {
+                var it = tracker.Decoder.At((uint)cpu.PC.RawValue);
+                Stop(it.Kind == InstructionKind.Unknown ? "unknown" : "fault", it);
+            });
             cpu.Halted += halt =>
             {
                 if(halt.Reason == HaltReason.Abort)
@@ -75,7 +70,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         public string Time(JsonElement call)
         {
             tracker.Profile = call.GetProperty("memory").GetString();
-            timing.Reset();
+            core.Timing.Reset();
             Prepare(call);
             EmptyCaches();
             Run(call.GetProperty("timed"));
@@ -131,11 +126,11 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             {
                 return;
             }
-            if(!access.InMemory && !IsCoreRegister(access.Address))
+            if(!access.InMemory && !core.IsOwnRegister(access.Address))
             {
                 Stop("unmapped", it, access.Address);
             }
-            else if((access.Address & (it.TransferBytes - 1)) != 0 && NeedsAlignment(it))
+            else if((access.Address & (it.TransferBytes - 1)) != 0 && core.NeedsAlignment(it))
             {
                 Stop("unaligned", it, access.Address);
             }
@@ -158,12 +153,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             {
                 bus.WriteBytes(content[1].GetBytesFromBase64(), content[0].GetUInt32());
             }
-            // The same page is the vector table, and every exception ends there too.
-            bus.WriteWord(returnAddress, WaitForInterrupt);
-            for(uint vector = 1; vector < 16; vector++)
-            {
-                bus.WriteDoubleWord(returnAddress + 4 * vector, returnAddress | 1);
-            }
+            bus.WriteBytes(core.Sleep, returnAddress);
             outcome = "returned";
             foreach(var stretch in call.GetProperty("setup").EnumerateArray())
             {
@@ -181,16 +171,10 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             var entry = stretch[0].GetUInt32();
             var limit = job.GetProperty("max_instructions").GetUInt64();
             end = stretch[1].GetUInt32();
-            var replaced = bus.ReadWord(end);
-            bus.WriteWord(end, WaitForInterrupt);
-            nvic.Reset();
-            cpu.Reset();
-            nvic.WriteDoubleWord(CoprocessorAccess, 0xF << 20);
+            var replaced = bus.ReadBytes(end, core.Sleep.Length);
+            bus.WriteBytes(core.Sleep, end);
+            core.Enter(entry, job.GetProperty("stack").GetUInt32(), returnAddress, job.GetProperty("global_pointer").GetUInt32());
             tracker.Decoder.Clear();
-            cpu.VectorTableOffset = returnAddress;
-            cpu.SP = job.GetProperty("stack").GetUInt32();
-            cpu.LR = returnAddress | 1;
-            cpu.PC = entry | 1;
             tracker.Pipeline.Idle();
             tracker.Pipeline.ContinueAt(entry);
             (outcome, culprit, last, address, instructions, elapsed) = (null, null, null, 0, 0, 0);
@@ -201,7 +185,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 if(instructions == before)
                 {
                     // Renode takes a branch to itself for sleep, and reports nothing more.
-                    var stuck = tracker.Decoder.At((uint)cpu.PC.RawValue);
+                    var stuck = tracker.Decoder.At((uint)core.Cpu.PC.RawValue);
                     Stop(Spins(stuck) ? "spins" : "fault", Spins(stuck) ? stuck : last);
                 }
                 else if(instructions >= limit)
@@ -209,7 +193,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                     Stop("endless", last);
                 }
             }
-            bus.WriteWord(end, replaced);
+            bus.WriteBytes(replaced, end);
         }
 
         private void Stop(string reason, Instruction it, uint at = 0)
@@ -220,13 +204,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             }
         }
 
-        private bool NeedsAlignment(Instruction it) =>
-            core.Set == InstructionSet.Armv6M || it.Set > InstructionSet.Armv7M
-            || it.Kind == InstructionKind.LoadMultiple || it.Kind == InstructionKind.StoreMultiple;
-
         private static bool Spins(Instruction it) => it.Kind == InstructionKind.Branch && it.Target == it.Address && !it.Conditional;
-
-        private static bool IsCoreRegister(uint at) => at >> 12 == 0xE0001 || at >> 12 == 0xE000E;
 
         private IEnumerable<(uint Start, uint SizeBytes)> Spans(string name) =>
             job.GetProperty(name).EnumerateArray().Select(span => (span[0].GetUInt32(), span[1].GetUInt32()));
@@ -242,11 +220,8 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         private readonly Emulation emulation;
         private readonly Machine machine;
         private readonly JsonElement job;
-        private readonly Core core;
+        private readonly LoneCore core;
         private readonly IBusController bus;
-        private readonly NVIC nvic;
-        private readonly CortexM cpu;
-        private readonly CortexMTiming timing;
         private readonly ExecutionTracker tracker;
         private readonly List<MappedMemory> memories = new List<MappedMemory>();
         private readonly uint returnAddress;
@@ -255,7 +230,5 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         // Beyond this, filling the caches is under 0.1% of the time, and one run is enough.
         private const ulong WarmEnoughInstructions = 2_000_000;
-        private const ushort WaitForInterrupt = 0xBF30;
-        private const long CoprocessorAccess = 0xD88;
     }
 }

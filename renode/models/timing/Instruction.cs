@@ -34,9 +34,11 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         Armv6M,
         Armv7M,
         Armv7EM,
+        // Apart from the others: no core sees both kinds.
+        Rv32,
     }
 
-    public sealed class Instruction
+    public class Instruction
     {
         public const uint Sp = 1u << 13;
         public const uint Lr = 1u << 14;

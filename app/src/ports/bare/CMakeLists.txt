@@ -49,12 +49,20 @@ cipherbench_sources(main.c ${CIPHERBENCH_BOARD_SOURCES})
 if(CIPHERBENCH_ARCHITECTURE STREQUAL arm)
   cipherbench_sources(../chips/cortex_m.c)
 endif()
+if(CIPHERBENCH_ARCHITECTURE STREQUAL riscv AND NOT CIPHERBENCH_CLANG)
+  include(../../../cmake/multilib.cmake)
+  cipherbench_choose_multilib(${CIPHERBENCH_CORE_FLAGS})
+  target_link_libraries(app PRIVATE ${multilib_flags})
+endif()
 target_include_directories(app PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 
 list(TRANSFORM CIPHERBENCH_MEMORY PREPEND -Wl,--defsym=)
-set_property(TARGET app PROPERTY LINK_DEPENDS ${CIPHERBENCH_LINK_SCRIPT})
+set(port ${CMAKE_CURRENT_SOURCE_DIR})
+set_property(TARGET app PROPERTY LINK_DEPENDS
+  ${CIPHERBENCH_LINK_SCRIPT} ${port}/constants.ld ${port}/ram.ld
+)
 target_link_options(app PRIVATE --specs=picolibc.specs -nostartfiles ${CIPHERBENCH_MEMORY}
-  -Wl,--defsym=cb_stack_bytes=${CONFIG_MAIN_STACK_SIZE} -T${CIPHERBENCH_LINK_SCRIPT}
+  -Wl,--defsym=cb_stack_bytes=${CONFIG_MAIN_STACK_SIZE} -L${port} -T${CIPHERBENCH_LINK_SCRIPT}
   -Wl,-z,noexecstack
 )
 add_custom_command(TARGET app POST_BUILD

@@ -11,4 +11,7 @@ uint32_t cb_board_start(void);
 /* The watchdog resets the chip after CB_DEADLINE_CYCLES, and RAM is kept. */
 void cb_board_start_watchdog(void);
 
+/* Resets the chip, and RAM is kept. Only a RISC-V board needs it: that core cannot by itself. */
+__attribute__((noreturn)) void cb_board_reset(void);
+
 #endif

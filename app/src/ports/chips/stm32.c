@@ -1,4 +1,4 @@
-/* The STM32F4 (RM0090) and STM32G0 (RM0444). */
+/* The STM32F4 (RM0090), STM32G0 (RM0444) and STM32U5 (RM0456). */
 
 #include <string.h>
 
@@ -8,12 +8,18 @@
 #define ACR_ICEN   (1U << 9)
 #define ACR_DCEN   (1U << 10)
 
-#ifdef CONFIG_SOC_SERIES_STM32G0X
+#if defined(CONFIG_SOC_SERIES_STM32G0X)
 #define FLASH_ACR   CB_REGISTER(0x40022000)
 #define ACR_LATENCY 7U
+#define ICACHE_ON   ((FLASH_ACR & ACR_ICEN) != 0)
+#elif defined(CONFIG_SOC_SERIES_STM32U5X)
+#define FLASH_ACR   CB_REGISTER(0x40022000)
+#define ACR_LATENCY 15U
+#define ICACHE_ON   ((CB_REGISTER(0x40030400) & 1) != 0)
 #else
 #define FLASH_ACR   CB_REGISTER(0x40023C00)
 #define ACR_LATENCY 15U
+#define ICACHE_ON   ((FLASH_ACR & ACR_ICEN) != 0)
 #endif
 
 /* An M0+ has no cycle counter, and the wraps of its SysTick are lost while interrupts are off. */
@@ -81,8 +87,8 @@ struct cb_counter cb_chip_describe(struct cb_platform *platform, uint32_t core_h
 	strcpy(memory, digits + (waits < 10));
 	strcat(memory, " flash wait states");
 	strcat(memory, (acr & ACR_PRFTEN) != 0 ? ", prefetch on" : ", prefetch off");
-	strcat(memory, (acr & ACR_ICEN) != 0 ? ", I-cache on" : ", I-cache off");
-#ifndef CONFIG_SOC_SERIES_STM32G0X
+	strcat(memory, ICACHE_ON ? ", I-cache on" : ", I-cache off");
+#ifdef CONFIG_SOC_SERIES_STM32F4X
 	strcat(memory, (acr & ACR_DCEN) != 0 ? ", D-cache on" : ", D-cache off");
 #endif
 	platform->memory = memory;

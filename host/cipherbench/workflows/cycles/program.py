@@ -1,4 +1,4 @@
-"""An Arm ELF file as the `cycles` command needs it: what goes where in memory, and its symbols."""
+"""An ELF file as the `cycles` command needs it: what goes where in memory, and its symbols."""
 
 import difflib
 import io
@@ -15,6 +15,7 @@ from cipherbench.errors import Unusable
 
 MAX_BYTES = 256 << 20
 SYSTEM_SPACE = 0xE000_0000
+_ARCHITECTURES = {"EM_ARM": "arm", "EM_RISCV": "riscv"}
 _LINK = "arm-none-eabi-gcc -mcpu=CORE -mthumb -nostartfiles"
 
 
@@ -50,6 +51,8 @@ class Symbol:
 @dataclass(frozen=True)
 class Program:
     path: Path
+    architecture: str
+    """arm or riscv. A raw image does not say."""
     segments: tuple[Segment, ...]
     writable: tuple[Span, ...]
     symbols: tuple[Symbol, ...]
@@ -77,9 +80,18 @@ class Program:
             for segment in self.segments
         ):
             raise Unusable(f"{name!r} in {self.path} is not code. Name a function")
-        if symbol.kind == "STT_FUNC" and symbol.value == symbol.address:
+        if (
+            self.architecture == "arm"
+            and symbol.kind == "STT_FUNC"
+            and symbol.value == symbol.address
+        ):
             raise Unusable(f"{name!r} is A32 code, which no Cortex-M runs. Build with: {_LINK}")
         return symbol.address
+
+    @property
+    def global_pointer(self) -> int:
+        """What RISC-V start-up code puts in gp, through which the linker reaches small data."""
+        return next((s.value for s in self.symbols if s.name == "__global_pointer$"), 0)
 
     def place(self, address: int) -> str:
         """Return an address with the nearest symbol before it, for a message."""
@@ -94,7 +106,7 @@ class Program:
             return "It has no symbols at all: use a build that is not stripped"
         if close := difflib.get_close_matches(name, sorted({s.name for s in self.symbols})):
             return f"Did you mean {' or '.join(close)}?"
-        return "arm-none-eabi-nm lists those it has; --gc-sections drops a function nobody calls"
+        return "nm lists those it has; --gc-sections drops a function nobody calls"
 
 
 def read(path: Path) -> Program:
@@ -113,7 +125,8 @@ def read_image(path: Path, address: int) -> Program:
     size_bytes = path.stat().st_size
     if not 0 < size_bytes <= min(MAX_BYTES, SYSTEM_SPACE - address) or address < 0:
         raise Unusable(f"{path}: an image of {size_bytes:,} bytes cannot start at {address:#x}")
-    return Program(path, (Segment(Span(address, address + size_bytes), path.read_bytes()),), (), ())
+    whole = Segment(Span(address, address + size_bytes), path.read_bytes())
+    return Program(path, "", (whole,), (), ())
 
 
 def parse(path: Path, content: bytes) -> Program:
@@ -121,7 +134,13 @@ def parse(path: Path, content: bytes) -> Program:
         elf = ELFFile(io.BytesIO(content))
         _check_target(path, elf)
         segments = tuple(_segments(path, elf))
-        return Program(path, segments, tuple(_writable(elf)), tuple(_symbols(elf)))
+        return Program(
+            path,
+            _ARCHITECTURES[elf["e_machine"]],
+            segments,
+            tuple(_writable(elf)),
+            tuple(_symbols(elf)),
+        )
     except Unusable:
         raise
     except Exception as error:  # on damaged input, pyelftools lets errors of many kinds through
@@ -129,11 +148,16 @@ def parse(path: Path, content: bytes) -> Program:
 
 
 def _check_target(path: Path, elf: ELFFile) -> None:
-    if elf["e_machine"] != "EM_ARM" or elf.elfclass != 32 or not elf.little_endian:
+    if elf["e_machine"] not in _ARCHITECTURES or elf.elfclass != 32 or not elf.little_endian:
         target = elf.get_machine_arch() + ("" if elf.little_endian else ", big-endian")
-        raise Unusable(f"{path} is for {target}, not for a Cortex-M. Build with: {_LINK}")
+        raise Unusable(
+            f"{path} is for {target} ({elf.elfclass}-bit), not for a Cortex-M or 32-bit RISC-V. "
+            f"Build with: {_LINK}, or for RISC-V with -march=rv32imac -mabi=ilp32"
+        )
     if elf["e_type"] != "ET_EXEC":
-        raise Unusable(f"{path} is an object or library, with no addresses yet. Link it: {_LINK}")
+        raise Unusable(
+            f"{path} is an object or library, with no addresses yet. Link it, with -nostartfiles"
+        )
 
 
 def _segments(path: Path, elf: ELFFile) -> Iterator[Segment]:

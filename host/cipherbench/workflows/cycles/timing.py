@@ -77,8 +77,23 @@ def measure(jobs: Sequence[Job]) -> list[Timing | Unusable]:
     return [_verdict(*asked, answer) for asked, answer in zip(calls, answers, strict=True)]
 
 
+def _check_core(job: Job) -> None:
+    core, built_for = models.core(job.core), job.program.architecture
+    if built_for not in (core.architecture, ""):
+        fitting = [name for name, each in models.cores().items() if each.architecture == built_for]
+        raise Unusable(
+            f"{job.program.path} is not for {job.core}. Choose --core from {', '.join(fitting)}"
+        )
+    flashless = [name for name, memory in models.memories().items() if not memory.has_flash]
+    for call in job.calls:
+        if not core.waits_for_flash and call.memory.partition(":")[0] not in flashless:
+            raise Unusable(
+                f"{job.core} has no model of flash. Choose --memory from {', '.join(flashless)}"
+            )
+
+
 def _request(job: Job) -> dict[str, object]:
-    models.core(job.core)
+    _check_core(job)
     segments = job.program.segments
     occupied = [RAM, *(segment.span for segment in segments)]
     stack = _stack(job)
@@ -89,6 +104,7 @@ def _request(job: Job) -> dict[str, object]:
         "writable": _pairs([*job.program.writable, stack, return_page]),
         "contents": [(segment.span.start, segment.content) for segment in segments],
         "stack": stack.end,
+        "global_pointer": job.program.global_pointer,
         "return_address": return_page.start,
         "max_instructions": job.max_instructions,
         "calls": [
@@ -155,6 +171,7 @@ def _verdict(job: Job, call: Call, answer: _Answer) -> Timing | Unusable:
 def _complaint(job: Job, answer: _Answer) -> str:
     place = job.program.place(answer.pc)
     instruction = f"the instruction {answer.encoding:#06x} at {place}"
+    flags = models.core(job.core).flags or f"-mcpu={job.core} -mthumb"
     match answer.outcome:
         case "lacking":
             return (
@@ -164,7 +181,7 @@ def _complaint(job: Job, answer: _Answer) -> str:
         case "unknown":
             return (
                 f"faults: {instruction} is undefined on {job.core}, or unknown to the timing "
-                f"model. Check that it was built with -mcpu={job.core} -mthumb"
+                f"model. Check that it was built with {flags}"
             )
         case "unmapped" if 0 < _stack(job).start - answer.address <= _PAGE_BYTES:
             return f"faults: its stack overflows at {place}. Look for endless recursion"
