@@ -199,6 +199,8 @@ FILTERS = {
         ("-1 KiB", "-1024", "not 1k", "\N{EN DASH}1K", "!1024B"), lambda r: r.size != 1024
     ),
     "-256": lambda r: 256 not in (r.size, r.id.key_bits),
+    "17,100": lambda r: r.size == 17,
+    "4,096": lambda r: r.size == 4096,
     "256 B": lambda r: r.size == 256,
     "-3des": lambda r: r.id.cipher != "3des",
     "des": lambda r: r.id.cipher == "des",

@@ -33,7 +33,7 @@ function bars(sheet, chart, keys) {
   const room = sheet.width - left - widest(marks.map((mark) => figure(mark.value))) - 8;
   const most = Math.max(...marks.map((mark) => mark.high));
   const x = (value) => left + (room * value) / most;
-  const [top, pitch] = [sheet.y, chart.grouped ? LINE_PX : 19];
+  const [top, pitch] = [sheet.y, chart.grouped ? 17 : 20];
 
   names.forEach((name, index) => {
     const own = marks.filter((mark) => mark.label === name);

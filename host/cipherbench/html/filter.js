@@ -44,7 +44,10 @@ function termTest(term, texts) {
   const bits = term.match(/^(\d+)[ -]?bits?$/);
   if (bits) return (record) => record.keyBits === Number(bits[1]);
   if (/^\d+(,\d{3})*$/.test(term)) {
-    return (record) => hasSize(record, bytesIn(term)) || record.keyBits === bytesIn(term);
+    // 16,384 is one size if the table has it, and 16,256 is two as in --sizes.
+    const whole = [...texts.keys()].some((record) => hasSize(record, bytesIn(term)));
+    const numbers = (whole || term.includes(",0") ? [term] : term.split(",")).map(bytesIn);
+    return (record) => numbers.some((one) => hasSize(record, one) || record.keyBits === one);
   }
   if (term.match(AMOUNT)?.[2]) return (record) => hasSize(record, bytesIn(term));
   const pieces = term.split("*").map((piece) => wordTest(piece, texts));
