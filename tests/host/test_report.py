@@ -202,7 +202,7 @@ def test_an_upgrade_reads_from_the_older_release_to_the_newer(one_run):
             images=(replace(IMAGE, libraries=(library,)),),
         )  # fmt: skip
 
-    new = release("10.1.0", "lib@10" if one_run else "lib", 200, 4500, "aes-128/ctr")
+    new = release("10.1.0", "lib@10" if one_run else "lib", 150, 4500, "aes-128/ctr")
     old = release("9.6.0", "lib", 100, 4000, "aes-128/ctr", "des-56/cbc")
     both = {
         name: getattr(new, name) + getattr(old, name) for name in ("rows", "footprints", "images")
@@ -210,7 +210,7 @@ def test_an_upgrade_reads_from_the_older_release_to_the_newer(one_run):
     page = words(replace(new, **both)) if one_run else words(new, old)
     for expected in (
         "From mbedtls 9.6.0 to 10.1.0", "faster in 0, slower in 1 and level in 1",
-        "Only 9.6.0 has a figure for des-56/cbc", "+100.0% slower", "+500 4,000 to 4,500",
+        "Only 9.6.0 has a figure for des-56/cbc", "+50.0% slower", "+500 4,000 to 4,500",
     ):  # fmt: skip
         assert expected in page
 

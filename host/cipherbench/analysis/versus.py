@@ -56,6 +56,13 @@ class Contest:
     level: bool
 
 
+def _within_error(ratio: float, first: Target, second: Target) -> bool:
+    """Two runs on one board are judged as two rows of one run are."""
+    if first.board == second.board:
+        return max(ratio, 1 / ratio) <= 1 + leads.margin(first)
+    return leads.level_across(ratio, first, second)
+
+
 def _contests(tasks: Sequence[tuple[str, Sequence[Entry | None]]]) -> list[Contest]:
     """Judge by time, or by the count if any of the clocks has no rate."""
     podiums, pairs = [], []
@@ -76,15 +83,14 @@ def _contests(tasks: Sequence[tuple[str, Sequence[Entry | None]]]) -> list[Conte
         tasks, podiums, pairs, clear, strict=True
     ):
         ratio = rankings.ratio(pair[1], pair[0])
-        targets = first.run.target, second.run.target
-        within = first.run is not second.run and leads.level_across(ratio or 1, *targets)
+        within = bool(ratio and _within_error(ratio, first.run.target, second.run.target))
         contests.append(Contest(title, tuple(entries), first, second, ratio, within or not won))
     return contests
 
 
 @dataclass(frozen=True)
 class SameCode:
-    """Ratios of counts between two runs, for cases whose source is the same."""
+    """Ratios of counts between two runs, for the cases that both ran."""
 
     cases: int
     geometric_mean: float
@@ -106,6 +112,11 @@ class Match:
     def wins(self, run: Run) -> int:
         return sum(not one.level and one.first.run is run for one in self.algorithms)
 
+    def providers_only_in(self, run: Run) -> list[str]:
+        """Return those of a run's providers that another run lacks."""
+        ran = {one: {row.id.provider for row in one.results.rows} for one in self.runs}
+        return sorted(ran[run] - set.intersection(*ran.values()))
+
     def same_code(self, run: Run) -> SameCode | None:
         """Return a run against the first one, over the software cases that both ran."""
         first = self.runs[0]
@@ -119,7 +130,7 @@ class Match:
         if not ratios:
             return None
         mean = statistics.geometric_mean(ratios)
-        level = leads.level_across(mean, first.target, run.target)
+        level = _within_error(mean, first.target, run.target)
         return SameCode(len(ratios), mean, min(ratios), max(ratios), level)
 
 
@@ -167,12 +178,16 @@ def _algorithm_tasks(runs: Sequence[Run]) -> Iterator[tuple[str, list[Entry | No
             yield next(filter(None, entries)).row.id.title, entries
 
 
-def matches(runs: Sequence[Run]) -> list[Match]:
-    """Return a match for each kind of clock on which several runs did the same work."""
+def matches(runs: Sequence[Run], steps: Sequence["Upgrade"]) -> list[Match]:
+    """Return a match for each kind of clock on which several runs did the same work.
+
+    Two runs that are the ends of an upgrade need none.
+    """
+    told = [{step.old.run, step.new.run} for step in steps]
     found = (
         Match(name, alike, _contests([*_job_tasks(alike)]), _contests([*_algorithm_tasks(alike)]))
         for name, alike in grouped(runs, lambda run: scale(run.target)).items()
-        if alike[1:]
+        if alike[1:] and set(alike) not in told
     )
     return [match for match in found if match.jobs or match.algorithms]
 
@@ -201,7 +216,7 @@ class Upgrade:
     old: Release
     new: Release
     cases: Sequence[Contest]
-    """The entries of each are the old row, then the new."""
+    """The largest change first, and key setups last. Entries are the old row, then the new."""
     only_old: Sequence[str]
     only_new: Sequence[str]
     """The algorithms that only one of the two has a figure for."""
@@ -223,7 +238,8 @@ def _upgrade(old: Release, new: Release) -> Upgrade:
     had, has = ({job.algorithm for job in rows} for rows in (before, after))
     first, second = build_facts(old.run.results), build_facts(new.run.results)
     differ = [name for name in _BUILD_FACTS if first.get(name) != second.get(name)]
-    return Upgrade(old, new, _contests(tasks), sorted(had - has), sorted(has - had), differ)
+    cases = sorted(_contests(tasks), key=lambda one: (not one.first.row.size, -(one.ratio or 1)))
+    return Upgrade(old, new, cases, sorted(had - has), sorted(has - had), differ)
 
 
 def upgrades(runs: Sequence[Run]) -> list[Upgrade]:

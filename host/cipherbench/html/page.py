@@ -55,6 +55,7 @@ def _data(runs: Sequence[versus.Run]) -> str:
 
 def render(results: Sequence[Results]) -> str:
     runs = [versus.Run(series) for series in merge(results)]
+    upgrades = versus.upgrades(runs)
     compiled = cache.root() / "templates" / cache.key(jinja2.__version__, _FOLDER)
     templates = jinja2.Environment(
         loader=jinja2.FunctionLoader(_asset), autoescape=True, undefined=jinja2.StrictUndefined,
@@ -68,8 +69,8 @@ def render(results: Sequence[Results]) -> str:
     return templates.get_template("page.html").render(
         version=__version__,
         runs=[summary.summarise(run) for run in runs],
-        matches=versus.matches(runs),
-        upgrades=versus.upgrades(runs),
+        matches=versus.matches(runs, upgrades),
+        upgrades=upgrades,
         data=_data(runs),
     )
 
