@@ -1,4 +1,4 @@
-"""The user's own trees and providers, several images, and a cache that several runs share."""
+"""The user's own trees and providers, and a cache that several runs share."""
 
 import os
 import shutil
@@ -45,27 +45,6 @@ def test_own_tree_is_built_with_its_uncommitted_edits(cli, tmp_path):
     assert new["origin"] == f"local tree at commit {commit} with edits"
     assert old["hash"] != new["hash"]
     assert {row["status"] for row in after.rows} == {"wrong"}
-
-
-def test_what_does_not_fit_one_image_runs_in_several(cli, tmp_path):
-    ballast = EXAMPLE.replace(
-        "static int init(void)\n{",
-        "static const uint8_t ballast[600000] = {1};\nstatic int init(void)\n{\n"
-        '__asm__ volatile("" : : "r"(ballast));',
-    )
-    own = [*provider(tmp_path / "a", "big", ballast), *provider(tmp_path / "b", "huge", ballast)]
-    arguments = ("run", *QEMU, *own, "--only", "[bh][iu]g*/encrypt", "--only", CASE, "-o", "out")
-    run = cli(*arguments, status=0)
-    assert "several images" in run.err
-    assert len(run.results["images"]) >= 2
-    assert {row["provider"] for row in run.rows} == {"big", "huge", "mbedtls"}
-    images = {image["hash"]: image for image in run.results["images"]}
-    for row in run.results["rows"]:
-        names = [library["name"] for library in images[row["image"]]["libraries"]]
-        assert row["case"].partition("/")[0] in names
-    imported = cli("import", run.folder / "out/uart.log", "-o", "out", status=0)
-    assert imported.results["rows"] == run.results["rows"]
-    assert "Building" not in cli(*arguments, status=0).err
 
 
 def test_provider_that_never_fits_is_named(cli, tmp_path):

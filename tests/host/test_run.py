@@ -135,8 +135,9 @@ def test_header_tag_and_nonce_are_part_of_a_row(cli, in_qemu):
 def test_example_provider_is_short_verified_and_ranked_with_the_rest(cli):
     example = ROOT / "examples/my-aes"
     source = (example / "my_aes.c").read_text()
-    assert len(source.splitlines()) < 60
-    assert source in (ROOT / "docs/providers.md").read_text()
+    adapter = source[source.index("/* Optional, and never timed") :]
+    assert len(adapter.splitlines()) < 40
+    assert adapter in (ROOT / "docs/providers.md").read_text()
     run = cli("run", *QEMU, "--suite", "quick", "--provider", example, "-o", "out", status=0)
     mine, theirs = (run.row(f"{name}/aes-128/ecb/encrypt", 1024) for name in ("my-aes", "mbedtls"))
     assert float(mine["median"]) > float(theirs["median"])

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import re
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from cipherbench.catalogue import libraries as catalogue
+from cipherbench.catalogue import releases
+from cipherbench.catalogue.releases import version_in
 from cipherbench.errors import Unusable
 from cipherbench.firmware import sources
 from conftest import environment
@@ -45,7 +48,7 @@ RELEASE = archive("1.2.3")
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests += 1
-        self.send_response(self.server.status)
+        self.send_response(503 if self.path == "/down" else self.server.status)
         self.send_header("Content-Length", str(len(self.server.body)))
         self.end_headers()
         self.wfile.write(self.server.body[: self.server.sent_bytes])
@@ -87,8 +90,8 @@ def toy(tmp_path, server, pinned=RELEASE):
 def test_a_release_is_downloaded_once_and_its_origin_kept(tmp_path, server):
     library = toy(tmp_path, server)
     tree = sources.obtain(library)
-    assert sources.version(library, tree.path) == "1.2.3"
-    assert tree.origin == library.manifest.source.url
+    assert version_in(tree.path, library.release) == "1.2.3"
+    assert tree.origin == library.release.url
     assert tree.hash == f"sha256:{hashlib.sha256(RELEASE).hexdigest()}"
     assert sources.obtain(library) == tree
     assert server.requests == 1
@@ -97,8 +100,8 @@ def test_a_release_is_downloaded_once_and_its_origin_kept(tmp_path, server):
 @pytest.mark.parametrize(
     ("fault", "said"),
     [
-        ({"body": archive("1.2.4")}, "its SHA-256 is"),
-        ({"sent_bytes": 40}, "ended after 40 of"),
+        ({"body": archive("1.2.4")}, "SHA256 hash"),
+        ({"sent_bytes": 40}, "IncompleteRead"),
         ({"status": 404}, "404"),
     ],
     ids=["wrong hash", "truncated", "missing"],
@@ -111,7 +114,7 @@ def test_a_bad_download_is_refused_and_not_kept(tmp_path, server, monkeypatch, f
         with pytest.raises(Unusable, match=f"(?s){said}.*--source toy=DIR"):
             sources.obtain(library)
     assert not sources.is_present(library)
-    assert sources.version(library, sources.obtain(library).path) == "1.2.3"
+    assert version_in(sources.obtain(library).path, library.release) == "1.2.3"
 
 
 def test_a_download_that_is_killed_is_done_again(tmp_path, server):
@@ -119,7 +122,7 @@ def test_a_download_that_is_killed_is_done_again(tmp_path, server):
     server.sent_bytes = 40
     server.may_close.clear()
     script = (
-        "import pathlib, sys; from cipherbench.request import catalogue;"
+        "import pathlib, sys; from cipherbench.catalogue import libraries as catalogue;"
         "from cipherbench.firmware import sources;"
         "sources.obtain(catalogue.read(pathlib.Path(sys.argv[1])))"
     )
@@ -130,7 +133,49 @@ def test_a_download_that_is_killed_is_done_again(tmp_path, server):
     assert not sources.is_present(library)
     server.sent_bytes = None
     server.may_close.set()
-    assert sources.version(library, sources.obtain(library).path) == "1.2.3"
+    assert version_in(sources.obtain(library).path, library.release) == "1.2.3"
+
+
+def test_a_mirror_serves_when_the_first_site_is_down(tmp_path, server):
+    file = toy(tmp_path, server).folder / "library.toml"
+    site = f"http://127.0.0.1:{server.server_port}"
+    text = file.read_text().replace("toy.tar.gz", "down") + f'mirrors = ["{site}/toy.tar.gz"]\n'
+    file.write_text(text)
+    assert sources.obtain(catalogue.read(file.parent)).origin == f"{site}/toy.tar.gz"
+
+
+def two_releases(tmp_path, server):
+    """Return a library whose 2.0 cannot be had, and whose 1.2 can."""
+    file = toy(tmp_path, server).folder / "library.toml"
+    old = file.read_text().replace('title = "Toy"', "").replace("[source]", "[[release]]")
+    new = old.replace('"1.2', '"2.0').replace("toy.tar.gz", "down").replace('256 = "', '256 = "0')
+    file.write_text(re.sub(r'(sha256 = "\w{64})\w', r"\1", f'title = "Toy"\n{new}{old}'))
+    return catalogue.read(file.parent)
+
+
+def test_an_older_release_stands_in_and_says_so(tmp_path, server):
+    library = two_releases(tmp_path, server)
+    used = sources.obtainable(library)
+    assert (library.release.version, used.release.version) == ("2.0.3", "1.2.3")
+    assert "2.0.3 could not be downloaded, so 1.2.3 stands in" in sources.stand_in_note(
+        library, used
+    )
+    asked = server.requests
+    assert sources.obtainable(library) == used and server.requests == asked
+
+
+def test_nothing_stands_in_for_a_release_that_was_named(tmp_path, server):
+    (library,) = releases.choose([two_releases(tmp_path, server)], ["toy=2.0"])
+    with pytest.raises(Unusable, match=r"could not get Toy 2\.0\.3"):
+        sources.obtainable(library)
+
+
+def test_a_second_release_has_its_own_case_ids(tmp_path, server):
+    library = two_releases(tmp_path, server)
+    chosen = releases.choose([library], ["toy=1.2,2"])
+    assert [each.cases[0].provider for each in chosen] == ["toy", "toy@2.0"]
+    with pytest.raises(Unusable, match=r"toy has 2\.0\.3, 1\.2\.3"):
+        releases.choose([library], ["toy=3"])
 
 
 def test_an_unsupported_download_is_refused_by_name(tmp_path, server):
@@ -142,14 +187,14 @@ def test_an_unsupported_download_is_refused_by_name(tmp_path, server):
 
 
 def test_debian_stands_in_and_is_named(tmp_path, server, monkeypatch):
-    def debian(release, scratch):
+    def debian(release, suite, scratch):
         (scratch / "toy_1.2.9.orig.tar.gz").write_bytes(newer)
-        return scratch / "toy_1.2.9.orig.tar.gz", "Debian's toy"
+        return scratch / "toy_1.2.9.orig.tar.gz"
 
     newer, server.status = archive("1.2.9"), 503
     monkeypatch.setattr(sources, "_debian", debian)
     tree = sources.obtain(toy(tmp_path, server))
-    assert tree.origin == "Debian's toy"
+    assert tree.origin == "Debian trixie source package toy_1.2.9.orig.tar.gz"
     assert tree.hash == f"sha256:{hashlib.sha256(newer).hexdigest()}"
 
 
@@ -165,10 +210,10 @@ def test_debian_stands_in_and_is_named(tmp_path, server, monkeypatch):
 )
 def test_a_users_tree_of_another_version_is_refused(cli, tmp_path, name, old, new, said):
     (library,) = (one for one in catalogue.built_in() if one.name == name)
-    file = library.manifest.source.version_files[0]
+    file = library.release.version_files[0]
     (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
     copy = shutil.copy(sources.obtain(library).path / file, tmp_path / file)
-    assert sources.version(library, tmp_path).startswith(library.manifest.source.supported)
+    assert version_in(tmp_path, library.release).startswith(library.release.supported)
     copy.write_text(copy.read_text("utf-8").replace(old, new), "utf-8")
     done = cli("run", "-b", "mps2/an385", "--source", f"{name}={tmp_path}", status=2)
     assert said in done.err

@@ -139,6 +139,12 @@ struct cb_offer {
 #define CB_PROVIDER_NAME(name) #name
 #endif
 
+#ifdef __cplusplus
+#define CB_C_LINKAGE extern "C"
+#else
+#define CB_C_LINKAGE
+#endif
+
 /* Names the library behind this file's offers. All three are strings, and go into the results. */
 #define CB_LIBRARY(name, version, settings)                                                        \
 	static const struct cb_library cb_this_library                                             \
@@ -151,7 +157,7 @@ struct cb_offer {
  * first five arguments from the source, so start a line with CB_OFFER and write them out.
  */
 #define CB_OFFER(name, cipher_, mode_, key_sizes_, directions_, ...)                               \
-	const struct cb_offer cb_offer_##name##_##cipher_##_##mode_ = {                            \
+	CB_C_LINKAGE const struct cb_offer cb_offer_##name##_##cipher_##_##mode_ = {               \
 		.library = &cb_this_library,                                                       \
 		.provider = CB_PROVIDER_NAME(name),                                                \
 		.cipher = CB_##cipher_,                                                            \

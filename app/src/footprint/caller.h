@@ -22,8 +22,8 @@
 /* The context and the buffers are the application's, so they come from outside. */
 #define CB_CALLER(name, offer, cipher_, mode_, direction_, key_bytes, iv_bytes_, aad_bytes_,       \
 		  tag_bytes_)                                                                      \
-	CB_CALLER_ATTRIBUTES int name(void *context, const uint8_t *secret, uint8_t *packet,       \
-				      size_t size)                                                 \
+	CB_C_LINKAGE CB_CALLER_ATTRIBUTES int name(void *context, const uint8_t *secret,           \
+						   uint8_t *packet, size_t size)                   \
 	{                                                                                          \
 		const struct cb_key key = {                                                        \
 			.bytes = secret,                                                           \

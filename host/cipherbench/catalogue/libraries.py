@@ -144,6 +144,16 @@ def buildable_path(path: Path) -> Path:
     return path
 
 
+def source_text(file: Path) -> str:
+    """Return a source or configuration file, or refuse one that the compiler would misread."""
+    if file.stat().st_size > MAX_SOURCE_BYTES:
+        raise Unusable(f"{file}: it is over {MAX_SOURCE_BYTES >> 20} MiB")
+    text = file.read_text("utf-8-sig", "replace")
+    if "\0" in text[:100]:
+        raise Unusable(f"{file} is UTF-16 or binary, which no compiler reads. Save it as UTF-8.")
+    return text
+
+
 def _manifest(folder: Path) -> Manifest:
     file = folder / "library.toml"
     manifest = entries.read(file, Manifest) if file.exists() else Manifest()
@@ -161,11 +171,8 @@ def _offered(folder: Path) -> dict[Case, Path]:
     offered: dict[Case, Path] = {}
     for file in sorted(folder.iterdir()):
         if file.suffix in _SOURCE_SUFFIXES and not file.name.startswith(".") and file.is_file():
-            if file.stat().st_size > MAX_SOURCE_BYTES:
-                raise Unusable(f"{file}: it is over {MAX_SOURCE_BYTES >> 20} MiB")
             try:
-                cases = offers.parse(file.read_text("utf-8-sig", "replace"))
-                offered |= dict.fromkeys(cases, file)
+                offered |= dict.fromkeys(offers.parse(source_text(file)), file)
             except ValueError as error:
                 raise Unusable(f"{file}: {error}") from None
     if not offered:

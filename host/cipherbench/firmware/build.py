@@ -73,6 +73,7 @@ def describe(recipe: Recipe, contents: Contents) -> str:
 def _built(tools: Tools, contents: Contents, choices: Sequence[Choice], folder: Path) -> _Record:
     from cipherbench.firmware import workshop
 
+    system.ensure(*needs(tools.recipe))
     what = describe(tools.recipe, contents)
     say(f"Building {what} ({tools.recipe.runtime})")
     shutil.rmtree(folder, ignore_errors=True)
@@ -98,7 +99,6 @@ def _built(tools: Tools, contents: Contents, choices: Sequence[Choice], folder: 
 
 def image(recipe: Recipe, contents: Contents, keep_in: Path) -> Image:
     """Build one image, or find it built, and copy it into a new folder under `keep_in`."""
-    system.ensure(*needs(recipe))
     tools = runtimes.tools(recipe)
     choices = [selection.choice(library, recipe.runtime) for library in contents.libraries]
     key = cache.key(tools.key, selection.as_cmake(choices, contents.offers))
@@ -157,7 +157,6 @@ def images(
 
     `only` has the user's patterns. What those or the user's own folders ask for must be there.
     """
-    system.ensure(*needs(recipe))
     used = tuple(at_hand(recipe, library) for library in libraries)
     for note in outcome.notes(recipe, used):
         say(note)

@@ -11,6 +11,7 @@ import msgspec
 _SOURCE = re.compile(
     r"\.(c|cc|cpp|cxx|s|h|hh|hpp|a|inc|cmake|toml|conf|overlay|ld)$|^Kconfig", re.I
 )
+_ASSEMBLER_INCLUDE = re.compile(rb'\.inc(?:lude|bin)\s*\\?"([^"\\\0]+)')
 _PREREQUISITE = re.compile(r"(?:\\[ #]|[^\s\\]|\\(?!\s))+")
 
 
@@ -30,7 +31,11 @@ def _status(path: str) -> tuple[int, ...]:
 
 
 def sha256(path: str | Path) -> str:
+    """Return the hash of a file, or of the names of the sources directly in a folder."""
     try:
+        if Path(path).is_dir():
+            names = sorted(file.name for file in Path(path).iterdir() if _SOURCE.search(file.name))
+            return hashlib.sha256(os.fsencode("\0".join(names))).hexdigest()
         with Path(path).open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError:
@@ -50,7 +55,8 @@ def stamped(paths: Iterable[str], known: Mapping[str, Stamp], began_ns: int) -> 
             stamps[path] = known[path]
         else:
             digest, status = sha256(path), _status(path)
-            stamps[path] = Stamp(status, "" if status and status[0] > began_ns else digest)
+            edited = status and status[0] > began_ns and not Path(path).is_dir()
+            stamps[path] = Stamp(status, "" if edited else digest)
     return stamps
 
 
@@ -74,6 +80,18 @@ def listing(folder: Path, read: Collection[str]) -> str:
         folders[:] = [name for name in folders if not name.startswith(".")]
         found += [f"{parent}/{name}" for name in files if name in names or _SOURCE.search(name)]
     return hashlib.sha256(os.fsencode("\0".join(sorted(found)))).hexdigest()
+
+
+def assembler_includes(source: Path, folder: Path) -> list[str]:
+    """Return the files that a source's .include and .incbin name. Clang does not report them."""
+    found: list[Path] = []
+    waiting = [source]
+    while waiting:
+        for name in _ASSEMBLER_INCLUDE.findall(waiting.pop().read_bytes()):
+            if (file := folder / os.fsdecode(name)).is_file() and file not in found:
+                found.append(file)
+                waiting.append(file)
+    return [file.as_posix() for file in found]
 
 
 def prerequisites(text: str) -> list[str]:

@@ -1,11 +1,12 @@
 """`--config`: a product's own configuration header, or its prj.conf."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from cipherbench.catalogue import releases
-from cipherbench.catalogue.libraries import Library, buildable_path, matches
+from cipherbench.catalogue.libraries import Library, buildable_path, matches, source_text
 from cipherbench.console import say
 from cipherbench.errors import Unusable
 from cipherbench.firmware import arguments
@@ -16,12 +17,12 @@ _SHAPING = (
     "COMPILER_FREESTANDING", "ASSERT",
 )  # fmt: skip
 """Zephyr's options that shape every library's code."""
-_MAX_CONF_BYTES = 1024 * 1024
 
 
 def _file(name: str) -> Path:
     if not (file := buildable_path(Path(name))).is_file():
         raise Unusable(f"--config names {file}, which is not a file")
+    source_text(file)
     return file
 
 
@@ -47,9 +48,7 @@ def _header_beside(conf: Path, option: str, name: str) -> Path:
 
 def _from_conf(conf: Path, libraries: Sequence[Library], headers: dict[str, Path]) -> list[str]:
     """Return the lines that bear on the timed code as build arguments, and add to `headers`."""
-    if conf.stat().st_size > _MAX_CONF_BYTES:
-        raise Unusable(f"{conf} is over the limit of {_MAX_CONF_BYTES >> 20} MiB")
-    if not (lines := arguments.kconfig_lines(conf.read_text("utf-8-sig", "replace"))):
+    if not (lines := arguments.kconfig_lines(source_text(conf))):
         raise Unusable(f"{conf} has no CONFIG_ line. For a header, give --config LIBRARY=HEADER.")
     patterns = list(_SHAPING)
     for library in libraries:
@@ -61,7 +60,9 @@ def _from_conf(conf: Path, libraries: Sequence[Library], headers: dict[str, Path
     taken = {n: value for n, value in lines.items() if matches(n.removeprefix("CONFIG_"), patterns)}
     say(f"From {conf.name}: {', '.join(taken) or 'no line bears on the timed code'}")
     return [
-        f'-D{name}="{value}"' if name == "CONFIG_COMPILER_OPT" else f"-D{name}={value}"
+        f"-D{name}={value}"
+        if re.fullmatch(r"[ynm]|(0x)?[0-9a-fA-F]+", value)
+        else f'-D{name}="{value}"'
         for name, value in taken.items()
     ]
 

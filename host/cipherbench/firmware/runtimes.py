@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cipherbench import __version__, cache, system
 from cipherbench.catalogue.boards import Board
-from cipherbench.firmware import facts, toolchain, workspace
+from cipherbench.firmware import toolchain, workspace
 from cipherbench.firmware.arguments import definitions
 from cipherbench.firmware.records import STANDALONE_ELF, ZEPHYR_ELF, Recipe
 
@@ -83,6 +83,8 @@ def _bare_board(board: Board) -> dict[str, str]:
 
 
 def _zephyr(recipe: Recipe) -> Tools:
+    from cipherbench.firmware import facts
+
     board = recipe.board
     found = workspace.obtain(board.hal)
     arguments = [*found.arguments_for(board.architecture), *facts.board_arguments(board)]

@@ -1,6 +1,7 @@
 """A build folder. Every image of one recipe is built there, so each library is compiled once."""
 
 import contextlib
+import functools
 import hashlib
 import json
 import os
@@ -78,6 +79,8 @@ class Workshop:
                 self._ninja("cipherbench_sealed", what)
                 self._note_reads()
                 self._state(choices)
+                for one in (one for one in choices if one.library.users_own):
+                    self._watch_neighbours(one)
                 self._ninja("all", what)
             finally:
                 self._note_reads()
@@ -174,6 +177,8 @@ class Workshop:
                 if listed := re.search(r"-Wa,--MD=(\S+)", source.command):
                     # The assembler also names the compiler's temporary file.
                     read += filter(os.path.exists, self._listed_in([self.folder / listed[1]]))
+                elif "-Xassembler" in source.command:
+                    read += inputs.assembler_includes(source.path, source.path.parent)
                 self._read[source] = [*self._outside([str(source.path)]), *read]
                 for path in self._read[source]:
                     ledger.readers.setdefault(path, set()).add(str(source.built))
@@ -193,20 +198,37 @@ class Workshop:
         others = self._outside([*archives, str(one.library.recipe)])
         return {path for each in (*read, others) for path in each if path in self.stamps}
 
-    def _users_hash(self, one: Choice) -> str:
-        """Hash what the unit was made from, without the toolchain's files and our own."""
+    @functools.cached_property
+    def _given(self) -> tuple[str, ...]:
+        """The folders of the toolchain, Zephyr and this project."""
         compiler = Path(shutil.which(next(iter(self._read)).words[0]) or "/").resolve()
         tops = [top for top in compiler.parent.parent.iterdir() if top.name not in ("local", "src")]
         zephyr = self.tools.zephyr
         tops += [APP, *((zephyr.zephyr_base, zephyr.topdir / "modules") if zephyr else ())]
-        files = {Path(path).resolve(): self.stamps[path].sha256 for path in self._files_of(one)}
-        lines = sorted(
-            f"{file.name} {digest}\n"
-            for file, digest in files.items()
-            if any(map(file.is_relative_to, one.users_folders))
-            or not any(map(file.is_relative_to, tops))
-        )
+        return tuple(f"{top.resolve().as_posix()}/" for top in tops)
+
+    def _users_files(self, one: Choice) -> dict[str, Path]:
+        """Return what a unit was made from, without the toolchain's files and our own."""
+        own = tuple(f"{folder.as_posix()}/" for folder in one.users_folders)
+        files = {path: Path(path).resolve() for path in self._files_of(one)}
+        return {
+            path: file
+            for path, file in files.items()
+            if file.as_posix().startswith(own) or not file.as_posix().startswith(self._given)
+        }
+
+    def _users_hash(self, one: Choice) -> str:
+        files = {file: self.stamps[path].sha256 for path, file in self._users_files(one).items()}
+        lines = sorted(f"{file.name} {digest}\n" for file, digest in files.items())
         return f"sha256:{hashlib.sha256(os.fsencode(''.join(lines))).hexdigest()}"
+
+    def _watch_neighbours(self, one: Choice) -> None:
+        """Notice a new file beside any that a user's recipe took: a pattern there may match it."""
+        folders = {file.parent.as_posix() for file in self._users_files(one).values()}
+        built = {str(source.built) for source in self._read if source.is_of(one.unit)}
+        for folder in folders:
+            self._ledger.readers.setdefault(folder, set()).update(built)
+        self._ledger.configuring |= folders
 
     def _state(self, choices: Sequence[Choice]) -> None:
         stated: dict[str, dict[str, str]] = {}
