@@ -23,9 +23,6 @@ target_compile_definitions(app PRIVATE CB_RETAINED_SECTION=".noinit.cipherbench"
 zephyr_linker_sources(RODATA ${ports}/zephyr/build_id.ld)
 zephyr_link_libraries(-Wl,--build-id=sha1)
 
-if(CONFIG_CPU_CORTEX_M)
-  cipherbench_sources(${ports}/chips/cortex_m.c)
-endif()
 if(CONFIG_SOC_NRF52832 OR CONFIG_SOC_NRF52833 OR CONFIG_SOC_NRF52840)
   set(chip nrf52)
 elseif(CONFIG_SOC_SERIES_STM32F4X OR CONFIG_SOC_SERIES_STM32G0X OR CONFIG_SOC_SERIES_STM32U5X)

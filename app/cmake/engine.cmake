@@ -8,11 +8,13 @@ function(cipherbench_sources)
   set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS -Wall -Wextra -Werror)
 endfunction()
 
-file(GLOB engine_sources CONFIGURE_DEPENDS ${CIPHERBENCH_APP_DIR}/src/engine/*.c)
+file(GLOB engine_sources CONFIGURE_DEPENDS ${CIPHERBENCH_APP_DIR}/src/engine/*.c
+  ${CIPHERBENCH_APP_DIR}/src/arch/*.c
+)
 cipherbench_sources(${engine_sources})
 target_include_directories(app PRIVATE ${CIPHERBENCH_APP_DIR}/include ${CIPHERBENCH_APP_DIR}/src)
 
 # These run between samples, over every byte, and are most of an emulated run's own cost.
-set_property(SOURCE ${CIPHERBENCH_APP_DIR}/src/engine/crc32.c
+set_property(SOURCE ${CIPHERBENCH_APP_DIR}/src/engine/crc32.c ${CIPHERBENCH_APP_DIR}/src/engine/guard.c
   ${CIPHERBENCH_APP_DIR}/src/engine/input.c APPEND PROPERTY COMPILE_OPTIONS -O2
 )

@@ -54,6 +54,8 @@ class Mode(entries.Entry, frozen=True, kw_only=True):
     """If not, it has no IV, and each piece of a message stands alone."""
     counter_bytes: int = 0
     """So many bytes at the end of the IV are a counter, which starts at zero."""
+    first_count: int | None = None
+    """If it counts blocks, the number of a message's first. A known answer counts past 255."""
     nonce_bytes: tuple[_Length, ...] = ()
     tag_bytes: tuple[_Length, ...] = ()
     """The lengths that an AEAD takes, the usual one first."""

@@ -10,8 +10,18 @@ from cipherbench.cases import Case
 FORMAT = 2
 
 Status = Literal["ok", "wrong", "error", "lost"]
-Clock = Literal["hardware", "modelled", "emulated"]
+Clock = Literal["hardware", "modelled", "emulated", "unclear"]
 Unit = Literal["cycles", "instructions", "ns"]
+
+
+class Setup(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """How the firmware found the chip set up. None where it has no such thing, or did not say."""
+
+    wait_states: int | None = None
+    prefetch: bool | None = None
+    instruction_cache: bool | None = None
+    data_cache: bool | None = None
+    fpu: bool | None = None
 
 
 class Target(msgspec.Struct, frozen=True, kw_only=True):
@@ -29,11 +39,13 @@ class Target(msgspec.Struct, frozen=True, kw_only=True):
     memory: str
     """Wait states and caches, as the firmware read them from the chip."""
     model_version: int | None = None
+    setup: Setup = Setup()
+    """What `memory` says, for programs."""
 
     @property
     def deterministic(self) -> bool:
         """Whether a second run of the same image gives the same samples."""
-        return self.clock != "hardware" and self.unit != "ns"
+        return self.clock in ("modelled", "emulated") and self.unit != "ns"
 
 
 class Library(msgspec.Struct, frozen=True, kw_only=True):

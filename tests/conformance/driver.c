@@ -152,7 +152,7 @@ static enum outcome try_vector(const struct cb_case *c, const struct vector *v)
 		.mode = offer->mode,
 		.direction = c->direction,
 		.tag_bytes = v->tag.size_bytes,
-		.nonce_bytes = cb_case_authenticated(c) ? v->iv.size_bytes : 0,
+		.nonce_bytes = cb_case_mode(c)->kind == CB_KIND_AEAD ? v->iv.size_bytes : 0,
 	};
 
 	if (v->sealed.size_bytes % cb_case_width_bytes(c) != 0) {

@@ -99,6 +99,7 @@ struct cb_library {
 	const char *settings;
 	const char *origin;
 	const char *hash;
+	const char *licence;
 };
 
 struct cb_offer {
@@ -134,6 +135,10 @@ struct cb_offer {
 #define CB_SOURCE_HASH ""
 #endif
 
+#ifndef CB_LICENCE
+#define CB_LICENCE ""
+#endif
+
 /* `tune` links one provider many times, each under a name of its own. */
 #ifndef CB_PROVIDER_NAME
 #define CB_PROVIDER_NAME(name) #name
@@ -147,8 +152,8 @@ struct cb_offer {
 
 /* Names the library behind this file's offers. All three are strings, and go into the results. */
 #define CB_LIBRARY(name, version, settings)                                                        \
-	static const struct cb_library cb_this_library                                             \
-		__attribute__((unused)) = {name, version, settings, CB_ORIGIN, CB_SOURCE_HASH}
+	static const struct cb_library cb_this_library __attribute__((unused)) = {                 \
+		name, version, settings, CB_ORIGIN, CB_SOURCE_HASH, CB_LICENCE}
 
 /*
  * CB_OFFER(my_aes, AES, CBC, CB_128 | CB_256, CB_BOTH, .context_bytes = ..., .setkey = ..., ...);

@@ -3,30 +3,46 @@
 #ifndef CIPHERBENCH_ANSWERS_H_
 #define CIPHERBENCH_ANSWERS_H_
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-/* The sizes and counts that the answers were made for; host/cipherbench/decode/inputs.py has them
- * too. */
-#define CB_ANSWER_COUNT 3
-#define CB_ANSWER_BYTES 128
-#define CB_BOOT_BYTES   256
-#define CB_BOOT_SAMPLES 3
+/* What the answers were made for. host/cipherbench/decode/inputs.py has these too. */
+#define CB_BASIC_ANSWERS 3
+#define CB_BASIC_BYTES   128
+#define CB_BOOT_BYTES    256
+#define CB_BOOT_SAMPLES  3
 
-/* Each is the CRC-32 of the output and the tag. */
-struct cb_digests {
-	uint32_t answers[CB_ANSWER_COUNT];
+/* host/cipherbench/decode/inputs.py explains the fields. */
+struct cb_question {
+	uint16_t size_bytes;
+	uint16_t message;
+	uint8_t key;
+	uint8_t aad_bytes;
+	bool misaligned;
+	bool in_pieces;
+	bool carries;
+	bool spare;
+};
+
+/* Places in a list of digests, each the CRC-32 of the output and the tag. */
+enum {
 	/* Of the timed calls in the boot suite, which has no host to check them. */
-	uint32_t boot_message;
-	uint32_t boot_setkey;
+	CB_BOOT_MESSAGE,
+	CB_BOOT_SETKEY,
+	/* One follows for each question. */
+	CB_FIRST_ANSWER,
 };
 
 struct cb_answers {
 	uint8_t cipher;
 	uint8_t mode;
 	uint16_t key_bits;
-	struct cb_digests encrypt;
-	struct cb_digests decrypt;
+	/* As in an offer. Both directions of a stream mode have the same answers. */
+	uint8_t directions;
+	uint8_t count;
+	const struct cb_question *questions;
+	const uint32_t *digests;
 };
 
 extern const struct cb_answers cb_answers[];

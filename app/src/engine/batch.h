@@ -6,24 +6,26 @@
 #ifndef CIPHERBENCH_BATCH_H_
 #define CIPHERBENCH_BATCH_H_
 
-#include "trial.h"
+#include "cases.h"
+#include "counter.h"
+#include "verdict.h"
 
 #ifndef CB_BATCHES
 #define CB_BATCHES 0
 #endif
 
-/* The steps of one sample, as the engine takes them. */
-typedef enum cb_verdict (*cb_sample)(struct cb_trial *trial, uint32_t number, size_t size_bytes);
+/* Chooses the batch for a row of `size_bytes`. */
+void cb_batch_choose(const struct cb_case *c, size_t size_bytes);
 
-/* Chooses the batch for a row of `size_bytes`, and warms the core up with samples `number`. */
-enum cb_verdict cb_batch_prepare(struct cb_trial *trial, size_t size_bytes, cb_sample sample,
-				 uint32_t number);
+/* Halves it. Returns false if it is one call already. */
+bool cb_batch_shrink(void);
 
 /* How many calls each measurement of the latest row held. */
 uint32_t cb_batch_count(void);
 
 /* Makes the call, and the same call on copies of all that it reads and writes. */
-int cb_batch_call(struct cb_trial *trial, cb_call call, void *context, void *argument);
+int cb_batch_call(const struct cb_case *c, cb_call call, void *context, void *argument,
+		  struct cb_cost *cost);
 
 /* Whether the last call's copies all came out like the original. Asking clears it. */
 enum cb_verdict cb_batch_verdict(void);

@@ -4,35 +4,17 @@
 
 #include "port.h"
 
-#define AES_KEYS  (CB_128 | CB_192 | CB_256)
-#define KEY_COUNT (sizeof(keys) / sizeof(keys[0]))
-#define OP_COUNT  4
-
 static const struct {
 	const char *name;
-	uint8_t block_bytes;
-	uint8_t key_sizes;
-} ciphers[] = {
-	[CB_AES] = {"aes", 16, AES_KEYS},
-	[CB_CAMELLIA] = {"camellia", 16, AES_KEYS},
-	[CB_DES] = {"des", 8, CB_56},
-	[CB_3DES] = {"3des", 8, CB_168},
-	[CB_ARIA] = {"aria", 16, AES_KEYS},
-	[CB_SM4] = {"sm4", 16, CB_128},
-	[CB_SEED] = {"seed", 16, CB_128},
-	[CB_SERPENT] = {"serpent", 16, AES_KEYS},
-	[CB_TWOFISH] = {"twofish", 16, AES_KEYS},
-	[CB_BLOWFISH] = {"blowfish", 8, AES_KEYS | CB_448},
+	enum cb_direction direction;
+	bool setkey;
+} ops[] = {
+	{"encrypt", CB_ENCRYPT, false},       {"decrypt", CB_DECRYPT, false},
+	{"setkey-encrypt", CB_ENCRYPT, true}, {"setkey-decrypt", CB_DECRYPT, true},
+	{"digest", CB_DIGEST, false},
 };
 
-/* In the order of the bits CB_56 to CB_448. */
-static const struct {
-	const char *name;
-	uint16_t bits;
-} keys[] = {{"56", 56}, {"128", 128}, {"168", 168}, {"192", 192}, {"256", 256}, {"448", 448}};
-
-static const char *const modes[] = {"ecb", "cbc", "ctr", "cfb", "ofb", "gcm", "ccm"};
-static const char *const ops[] = {"encrypt", "decrypt", "setkey-encrypt", "setkey-decrypt"};
+#define OP_COUNT CB_COUNT(ops)
 
 static bool matches(const char *pattern, const char *text)
 {
@@ -86,7 +68,7 @@ static void append(struct cb_case *c, size_t *length, const char *part, char sep
 
 static bool has(const struct cb_offer *offer, size_t key, enum cb_direction direction)
 {
-	return (offer->key_sizes & ciphers[offer->cipher].key_sizes & 1U << key) != 0 &&
+	return (offer->key_sizes & cb_ciphers[offer->cipher].key_sizes & 1U << key) != 0 &&
 	       (offer->directions & direction) != 0;
 }
 
@@ -96,24 +78,24 @@ static bool find_in_offer(const char *pattern, const char *rest, size_t key, siz
 {
 	size_t length = 0;
 
-	c->key_bits = keys[key].bits;
-	c->direction = op % 2 == 0 ? CB_ENCRYPT : CB_DECRYPT;
-	c->setkey = op >= 2;
+	c->key_bits = cb_key_sizes[key].bits;
+	c->direction = ops[op].direction;
+	c->setkey = ops[op].setkey;
 	if (!has(c->offer, key, c->direction) ||
-	    skip(skip(rest, keys[key].name, '/'), modes[c->offer->mode], '/') == NULL) {
+	    skip(skip(rest, cb_key_sizes[key].name, '/'), cb_case_mode(c)->name, '/') == NULL) {
 		return false;
 	}
 	append(c, &length, c->offer->provider, '/');
-	append(c, &length, ciphers[c->offer->cipher].name, '-');
-	append(c, &length, keys[key].name, '/');
-	append(c, &length, modes[c->offer->mode], '/');
-	append(c, &length, ops[op], '\0');
+	append(c, &length, cb_ciphers[c->offer->cipher].name, '-');
+	append(c, &length, cb_key_sizes[key].name, '/');
+	append(c, &length, cb_case_mode(c)->name, '/');
+	append(c, &length, ops[op].name, '\0');
 	return matches(pattern, c->id);
 }
 
 bool cb_case_find(const char *pattern, uint32_t *cursor, struct cb_case *found)
 {
-	const uint32_t per_offer = KEY_COUNT * OP_COUNT;
+	const uint32_t per_offer = CB_KEY_SIZE_COUNT * OP_COUNT;
 	uint32_t within = *cursor % per_offer;
 
 	for (uint32_t index = *cursor / per_offer; index < cb_offer_count; index++, within = 0) {
@@ -121,7 +103,8 @@ bool cb_case_find(const char *pattern, uint32_t *cursor, struct cb_case *found)
 		/* The host names one case among thousands, so most offers are passed over here. */
 		const char *rest = offer == NULL ? NULL : skip(pattern, offer->provider, '/');
 
-		if (rest == NULL || (rest = skip(rest, ciphers[offer->cipher].name, '-')) == NULL) {
+		if (rest == NULL ||
+		    (rest = skip(rest, cb_ciphers[offer->cipher].name, '-')) == NULL) {
 			continue;
 		}
 		found->offer = offer;
@@ -143,7 +126,7 @@ const struct cb_offer *cb_case_sealer(const struct cb_case *c)
 	if ((c->offer->directions & CB_ENCRYPT) != 0) {
 		return c->offer;
 	}
-	while (keys[key].bits != c->key_bits) {
+	while (cb_key_sizes[key].bits != c->key_bits) {
 		key++;
 	}
 	for (size_t i = 0; i < cb_offer_count; i++) {
@@ -160,22 +143,75 @@ const struct cb_offer *cb_case_sealer(const struct cb_case *c)
 
 size_t cb_case_key_bytes(const struct cb_case *c)
 {
-	return c->key_bits / (c->offer->cipher == CB_DES || c->offer->cipher == CB_3DES ? 7 : 8);
+	size_t bits = cb_ciphers[c->offer->cipher].bits_in_a_key_byte;
+
+	return bits != 0 ? c->key_bits / bits : 0;
 }
 
 size_t cb_case_block_bytes(const struct cb_case *c)
 {
-	return ciphers[c->offer->cipher].block_bytes;
+	return cb_ciphers[c->offer->cipher].block_bytes;
+}
+
+size_t cb_case_digest_bytes(const struct cb_case *c)
+{
+	switch (cb_case_mode(c)->kind) {
+	case CB_KIND_MAC:
+		return cb_case_block_bytes(c);
+	case CB_KIND_HASH:
+		return c->key_bits / 8;
+	default:
+		return 0;
+	}
+}
+
+static size_t larger(size_t a, size_t b)
+{
+	return a > b ? a : b;
+}
+
+/* The offer that makes the case's input, which is its own unless it needs another's help. */
+static const struct cb_offer *maker(const struct cb_case *c)
+{
+	return cb_case_opens(c) ? cb_case_sealer(c) ?: c->offer : c->offer;
 }
 
 size_t cb_case_width_bytes(const struct cb_case *c)
 {
-	size_t least = c->offer->mode <= CB_CBC ? cb_case_block_bytes(c) : 1;
+	size_t least = cb_case_mode(c)->whole_blocks ? cb_case_block_bytes(c) : 1;
 
-	return c->offer->width_bytes > least ? c->offer->width_bytes : least;
+	return larger(least, larger(c->offer->width_bytes, maker(c)->width_bytes));
 }
 
-bool cb_case_authenticated(const struct cb_case *c)
+size_t cb_case_short_bytes(const struct cb_case *c)
 {
-	return c->offer->mode == CB_GCM || c->offer->mode == CB_CCM;
+	return larger(cb_case_width_bytes(c), 16);
+}
+
+bool cb_case_streams(const struct cb_case *c)
+{
+	return !cb_case_mode(c)->chained || (c->offer->flags & maker(c)->flags & CB_STREAMS) != 0;
+}
+
+struct cb_shape cb_case_shape(const struct cb_case *c, struct cb_shape wanted)
+{
+	if (cb_case_mode(c)->kind != CB_KIND_AEAD) {
+		return (struct cb_shape){0};
+	}
+	if (wanted.nonce_bytes == 0) {
+		wanted.nonce_bytes = cb_case_mode(c)->usual_nonce_bytes;
+	}
+	return wanted;
+}
+
+bool cb_case_takes(const struct cb_case *c, struct cb_shape shape, uint32_t size_bytes)
+{
+	const struct cb_mode_entry *mode = cb_case_mode(c);
+	/* What the nonce leaves may have to hold the message's length. */
+	size_t length_bytes = mode->nonce_and_length_bytes - shape.nonce_bytes;
+
+	return mode->kind != CB_KIND_AEAD ||
+	       ((mode->nonce_lengths >> shape.nonce_bytes & mode->tag_lengths >> shape.tag_bytes &
+		 1) != 0 &&
+		(length_bytes >= sizeof(size_bytes) || size_bytes >> 8 * length_bytes == 0));
 }

@@ -3,8 +3,19 @@
 #include <string.h>
 
 #include "crc32.h"
+#include "port.h"
 
 #define CHECKSUM_DIGITS 4
+
+static struct {
+	char text[CB_COMMAND_BYTES];
+	size_t length;
+	bool spoilt;
+	bool after_return;
+} line;
+
+/* Has come, and is not yet in the line; or -1. */
+static int early_byte;
 
 static enum cb_line_state check(char *text)
 {
@@ -28,30 +39,61 @@ static enum cb_line_state check(char *text)
 	return CB_LINE_CHECKED;
 }
 
-enum cb_line_state cb_line_add(struct cb_line *line, int byte)
+static enum cb_line_state add(int byte)
 {
-	bool second_half = byte == '\n' && line->after_return;
+	bool second_half = byte == '\n' && line.after_return;
 
-	line->after_return = byte == '\r';
+	line.after_return = byte == '\r';
 	if (second_half) {
 		return CB_LINE_PARTIAL;
 	}
 	if (byte == '\r' || byte == '\n') {
-		bool spoilt = line->spoilt;
+		bool spoilt = line.spoilt;
 
-		line->text[line->length] = '\0';
-		line->length = 0;
-		line->spoilt = false;
-		return spoilt ? CB_LINE_DAMAGED : check(line->text);
+		line.text[line.length] = '\0';
+		line.length = 0;
+		line.spoilt = false;
+		return spoilt ? CB_LINE_DAMAGED : check(line.text);
 	}
 	if (byte == '\b' || byte == 0x7F) {
-		line->length -= line->length > 0;
-	} else if (byte < ' ' || byte > '~' || line->length == sizeof(line->text) - 1) {
-		line->spoilt = true;
+		line.length -= line.length > 0;
+	} else if (byte < ' ' || byte > '~' || line.length == sizeof(line.text) - 1) {
+		line.spoilt = true;
 	} else {
-		line->text[line->length++] = byte;
+		line.text[line.length++] = byte;
 	}
 	return CB_LINE_PARTIAL;
+}
+
+void cb_command_start(void)
+{
+	memset(&line, 0, sizeof(line));
+	early_byte = -1;
+}
+
+bool cb_command_waiting(void)
+{
+	int byte;
+
+	/* An open RX pin gives zeros and stray high bytes, which must not stop a suite. */
+	while (early_byte < 0 && (byte = cb_port_get()) >= 0) {
+		if (byte == '\n' && line.after_return) {
+			/* The second half of the line ending that started this suite. */
+			line.after_return = false;
+		} else if (byte == '\n' || byte == '\r' || (byte >= 'a' && byte <= 'z')) {
+			early_byte = byte;
+		}
+	}
+	return early_byte >= 0;
+}
+
+enum cb_line_state cb_command_poll(const char **text)
+{
+	int byte = early_byte >= 0 ? early_byte : cb_port_get();
+
+	early_byte = -1;
+	*text = line.text;
+	return byte < 0 ? CB_LINE_IDLE : add(byte);
 }
 
 static bool take_separator(const char **text, const char *rest)

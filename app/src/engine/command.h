@@ -9,14 +9,8 @@
 
 #define CB_COMMAND_BYTES 64
 
-struct cb_line {
-	char text[CB_COMMAND_BYTES];
-	size_t length;
-	bool spoilt;
-	bool after_return;
-};
-
 enum cb_line_state {
+	CB_LINE_IDLE,
 	CB_LINE_PARTIAL,
 	/* As a person types it. */
 	CB_LINE_PLAIN,
@@ -25,8 +19,13 @@ enum cb_line_state {
 	CB_LINE_DAMAGED,
 };
 
-/* Adds a byte. With any result but the first, `line->text` holds until the next call. */
-enum cb_line_state cb_line_add(struct cb_line *line, int byte);
+void cb_command_start(void);
+
+/* Whether a command has begun to arrive. */
+bool cb_command_waiting(void);
+
+/* Takes a byte, if one has come. If it ends a line, `*text` holds until the next call. */
+enum cb_line_state cb_command_poll(const char **text);
 
 /* Each takes something off the front of `*text`, with the space or comma after it. */
 bool cb_take_word(const char **text, const char *word);

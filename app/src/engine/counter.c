@@ -1,41 +1,52 @@
 #include "counter.h"
 
-#define MODEL_SIGNATURE 0xCB710000U
-#define EMPTY_REPEATS   5
+#include "arch/arch.h"
+#include "machine.h"
+
+#define EMPTY_REPEATS 5
 
 /* Long enough for a 32 kHz counter beside a core of 1 GHz. */
 #define PATIENCE_READS 20000
 
 /* Never inlined or merged, and in the same place within a flash line in every image. */
-#define IN_WINDOW __attribute__((noipa, aligned(32)))
-
-enum {
-	WINDOW_SIGNATURE,
-	WINDOW_INSTRUCTIONS,
-	WINDOW_FLAGS
-};
+#define IN_WINDOW CB_OPAQUE __attribute__((aligned(32)))
 
 static const struct cb_counter *counter;
+/* NULL where there is no model. */
+static const volatile uint32_t *window;
 static uint32_t model_version;
 
 void cb_counter_choose(const struct cb_platform *platform)
 {
-	const size_t count = sizeof(platform->counters) / sizeof(platform->counters[0]);
-
-	for (size_t i = 0; i < count && platform->counters[i].name != NULL; i++) {
+	window = NULL;
+	model_version = 0;
+	for (size_t i = 0; i < platform->counter_count; i++) {
 		counter = &platform->counters[i];
-		counter->arm();
+		cb_counter_arm();
 		if (cb_counter_ticks()) {
-			const volatile uint32_t *window = counter->model_window;
-			uint32_t signature = window != NULL ? window[WINDOW_SIGNATURE] : 0;
+			const volatile uint32_t *place =
+				counter->model_window ?: platform->model_window;
 
-			model_version =
-				(signature & ~0xFFU) == MODEL_SIGNATURE ? signature & 0xFF : 0;
+			model_version = cb_model_version(place);
+			window = model_version != 0 ? place : NULL;
 			return;
 		}
 	}
 	counter = &platform->counters[0];
-	model_version = 0;
+}
+
+void cb_counter_arm(void)
+{
+	if (counter->arm != NULL) {
+		counter->arm();
+	}
+}
+
+void cb_counter_tell_model(enum cb_model_command command)
+{
+	if (window != NULL) {
+		cb_model_tell(window, command);
+	}
 }
 
 const struct cb_counter *cb_counter(void)
@@ -104,13 +115,26 @@ IN_WINDOW static int measure(cb_call call, void *context, void *argument, struct
 {
 	int result;
 
-	cost->ticks +=
-		(counter->address ? by_register : by_function)(context, argument, call, &result);
-	cost->calls++;
-	if (model_version != 0) {
-		cost->instructions += counter->model_window[WINDOW_INSTRUCTIONS];
-		cost->model_flags |= counter->model_window[WINDOW_FLAGS];
+	if (window != NULL) {
+		cb_model_tell(window, CB_MODEL_CALL_BEGINS);
 	}
+
+	uint32_t ticks =
+		(counter->address ? by_register : by_function)(context, argument, call, &result);
+
+	if (window != NULL) {
+		cb_model_tell(window, CB_MODEL_CALL_ENDS);
+
+		uint32_t depth = (uintptr_t)cb_arch_stack_pointer() -
+				 cb_model_ask(window, CB_MODEL_LOWEST_SP);
+
+		cost->instructions += cb_model_ask(window, CB_MODEL_INSTRUCTIONS);
+		cost->model_flags |= cb_model_ask(window, CB_MODEL_FLAGS);
+		cost->stack_bytes = depth > cost->stack_bytes ? depth : cost->stack_bytes;
+	}
+	cost->ticks += ticks;
+	cost->ran_backwards |= !counter->read_only && ticks > INT32_MAX;
+	cost->calls++;
 	return result;
 }
 
@@ -122,32 +146,27 @@ IN_WINDOW static void repeat(cb_call call, struct cb_cost *costs)
 	}
 }
 
-static bool locks(bool interrupts)
-{
-	return !interrupts && !counter->needs_interrupts;
-}
-
 int cb_measure(cb_call call, void *context, void *argument, bool interrupts, struct cb_cost *cost)
 {
-	unsigned int key = locks(interrupts) ? cb_port_lock_interrupts() : 0;
+	struct cb_visit visit;
+
+	cb_machine_enter(&visit, !interrupts && !counter->needs_interrupts);
+
 	int result = measure(call, context, argument, cost);
 
-	if (locks(interrupts)) {
-		cb_port_unlock_interrupts(key);
-	}
+	cb_machine_leave(&visit);
 	return result;
 }
 
 static struct cb_cost least_cost(cb_call call)
 {
 	struct cb_cost costs[EMPTY_REPEATS] = {0};
-	unsigned int key = locks(false) ? cb_port_lock_interrupts() : 0;
+	struct cb_visit visit;
 	size_t least = 0;
 
+	cb_machine_enter(&visit, !counter->needs_interrupts);
 	repeat(call, costs);
-	if (locks(false)) {
-		cb_port_unlock_interrupts(key);
-	}
+	cb_machine_leave(&visit);
 	for (size_t i = 1; i < EMPTY_REPEATS; i++) {
 		least = costs[i].ticks < costs[least].ticks ? i : least;
 	}

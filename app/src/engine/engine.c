@@ -2,7 +2,11 @@
 
 #include <string.h>
 
+#include "chatter.h"
+#include "command.h"
+#include "heap_use.h"
 #include "job.h"
+#include "machine.h"
 #include "record.h"
 
 /* Long enough for a host that is already there to answer the first line. */
@@ -14,14 +18,6 @@
 #define MOST_PAUSE_POLLS 1000000
 
 static const struct cb_platform *platform;
-static struct cb_line line;
-static int early_byte = -1;
-
-static void ready(void)
-{
-	cb_record_open(cb_job.stream.run, CB_CHATTER, "ready");
-	cb_record_close();
-}
 
 static void done(const char *command)
 {
@@ -56,22 +52,6 @@ static void await_host(void)
 	}
 }
 
-bool cb_command_waiting(void)
-{
-	int byte;
-
-	/* An open RX pin gives zeros and stray high bytes, which must not stop a suite. */
-	while (early_byte < 0 && (byte = cb_port_get()) >= 0) {
-		if (byte == '\n' && line.after_return) {
-			/* The second half of the line ending that started this suite. */
-			line.after_return = false;
-		} else if (byte == '\n' || byte == '\r' || (byte >= 'a' && byte <= 'z')) {
-			early_byte = byte;
-		}
-	}
-	return early_byte >= 0;
-}
-
 static bool take_last_number(const char *text, uint32_t least, uint32_t most, uint32_t *value)
 {
 	return cb_take_number(&text, least, most, value) && *text == '\0';
@@ -99,6 +79,12 @@ static bool change_setting(const char *text)
 		valid = set_sizes(text, &settings);
 	} else if (cb_take_word(&text, "samples")) {
 		valid = take_last_number(text, 1, CB_MAX_SAMPLES, &settings.sample_count);
+	} else if (cb_take_word(&text, "early")) {
+		valid = take_last_number(text, 0, 1, &value);
+		settings.stop_early = value;
+	} else if (cb_take_word(&text, "provider")) {
+		valid = strlen(text) < sizeof(settings.provider);
+		strcpy(settings.provider, valid ? text : "");
 	} else if (cb_take_word(&text, "aad")) {
 		valid = take_last_number(text, 0, CB_MAX_AAD_BYTES, &value);
 		settings.shape.aad_bytes = value;
@@ -120,7 +106,9 @@ static bool run_one(const char *text, enum cb_job_kind kind, enum cb_verdict ver
 	if (!cb_job.hosted || !cb_take_number(&text, 1, INT32_MAX, &cb_job.stream.next)) {
 		return false;
 	}
-	strcpy(cb_job.pattern, text);
+	/* An id that is too long for one command starts at its first slash. */
+	strcpy(cb_job.pattern, *text == '/' ? cb_job.settings.provider : "");
+	strcat(cb_job.pattern, text);
 	cb_job_run(kind, verdict);
 	/* Whatever came meanwhile asked if we were still there, and the rows are the answer. */
 	drain_input();
@@ -192,48 +180,66 @@ static bool carry_out(const char *text, bool checked)
 
 void cb_engine_poll(void)
 {
-	int byte = early_byte >= 0 ? early_byte : cb_port_get();
-
-	early_byte = -1;
-	if (byte < 0) {
-		cb_port_feed_watchdog();
-		return;
-	}
-
-	enum cb_line_state state = cb_line_add(&line, byte);
+	const char *text;
+	enum cb_line_state state = cb_command_poll(&text);
 	bool checked = state == CB_LINE_CHECKED;
 	bool trusted = checked || (state == CB_LINE_PLAIN && !cb_job.hosted);
 
-	if (state == CB_LINE_PARTIAL) {
+	if (state == CB_LINE_IDLE) {
+		cb_port_feed_watchdog();
+	}
+	if (state == CB_LINE_IDLE || state == CB_LINE_PARTIAL) {
 		return;
 	}
-	if (!trusted || line.text[0] == '\0') {
-		ready();
-	} else if (!carry_out(line.text, checked)) {
+	if (!trusted || text[0] == '\0') {
+		cb_say("ready");
+	} else if (!carry_out(text, checked)) {
 		if (!checked) {
 			cb_print_line(
 				"commands: run [PATTERN], sizes N,N..., samples N, aad N, tag N, "
 				"nonce N");
 		}
-		ready();
+		cb_say("ready");
 	} else if (checked) {
-		done(line.text);
+		done(text);
 	}
+}
+
+/* What a constructor does to the machine is undone, if it can be. */
+static void construct(void)
+{
+	struct cb_visit visit;
+
+	cb_machine_start(platform, NULL);
+	cb_machine_enter(&visit, false);
+	platform->construct();
+	cb_machine_leave(&visit);
+	cb_counter_arm();
 }
 
 void cb_engine_start(const struct cb_platform *new_platform, bool boot_suite)
 {
 	platform = new_platform;
-	line = (struct cb_line){0};
-	early_byte = -1;
+	cb_command_start();
 	cb_counter_choose(platform);
+	cb_counter_tell_model(CB_MODEL_REST);
 	cb_record_pace(NULL);
 	/* A reset may have cut a line short. */
 	cb_print_line("");
+	cb_chatter_start(&cb_job.stream.run);
+	if (platform->construct != NULL) {
+		construct();
+	}
+
+	/* The timing model sees for itself what a call does to the counter. */
+	bool witnessed = cb_counter_model() == 0 && !cb_counter()->needs_interrupts;
+
+	cb_machine_start(platform, witnessed ? cb_counter() : NULL);
+	cb_heap_start(platform->restart != NULL);
 
 	bool resumed = cb_job_resume(platform);
 
-	ready();
+	cb_say("ready");
 	if (resumed || !boot_suite) {
 		return;
 	}

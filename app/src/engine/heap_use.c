@@ -1,47 +1,145 @@
 #include "heap_use.h"
 
-#define PAINT       0xC5C5C5C5U
-#define LEAST_BYTES 64
+#include <stdint.h>
+
+#include "guard.h"
+
+#define PAINT 0xC5C5C5C5U
+
+#define LARGEST_BYTES  (1UL << 22)
+#define SMALLEST_BYTES 16
+/* A free block starts with two links. A header is never longer than this. */
+#define LINK_WORDS   (2 * sizeof(void *) / sizeof(uint32_t))
+#define HEADER_WORDS 8
+#define GLANCE_WORDS 32
 
 /* Weak, so that the engine brings no allocator into an image that has none. */
 extern void *malloc(size_t size_bytes) __attribute__((weak));
 extern void free(void *block) __attribute__((weak));
 
-/* picolibc and Zephyr both hand out the low end of a free block. */
-static size_t spoilt_bytes(const struct cb_heap_paint *paint)
-{
-	size_t count = paint->words != NULL ? paint->size_bytes / sizeof(uint32_t) : 0;
+/* Through these, the compiler cannot drop a block that is freed unused. */
+static void *(*const volatile take)(size_t size_bytes) = malloc;
+static void (*const volatile give)(void *block) = free;
 
-	while (count > 0 && paint->words[count - 1] == PAINT) {
-		count--;
+/* picolibc, newlib and Zephyr all hand out the low end of a free block. */
+static uint32_t *start, *mark, *end;
+static bool measured;
+/* The allocator clears each block, so the paint is gone all the way up to the peak. */
+static bool clears_blocks;
+
+/* Only within the free block that reaches to the end. */
+static void paint(uint32_t *from, const uint32_t *to)
+{
+	to = to < end ? to : end;
+	if (from + LINK_WORDS < to) {
+		cb_fill(from + LINK_WORDS, PAINT, (to - from - LINK_WORDS) * sizeof(*from));
 	}
-	return count * sizeof(uint32_t);
 }
 
-void cb_heap_paint(struct cb_heap_paint *paint)
+/* Blocks that do not follow the first come from holes, and stay taken to stop them up. */
+static void gather(void)
 {
-	paint->words = NULL;
-#ifdef __thumb__
-	for (; malloc != NULL && free != NULL && paint->size_bytes >= LEAST_BYTES;
-	     paint->size_bytes /= 2) {
-		volatile uint32_t *volatile words = malloc(paint->size_bytes);
+	void **last = NULL;
 
-		if (words != NULL) {
-			for (size_t i = 0; i < paint->size_bytes / sizeof(uint32_t); i++) {
-				words[i] = PAINT;
-			}
-			paint->words = words;
-			free((void *)words);
-			break;
+	for (size_t size = LARGEST_BYTES; size >= SMALLEST_BYTES; size /= 2) {
+		uint32_t *block = take(size);
+
+		if (block != NULL &&
+		    (start == NULL || (block >= end && block <= end + HEADER_WORDS))) {
+			start = start ?: block;
+			end = block + size / sizeof(*block);
+			*(void **)block = last;
+			last = (void **)block;
 		}
 	}
-#endif
-	paint->spoilt_by_free_bytes = spoilt_bytes(paint);
+	while (last != NULL) {
+		void **earlier = *last;
+
+		give(last);
+		last = earlier;
+	}
 }
 
-size_t cb_heap_used_bytes(const struct cb_heap_paint *paint)
+void cb_heap_start(bool wanted)
 {
-	size_t spoilt = spoilt_bytes(paint);
+	start = mark = end = NULL;
+	measured = wanted && take == NULL;
+	if (!wanted || take == NULL || give == NULL) {
+		return;
+	}
+	gather();
+	if (end - start < 2 * GLANCE_WORDS) {
+		start = end = NULL;
+		return;
+	}
+	measured = true;
+	mark = start;
+	end -= HEADER_WORDS;
+	paint(start, end);
 
-	return spoilt > paint->spoilt_by_free_bytes ? spoilt : 0;
+	uint32_t *block = take(GLANCE_WORDS * sizeof(*block));
+
+	clears_blocks = block != NULL && block[GLANCE_WORDS / 2] != PAINT;
+	give(block);
+	paint(start, start + GLANCE_WORDS + HEADER_WORDS);
+}
+
+bool cb_heap_is_measured(void)
+{
+	return measured;
+}
+
+/* Goes up until it has passed a stretch of paint. */
+static const uint32_t *top_from_below(void)
+{
+	const uint32_t *top = mark;
+
+	for (const uint32_t *word = mark + LINK_WORDS; word < end && word < top + GLANCE_WORDS;
+	     word++) {
+		top = *word != PAINT ? word + 1 : top;
+	}
+	return top;
+}
+
+static const uint32_t *top_from_above(void)
+{
+	const uint32_t *top = cb_last_unlike(mark + LINK_WORDS, end, PAINT);
+
+	return top != NULL ? top + 1 : mark;
+}
+
+size_t cb_heap_peak_bytes(bool thorough)
+{
+	if (mark == NULL) {
+		return 0;
+	}
+
+	const uint32_t *top = top_from_below();
+
+	if (!clears_blocks && (thorough || top != mark)) {
+		top = top_from_above();
+	}
+	return (top - mark) * sizeof(*top);
+}
+
+size_t cb_heap_mark(void)
+{
+	size_t kept_bytes = (mark - start) * sizeof(*mark);
+	size_t used_bytes = kept_bytes + cb_heap_peak_bytes(false);
+
+	if (used_bytes == 0) {
+		return 0;
+	}
+
+	/* No hole is this large, so it starts where the last free block does. */
+	uint32_t *block = take(used_bytes);
+
+	give(block);
+	if (block >= start && block < end) {
+		mark = block;
+		paint(block, block + used_bytes / sizeof(*block) + HEADER_WORDS);
+	} else {
+		mark = start + used_bytes / sizeof(*start);
+	}
+	return (mark - start) * sizeof(*mark);
 }

@@ -1,26 +1,28 @@
 /*
  * How much of the C library's heap a provider takes. Free heap is painted, as the stack is, because
- * wrapping malloc() would add to the timed calls.
+ * wrapping malloc() would add to the timed calls. An allocator writes a header just past each block
+ * that it hands out, so a block counts in full even if nothing is written to it.
  */
 
 #ifndef CIPHERBENCH_HEAP_USE_H_
 #define CIPHERBENCH_HEAP_USE_H_
 
+#include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 
-struct cb_heap_paint {
-	/* Set by the caller. It is halved until the heap has that much. */
-	size_t size_bytes;
-	/* Private. */
-	const volatile uint32_t *words;
-	size_t spoilt_by_free_bytes;
-};
+/* If `wanted`, makes the heap one free block, and paints it. */
+void cb_heap_start(bool wanted);
 
-/* Paints the place that the next allocations will come from, if the image has an allocator. */
-void cb_heap_paint(struct cb_heap_paint *paint);
+/* Whether the figures below mean anything. They are all 0 in an image with no allocator. */
+bool cb_heap_is_measured(void);
 
-/* The most that has been in use since, with the allocator's headers. */
-size_t cb_heap_used_bytes(const struct cb_heap_paint *paint);
+/* Paints what is free again. Returns how much is not: all that was taken and kept. */
+size_t cb_heap_mark(void);
+
+/*
+ * The most that has been in use above the mark, with the allocator's headers. Unless `thorough`,
+ * a block that nothing has written to may be missed.
+ */
+size_t cb_heap_peak_bytes(bool thorough);
 
 #endif

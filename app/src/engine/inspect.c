@@ -1,94 +1,45 @@
 #include "inspect.h"
 
+#include "arch/arch.h"
+#include "guard.h"
+#include "machine.h"
+
 #define PAINT 0xC5C5C5C5U
+/* Room for the frame of cb_fill(). cb_arch_call() takes more than this before the call. */
+#define OWN_WORDS 16
 
-#ifdef __thumb__
-
-#define FIRST_SAVED      4
-#define SAVED_COUNT      8
-#define MARK(index)      (0xCB00A4U + (index))
-#define TRAMPOLINE_BYTES 40
-
-/*
- * Loads r4 to r11 from `saved`, calls, stores them back there, and restores our own. In Armv6-M
- * instructions, so that it runs on every Cortex-M.
- */
-__attribute__((naked, noipa)) static int trampoline(void *context __attribute__((unused)),
-						    void *argument __attribute__((unused)),
-						    cb_call call __attribute__((unused)),
-						    uint32_t *saved __attribute__((unused)))
+CB_OPAQUE int cb_inspect(cb_call call, void *context, void *argument, bool interrupts,
+			 uint32_t *stack_limit, struct cb_inspection *inspection)
 {
-	__asm__ volatile(".syntax unified\n"
-			 "push {r4-r7, lr}\n"
-			 "mov r4, r8\n mov r5, r9\n mov r6, r10\n mov r7, r11\n"
-			 "push {r3-r7}\n"
-			 "adds r3, #16\n ldm r3!, {r4-r7}\n"
-			 "mov r8, r4\n mov r9, r5\n mov r10, r6\n mov r11, r7\n"
-			 "subs r3, #32\n ldm r3!, {r4-r7}\n"
-			 "blx r2\n"
-			 "pop {r3}\n"
-			 "stm r3!, {r4-r7}\n"
-			 "mov r4, r8\n mov r5, r9\n mov r6, r10\n mov r7, r11\n"
-			 "stm r3!, {r4-r7}\n"
-			 "pop {r4-r7}\n"
-			 "mov r8, r4\n mov r9, r5\n mov r10, r6\n mov r11, r7\n"
-			 "pop {r4-r7, pc}");
-}
+	struct cb_arch_findings findings = {0};
+	const volatile uint32_t *lowest = stack_limit;
+	struct cb_visit visit;
 
-#endif
-
-/* Written without calls, which would use the stack that is being painted. */
-__attribute__((noipa)) int cb_inspect(cb_call call, void *context, void *argument, bool interrupts,
-				      struct cb_inspection *inspection)
-{
-#ifdef __thumb__
-	/* An exception frame would count as the provider's stack. */
-	unsigned int key = interrupts ? 0 : cb_port_lock_interrupts();
-	volatile uint32_t *limit = inspection->stack_limit;
-	volatile uint32_t *word = limit;
-	uint32_t saved[SAVED_COUNT];
-	uint32_t *top;
-
-	for (unsigned int i = 0; i < SAVED_COUNT; i++) {
-		saved[i] = MARK(i);
-	}
-	__asm__ volatile("mov %0, sp" : "=r"(top));
-	top -= TRAMPOLINE_BYTES / sizeof(*top);
-	for (; limit != NULL && word + 4 <= top; word += 4) {
-		word[0] = PAINT;
-		word[1] = PAINT;
-		word[2] = PAINT;
-		word[3] = PAINT;
-	}
-	for (; limit != NULL && word < top; word++) {
-		*word = PAINT;
+	/* An exception's frame would count as the provider's stack. */
+	cb_machine_enter(&visit, !interrupts);
+	if (stack_limit != NULL) {
+		cb_fill(stack_limit, PAINT,
+			(cb_arch_stack_pointer() - OWN_WORDS - stack_limit) * sizeof(*stack_limit));
 	}
 
-	int result = trampoline(context, argument, call, saved);
+	int result = cb_arch_call(context, argument, call, &findings);
 
-	if (limit != NULL) {
-		for (word = limit; word < top && *word == PAINT; word++) {
+	if (stack_limit != NULL) {
+		while (lowest < findings.stack_pointer && *lowest == PAINT) {
+			lowest++;
 		}
 
-		size_t used = (top - word) * sizeof(*word);
+		size_t used = (findings.stack_pointer - lowest) * sizeof(*lowest);
 
-		inspection->stack_full |= word == limit;
+		inspection->stack_full |= lowest == stack_limit;
 		if (used > inspection->stack_bytes) {
 			inspection->stack_bytes = used;
 		}
 	}
-	if (!interrupts) {
-		cb_port_unlock_interrupts(key);
-	}
-	for (unsigned int i = SAVED_COUNT; i-- > 0;) {
-		if (saved[i] != MARK(i)) {
-			inspection->clobbered = FIRST_SAVED + i;
-		}
+	cb_machine_leave(&visit);
+	if (findings.register_letter != 0) {
+		inspection->register_letter[0] = findings.register_letter;
+		inspection->register_number = findings.register_number;
 	}
 	return result;
-#else
-	(void)interrupts;
-	inspection->stack_limit = NULL;
-	return call(context, argument);
-#endif
 }

@@ -3,19 +3,19 @@
 #ifndef CIPHERBENCH_INSPECT_H_
 #define CIPHERBENCH_INSPECT_H_
 
-#include "counter.h"
+#include "port.h"
 
 struct cb_inspection {
-	/* Set by the caller: the lowest address of the stack, or NULL to leave the stack alone. */
-	uint32_t *stack_limit;
 	/* The most that any call has used. */
 	size_t stack_bytes;
 	bool stack_full;
-	/* A callee-saved register that a call changed, as in r4; or 0. */
-	unsigned int clobbered;
+	/* A callee-saved register that a call changed: "r" and 4 for r4. Empty if none. */
+	char register_letter[2];
+	uint8_t register_number;
 };
 
-int cb_inspect(cb_call call, void *context, void *argument, bool interrupts,
+/* `stack_limit` is the lowest address of the stack, or NULL to leave the stack alone. */
+int cb_inspect(cb_call call, void *context, void *argument, bool interrupts, uint32_t *stack_limit,
 	       struct cb_inspection *inspection);
 
 #endif

@@ -2,19 +2,31 @@
 
 #include <string.h>
 
-#include "answers.h"
+#include "chatter.h"
+#include "command.h"
 #include "crc32.h"
+#include "heap_use.h"
+#include "machine.h"
 #include "record.h"
 #include "sweep.h"
+#include "verify.h"
 
-#define FAULTED 0xFA017ED0U
+_Static_assert(CB_ID_BYTES >= CB_PROVIDER_BYTES + CB_COMMAND_BYTES, "A pattern may be both");
+
+/* Why the chip was reset. Anything else is the watchdog, a button, or RAM's first value. */
+#define FAULTED  0xFA017ED0U
+#define ASSERTED 0xA55E27EDU
+#define CLEANSED 0xC1EA25EDU
 
 CB_RETAINED struct cb_job cb_job;
-CB_RETAINED static volatile uint32_t fault_mark;
+CB_RETAINED static struct {
+	volatile uint32_t cause;
+	int line;
+	char file[40];
+} last_words;
 
 static const struct cb_platform *platform;
 static struct cb_row row;
-static uint32_t last_word_ticks;
 
 /* The build id keeps one image from taking up another's job. */
 static uint32_t job_checksum(void)
@@ -23,37 +35,51 @@ static uint32_t job_checksum(void)
 			offsetof(struct cb_job, checksum));
 }
 
-static void remember(void)
+static void write_back(void *start, size_t size_bytes)
 {
-	cb_job.checksum = job_checksum();
-	if (platform->write_back != NULL) {
-		platform->write_back(&cb_job, sizeof(cb_job));
+	if (platform != NULL && platform->write_back != NULL) {
+		platform->write_back(start, size_bytes);
 	}
 }
 
-static void say_busy(void)
+static void remember(void)
 {
-	cb_record_open(cb_job.stream.run, CB_CHATTER, "busy");
-	cb_record_close();
-	cb_port_flush();
+	cb_job.checksum = job_checksum();
+	write_back(&cb_job, sizeof(cb_job));
+}
+
+static void expect_reset(uint32_t cause)
+{
+	last_words.cause = cause;
+	write_back(&last_words, sizeof(last_words));
 }
 
 void cb_engine_faulted(void)
 {
-	fault_mark = FAULTED;
+	/* A failed assert() may go on to abort(). */
+	if (last_words.cause != ASSERTED) {
+		expect_reset(FAULTED);
+	}
 }
 
-void cb_keep_alive(void)
+void cb_engine_asserted(const char *file, int line)
 {
-	const struct cb_counter *counter = cb_counter();
-	uint32_t quiet_ticks = counter->hz != 0 ? counter->hz / 4 : 1UL << 24;
+	for (const char *next = file; *next != '\0'; next++) {
+		file = *next == '/' || *next == '\\' ? next + 1 : file;
+	}
+	last_words.file[0] = '\0';
+	strncat(last_words.file, file, sizeof(last_words.file) - 1);
+	last_words.line = line;
+	expect_reset(ASSERTED);
+}
 
-	cb_port_feed_watchdog();
-	if (last_word_ticks == 0) {
-		last_word_ticks = counter->read() | 1;
-	} else if (counter->read() + 1 - last_word_ticks > quiet_ticks) {
-		say_busy();
-		last_word_ticks = 0;
+/* What an earlier case has left in the machine or on the heap would show in this one's figures. */
+static void start_clean(void)
+{
+	if (platform->restart != NULL && (cb_machine_needs_reset() || cb_heap_mark() != 0)) {
+		cb_port_flush();
+		expect_reset(CLEANSED);
+		platform->restart();
 	}
 }
 
@@ -73,23 +99,29 @@ static void run_case(const struct cb_case *c, bool announce, enum cb_verdict ver
 	uint64_t sizes[CB_MAX_SIZES];
 	size_t count = sizes_for(c->setkey, sizes);
 
+	row.platform = platform;
 	row.c = c;
 	row.shape =
-		c->offer != NULL ? cb_shape_for(c, cb_job.settings.shape) : (struct cb_shape){0};
+		c->offer != NULL ? cb_case_shape(c, cb_job.settings.shape) : (struct cb_shape){0};
 	row.sample_count = cb_job.settings.sample_count;
-	row.stack_limit = platform->stack_limit;
+	row.stop_early = cb_job.settings.stop_early;
 	row.verdict = verdict;
-	row.code = 0;
+	row.reason = verdict == CB_ERROR_ASSERT
+			     ? (struct cb_reason){last_words.line, last_words.file}
+			     : (struct cb_reason){0};
 	if (announce) {
 		cb_job.size_index = 0;
 		cb_job.resets = 0;
-		cb_report_case(&cb_job.stream, c->id, &row, sizes, count);
+		cb_report_case(&cb_job.stream, &row, sizes, count);
 		cb_port_flush();
 	}
 	remember();
 	if (verdict == CB_OK) {
-		last_word_ticks = 0;
-		cb_row_verify(&row);
+		if (announce) {
+			start_clean();
+		}
+		cb_restart_silence();
+		cb_verify(&row);
 	}
 
 	bool verified = row.verdict == CB_OK;
@@ -97,11 +129,12 @@ static void run_case(const struct cb_case *c, bool announce, enum cb_verdict ver
 	while (cb_job.size_index < count) {
 		row.size_bytes = sizes[cb_job.size_index];
 		if (verified) {
-			last_word_ticks = 0;
+			cb_restart_silence();
 			(cb_job.kind == CB_JOB_SWEEP ? cb_row_sweep : cb_row_time)(&row);
 		}
 		cb_port_feed_watchdog();
-		cb_report_row(&cb_job.stream, platform, c->id, &row);
+		cb_finish_printing();
+		cb_report_row(&cb_job.stream, &row);
 		cb_job.passed += row.verdict == CB_OK;
 		cb_job.failed += row.verdict != CB_OK && row.verdict < CB_SKIP_ABSENT;
 		cb_job.size_index++;
@@ -154,13 +187,30 @@ void cb_job_run(enum cb_job_kind kind, enum cb_verdict verdict)
 	finish();
 }
 
+static enum cb_verdict verdict_after_reset(uint32_t cause)
+{
+	switch (cause) {
+	case FAULTED:
+		return CB_ERROR_FAULT;
+	case ASSERTED:
+		return CB_ERROR_ASSERT;
+	case CLEANSED:
+		return CB_OK;
+	default:
+		/* One may be a button or a port being opened. A second in a case is the watchdog.
+		 */
+		return ++cb_job.resets > 1 ? CB_ERROR_HANG : CB_OK;
+	}
+}
+
 bool cb_job_resume(const struct cb_platform *new_platform)
 {
-	bool faulted = fault_mark == FAULTED;
+	uint32_t cause = last_words.cause;
 	struct cb_case c;
 
 	platform = new_platform;
-	fault_mark = 0;
+	expect_reset(0);
+	last_words.file[sizeof(last_words.file) - 1] = '\0';
 	if (cb_job.checksum != job_checksum() || cb_job.kind == CB_JOB_NONE ||
 	    !cb_case_find(cb_job.pattern, &cb_job.cursor, &c)) {
 		/* Whatever RAM woke up with tells this run from an earlier one. */
@@ -168,19 +218,19 @@ bool cb_job_resume(const struct cb_platform *new_platform)
 
 		cb_job = (struct cb_job){
 			.stream = {run, 1},
-			.settings = {{CB_BOOT_BYTES},
-				     1,
-				     CB_BOOT_SAMPLES,
-				     {CB_DEFAULT_AAD_BYTES, CB_DEFAULT_TAG_BYTES, 0}},
+			.settings =
+				{
+					.sizes = {CB_BOOT_BYTES},
+					.size_count = 1,
+					.sample_count = CB_BOOT_SAMPLES,
+					.shape = {CB_DEFAULT_AAD_BYTES, CB_DEFAULT_TAG_BYTES, 0},
+				},
 			.pattern = CONFIG_CIPHERBENCH_BOOT_CASES,
 		};
 		return false;
 	}
-	/* One reset may be a button or a port being opened. A second in one case is the watchdog.
-	 */
-	cb_job.resets++;
-	say_busy();
-	run_case(&c, false, faulted ? CB_ERROR_FAULT : cb_job.resets > 1 ? CB_ERROR_HANG : CB_OK);
+	cb_say("busy");
+	run_case(&c, false, verdict_after_reset(cause));
 	cb_job.cursor++;
 	finish();
 	return true;

@@ -3,7 +3,6 @@
 #ifndef CIPHERBENCH_JOB_H_
 #define CIPHERBENCH_JOB_H_
 
-#include "command.h"
 #include "report.h"
 
 #define CB_MAX_SIZES      8
@@ -24,6 +23,9 @@ struct cb_settings {
 	uint32_t size_count;
 	uint32_t sample_count;
 	struct cb_shape shape;
+	bool stop_early;
+	/* The start of an id that a command leaves out. */
+	char provider[CB_PROVIDER_BYTES];
 };
 
 /* Lasts through a reset. */
@@ -32,7 +34,7 @@ struct cb_job {
 	struct cb_settings settings;
 	/* A host is in charge, so a command without a checksum is a damaged one. */
 	bool hosted;
-	char pattern[CB_COMMAND_BYTES];
+	char pattern[CB_ID_BYTES];
 
 	/* Private. */
 	enum cb_job_kind kind;
@@ -51,8 +53,5 @@ bool cb_job_resume(const struct cb_platform *platform);
 
 /* Runs the cases that match `cb_job.pattern`. With `verdict` other than CB_OK, only reports. */
 void cb_job_run(enum cb_job_kind kind, enum cb_verdict verdict);
-
-/* Supplied by the engine: whether a command has begun to arrive. */
-bool cb_command_waiting(void);
 
 #endif

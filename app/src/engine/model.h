@@ -36,6 +36,8 @@ enum cb_model_command {
 	CB_MODEL_SAMPLE_ENDS,
 	/* Between two lines. The model adds what it knows of those samples to the next row. */
 	CB_MODEL_DESCRIBE,
+	/* The steps of a sweep count from here. */
+	CB_MODEL_STEP = 0x200,
 };
 
 /* What the model knows of the last call, once CB_MODEL_CALL_ENDS has been sent. */

@@ -18,6 +18,22 @@
 /* So much of the build id names an image in a row. */
 #define CB_IMAGE_ID_BYTES 4
 
+#define CB_MOST_COUNTERS 3
+#define CB_MOST_SETTINGS 12
+
+#define CB_COUNT(array)      (sizeof(array) / sizeof((array)[0]))
+#define CB_REGISTER(address) (*(volatile uint32_t *)(address))
+
+/* A function that is never inlined, merged or specialised. */
+#ifdef __clang__
+#define CB_OPAQUE __attribute__((noinline, used))
+#else
+#define CB_OPAQUE __attribute__((noipa))
+#endif
+
+/* An offer's setkey() or crypt(). */
+typedef int (*cb_call)(void *context, void *argument);
+
 /* A free-running 32-bit counter that counts up. */
 struct cb_counter {
 	const char *name;
@@ -27,31 +43,115 @@ struct cb_counter {
 	bool core_clock;
 	/* Its wraps are only seen while interrupts are on. */
 	bool needs_interrupts;
+	/* The operating system keeps it where a provider cannot set it. */
+	bool read_only;
 	/* Three words that read zero on silicon, where the timing model shows itself; or NULL. */
 	const volatile uint32_t *model_window;
-	/* Starts it, or starts it again after a debug probe has stopped it. */
+	/* Starts it, or starts it again after a debug probe has stopped it. May be NULL. */
 	void (*arm)(void);
 	uint32_t (*read)(void);
-	/* The register that read() returns, if there is one, so that a sample needs no call to it.
-	 */
+	/* The register that read() returns, if there is one. A sample then needs no call to it. */
 	const volatile uint32_t *address;
+};
+
+/* A second clock, which shows whether a provider has set or stopped the counter. */
+struct cb_witness {
+	/* 0 if it runs on the core's clock. */
+	uint32_t hz;
+	/* Starts it. May be NULL. */
+	void (*arm)(void);
+	/* Counts up, and works with interrupts off. NULL if there is no second clock. */
+	uint32_t (*read)(void);
+	/* The count at which it now wraps. NULL for 2^32. */
+	uint32_t (*period)(void);
+};
+
+enum cb_setting_kind {
+	/* Writing its old value puts it right. */
+	CB_RESTORABLE,
+	/* Only a reset puts it right. */
+	CB_FIXED,
+	/* A provider may change it for its own case. A reset then follows that case. */
+	CB_BORROWED,
+};
+
+/* Some bits of a register that bear on every row's time. */
+struct cb_setting {
+	/* As in "it changed the flash cache". */
+	const char *name;
+	volatile uint32_t *address;
+	uint32_t mask;
+	enum cb_setting_kind kind;
+};
+
+enum cb_switch {
+	/* The chip has none, or it is not known. */
+	CB_UNSTATED,
+	CB_OFF,
+	CB_ON,
+};
+
+#define CB_SWITCH(is_on) ((is_on) ? CB_ON : CB_OFF)
+
+/* How the chip is set up when the engine starts. */
+struct cb_setup {
+	bool states_wait_states;
+	uint8_t wait_states;
+	enum cb_switch prefetch;
+	enum cb_switch instruction_cache;
+	enum cb_switch data_cache;
+	enum cb_switch fpu;
 };
 
 struct cb_platform {
 	const char *core;
 	const char *runtime;
 	const char *runtime_version;
-	/* Wait states and caches, as they are set now. */
+	/* For people: what there is to say of the memory beyond `setup`. May be NULL. */
 	const char *memory;
+	struct cb_setup setup;
+	/* Where the core's rate came from, and what a second clock made of it (0: not checked). */
+	const char *rate_source;
+	uint32_t measured_hz;
 	/* The 20 bytes of the image's GNU build id. */
 	const uint8_t *build_id;
 	/* The lowest address of the engine's stack, or NULL if its use cannot be measured. */
 	uint32_t *stack_limit;
 	/* Writes a data cache back to RAM, which alone lasts through a reset; or NULL. */
 	void (*write_back)(void *start, size_t size_bytes);
+	/* Resets the chip and keeps RAM; or NULL. */
+	void (*restart)(void);
+	/* Runs the providers' constructors, unless the runtime already has. */
+	void (*construct)(void);
+	/* Where the timing model shows itself, if that is not beside the counter. */
+	const volatile uint32_t *model_window;
 	/* Best first. The engine takes the first that ticks. */
-	struct cb_counter counters[3];
+	struct cb_counter counters[CB_MOST_COUNTERS];
+	size_t counter_count;
+	struct cb_witness witness;
+	struct cb_setting settings[CB_MOST_SETTINGS];
+	size_t setting_count;
+	/* `settings` has the chip's own caches and clocks, and not only the core's. */
+	bool chip_is_watched;
 };
+
+/* A counter with no name is left out. */
+static inline void cb_platform_add_counter(struct cb_platform *platform, struct cb_counter counter)
+{
+	if (counter.name != NULL && platform->counter_count < CB_MOST_COUNTERS) {
+		platform->counters[platform->counter_count++] = counter;
+	}
+}
+
+static inline void cb_platform_watch(struct cb_platform *platform, const char *name,
+				     volatile uint32_t *address, uint32_t mask,
+				     enum cb_setting_kind kind)
+{
+	if (platform->setting_count < CB_MOST_SETTINGS) {
+		platform->settings[platform->setting_count++] =
+			(struct cb_setting){name, address, mask, kind};
+	}
+}
 
 void cb_port_put(char c);
 /* Returns once all that was put has left. */
@@ -66,8 +166,11 @@ void cb_port_feed_watchdog(void);
 void cb_engine_start(const struct cb_platform *platform, bool boot_suite);
 /* Takes one byte of input, if there is any, and carries out the command that it completes. */
 void cb_engine_poll(void);
-/* Called by a fault handler, which then resets the chip. */
+/* Called by a fault handler, or for a failed assert(). The caller then resets the chip. */
 void cb_engine_faulted(void);
+void cb_engine_asserted(const char *file, int line);
+/* Takes what a provider writes to its standard output. */
+void cb_engine_printed(char c);
 
 /* Written by the build. An offer that the preprocessor removed is NULL. */
 extern const struct cb_offer *const cb_offers[];

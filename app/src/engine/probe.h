@@ -1,12 +1,13 @@
 /*
- * Two loops with the same number of instructions, one of which takes silicon several times as
- * long. An emulator that counts instructions gives both the same time, and one that follows the
- * host's clock cannot repeat itself. The host draws the conclusion.
+ * Times three loops with the same number of instructions, which silicon cannot run in the same
+ * time. An emulator that counts instructions does, and one that follows the host's clock cannot
+ * repeat itself. The host draws the conclusion.
  */
 
 #ifndef CIPHERBENCH_PROBE_H_
 #define CIPHERBENCH_PROBE_H_
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define CB_PROBE_REPEATS 5
@@ -16,6 +17,7 @@ struct cb_probe {
 	uint32_t instructions;
 	uint64_t light_ticks[CB_PROBE_REPEATS];
 	uint64_t heavy_ticks[CB_PROBE_REPEATS];
+	uint64_t spread_ticks[CB_PROBE_REPEATS];
 };
 
 void cb_probe(struct cb_probe *probe);

@@ -59,10 +59,17 @@ static void put_decimal(uint64_t value)
 	char text[20];
 	size_t start = sizeof(text);
 
-	do {
+	/* Dividing 64 bits is slow, and seldom needed. */
+	for (; value > UINT32_MAX; value /= 10) {
 		text[--start] = '0' + value % 10;
-		value /= 10;
-	} while (value > 0);
+	}
+
+	uint32_t rest = value;
+
+	do {
+		text[--start] = '0' + rest % 10;
+		rest /= 10;
+	} while (rest > 0);
 	put_span(text + start, sizeof(text) - start);
 }
 
@@ -84,18 +91,42 @@ void cb_record_open(uint32_t run, uint32_t number, const char *kind)
 	put(kind);
 }
 
+static void put_plain(const char *text)
+{
+	while (*text != '\0') {
+		size_t length = 0;
+
+		while (text[length] >= ' ' && text[length] <= '~' && text[length] != '"' &&
+		       text[length] != '#') {
+			length++;
+		}
+		put_span(text, length);
+		text += length;
+		if (*text != '\0') {
+			put("?");
+			text++;
+		}
+	}
+}
+
 void cb_record_text(const char *name, const char *text)
 {
 	const char *quote = *text == '\0' || strchr(text, ' ') != NULL ? "\"" : "";
 
 	put_name(name);
 	put(quote);
-	for (; *text != '\0'; text++) {
-		bool plain = *text >= ' ' && *text <= '~' && *text != '"' && *text != '#';
-
-		put_span(plain ? text : "?", 1);
-	}
+	put_plain(text);
 	put(quote);
+}
+
+void cb_record_item(const char *name, size_t index, const char *word)
+{
+	if (index == 0) {
+		put_name(name);
+	} else {
+		put(",");
+	}
+	put_plain(word);
 }
 
 void cb_record_number(const char *name, int64_t value)

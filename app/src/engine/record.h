@@ -14,6 +14,8 @@ void cb_record_pace(void (*pause)(void));
 
 void cb_record_open(uint32_t run, uint32_t number, const char *kind);
 void cb_record_text(const char *name, const char *text);
+/* Item `index` of a list of words. */
+void cb_record_item(const char *name, size_t index, const char *word);
 void cb_record_number(const char *name, int64_t value);
 void cb_record_numbers(const char *name, const uint64_t *values, size_t count);
 void cb_record_bytes(const char *name, const uint8_t *bytes, size_t count);

@@ -2,10 +2,13 @@
 
 #include <string.h>
 
+#include "arch/arch.h"
 #include "batch.h"
+#include "machine.h"
 #include "probe.h"
 #include "record.h"
 
+#define PROTOCOL       2
 #define BUILD_ID_BYTES 20
 
 #define TEXT_(x) #x
@@ -41,7 +44,13 @@ static void open_record(struct cb_stream *stream, const char *kind)
 	cb_record_open(stream->run, stream->next++, kind);
 }
 
-/* The library of offer `index`, unless an earlier offer has one of that name. */
+/* A fork or a second release may have the same name, but each folder has its own `origin`. */
+static bool same_library(const struct cb_library *a, const struct cb_library *b)
+{
+	return a == b || (a->origin == b->origin && strcmp(a->name, b->name) == 0);
+}
+
+/* The library of offer `index`, unless an earlier offer has it. */
 static const struct cb_library *new_library(size_t index)
 {
 	if (cb_offers[index] == NULL) {
@@ -51,12 +60,49 @@ static const struct cb_library *new_library(size_t index)
 	const struct cb_library *library = cb_offers[index]->library;
 
 	while (index-- > 0) {
-		if (cb_offers[index] != NULL &&
-		    strcmp(cb_offers[index]->library->name, library->name) == 0) {
+		if (cb_offers[index] != NULL && same_library(cb_offers[index]->library, library)) {
 			return NULL;
 		}
 	}
 	return library;
+}
+
+static void report_providers(const struct cb_library *library, size_t first_offer)
+{
+	const char *last = "";
+	size_t count = 0;
+
+	for (size_t i = first_offer; i < cb_offer_count; i++) {
+		const struct cb_offer *offer = cb_offers[i];
+
+		if (offer != NULL && same_library(offer->library, library) &&
+		    strcmp(offer->provider, last) != 0) {
+			cb_record_item("providers", count++, last = offer->provider);
+		}
+	}
+}
+
+static void report_switch(const char *name, enum cb_switch state)
+{
+	if (state != CB_UNSTATED) {
+		cb_record_number(name, state == CB_ON);
+	}
+}
+
+static void report_setup(const struct cb_platform *platform)
+{
+	cb_record_text("memory", platform->memory ?: "");
+	if (platform->setup.states_wait_states) {
+		cb_record_number("waits", platform->setup.wait_states);
+	}
+	report_switch("prefetch", platform->setup.prefetch);
+	report_switch("icache", platform->setup.instruction_cache);
+	report_switch("dcache", platform->setup.data_cache);
+	report_switch("fpu", platform->setup.fpu);
+	if (platform->rate_source != NULL) {
+		cb_record_text("rate", platform->rate_source);
+		cb_record_number("measured", platform->measured_hz);
+	}
 }
 
 static void report_clock(struct cb_stream *stream, const struct cb_platform *platform)
@@ -65,12 +111,15 @@ static void report_clock(struct cb_stream *stream, const struct cb_platform *pla
 	struct cb_probe probe;
 
 	cb_port_flush();
-	counter->arm();
+	cb_counter_arm();
+	cb_counter_tell_model(CB_MODEL_FOLLOW);
 	cb_probe(&probe);
 
 	struct cb_cost empty = cb_measure_empty();
 	int64_t zero = cb_measure_zero();
 
+	cb_counter_tell_model(CB_MODEL_REST);
+	(void)cb_machine_changes();
 	open_record(stream, "clock");
 	cb_record_text("counter", counter->name);
 	cb_record_number("hz", counter->hz);
@@ -78,11 +127,12 @@ static void report_clock(struct cb_stream *stream, const struct cb_platform *pla
 	cb_record_number("ticking", cb_counter_ticks());
 	cb_record_number("model", cb_counter_model());
 	cb_record_number("flags", empty.model_flags);
-	cb_record_text("memory", platform->memory);
+	report_setup(platform);
 	cb_record_number("zero", zero);
 	cb_record_number("probe", probe.instructions);
 	cb_record_numbers("light", probe.light_ticks, CB_PROBE_REPEATS);
 	cb_record_numbers("heavy", probe.heavy_ticks, CB_PROBE_REPEATS);
+	cb_record_numbers("spread", probe.spread_ticks, CB_PROBE_REPEATS);
 	cb_record_close();
 }
 
@@ -95,6 +145,7 @@ void cb_report_header(struct cb_stream *stream, const struct cb_platform *platfo
 	}
 	open_record(stream, "image");
 	cb_record_number("records", records);
+	cb_record_number("protocol", PROTOCOL);
 	cb_record_bytes("hash", platform->build_id, BUILD_ID_BYTES);
 	cb_record_text("board", cb_board);
 	cb_record_text("core", platform->core);
@@ -116,6 +167,8 @@ void cb_report_header(struct cb_stream *stream, const struct cb_platform *platfo
 			cb_record_text("settings", library->settings);
 			cb_record_text("origin", library->origin);
 			cb_record_text("hash", library->hash);
+			cb_record_text("licence", library->licence ?: "");
+			report_providers(library, i);
 			cb_record_close();
 		}
 	}
@@ -131,52 +184,87 @@ static void report_shape(const struct cb_shape *shape)
 	}
 }
 
-void cb_report_case(struct cb_stream *stream, const char *id, const struct cb_row *row,
-		    const uint64_t *sizes, size_t count)
+void cb_report_case(struct cb_stream *stream, const struct cb_row *row, const uint64_t *sizes,
+		    size_t count)
 {
 	open_record(stream, "case");
-	cb_record_text("case", id);
+	cb_record_text("case", row->c->id);
 	cb_record_numbers("sizes", sizes, count);
 	report_shape(&row->shape);
 	cb_record_number("samples", row->sample_count);
 	cb_record_close();
 }
 
+/* Names the checks that could not be made here. */
+static void report_unchecked(const struct cb_row *row)
+{
+	bool sleeps = (row->c->offer->flags & CB_NEEDS_INTERRUPTS) != 0;
+	bool counter_is_safe = cb_counter_model() != 0 || cb_counter()->read_only ||
+			       (cb_machine_has_witness() && !sleeps);
+	const char *const names[] = {
+		CB_ARCH_INSPECTS ? NULL : "registers",
+		counter_is_safe ? NULL : "counter",
+		row->platform->chip_is_watched ? NULL : "settings",
+		row->findings.carry_unchecked ? "carry" : NULL,
+	};
+	size_t count = 0;
+
+	for (size_t i = 0; i < CB_COUNT(names); i++) {
+		if (names[i] != NULL) {
+			cb_record_item("unchecked", count++, names[i]);
+		}
+	}
+}
+
 static void report_figures(const struct cb_row *row)
 {
-	cb_record_numbers("ticks", row->ticks, row->sample_count);
-	cb_record_number("empty", row->empty.ticks);
-	cb_record_word("digest", row->digest);
-	if (row->calls != 1) {
-		cb_record_number("calls", row->calls);
+	const struct cb_figures *figures = &row->figures;
+
+	cb_record_numbers("ticks", figures->ticks, figures->sample_count);
+	cb_record_number("empty", figures->empty.ticks);
+	cb_record_word("digest", figures->digest);
+	if (figures->calls != 1) {
+		cb_record_number("calls", figures->calls);
 	}
 	if (CB_BATCHES && cb_batch_count() != 1) {
 		cb_record_number("batch", cb_batch_count());
 	}
+	if (row->c->setkey) {
+		cb_record_numbers("use", figures->first_use_ticks, 2);
+	}
 	if (cb_counter_model() != 0) {
-		cb_record_numbers("instr", row->instructions, row->sample_count);
-		cb_record_number("instr0", row->empty.instructions);
+		cb_record_numbers("instr", figures->instructions, figures->sample_count);
+		cb_record_number("instr0", figures->empty.instructions);
 	}
-	if (row->model_flags != 0) {
-		cb_record_number("flags", row->model_flags);
+	if (cb_counter_model() != 0 && row->c->setkey) {
+		cb_record_numbers("useinstr", figures->first_use_instructions, 2);
 	}
-	if (row->stack_bytes >= 0) {
-		cb_record_number("stack", row->stack_bytes);
+	if (figures->model_flags != 0) {
+		cb_record_number("flags", figures->model_flags);
 	}
-	if (row->heap_bytes != 0) {
-		cb_record_number("heap", row->heap_bytes);
+	if (figures->stack_bytes >= 0) {
+		cb_record_number(figures->stack_exact ? "sp" : "stack", figures->stack_bytes);
+	}
+	if (figures->heap_bytes >= 0) {
+		cb_record_number("heap", figures->heap_bytes);
 	}
 	cb_record_number("context", row->c->offer->context_bytes);
 	if ((row->c->offer->flags & CB_ENGINE) != 0) {
 		cb_record_number("engine", 1);
 	}
+	if (row->findings.put_back != NULL) {
+		cb_record_text("undone", row->findings.put_back);
+	}
+	report_unchecked(row);
 }
 
-void cb_report_row(struct cb_stream *stream, const struct cb_platform *platform, const char *id,
-		   const struct cb_row *row)
+void cb_report_row(struct cb_stream *stream, const struct cb_row *row)
 {
+	if (row->verdict == CB_OK) {
+		cb_counter_tell_model(CB_MODEL_DESCRIBE);
+	}
 	open_record(stream, "row");
-	cb_record_text("case", id);
+	cb_record_text("case", row->c->id);
 	cb_record_number("size", row->size_bytes);
 	report_shape(&row->shape);
 	cb_record_text("status", verdicts[row->verdict].status);
@@ -185,13 +273,16 @@ void cb_report_row(struct cb_stream *stream, const struct cb_platform *platform,
 	} else {
 		cb_record_text("why", verdicts[row->verdict].why);
 	}
-	if (row->code != 0) {
-		cb_record_number("code", row->code);
+	if (row->reason.code != 0) {
+		cb_record_number("code", row->reason.code);
+	}
+	if (row->verdict != CB_OK && row->reason.what != NULL) {
+		cb_record_text("what", row->reason.what);
 	}
 	if (row->verdict == CB_WRONG_ANSWER) {
-		cb_record_bytes("got", row->got, row->got_bytes);
+		cb_record_bytes("got", row->findings.got, row->findings.got_bytes);
 	}
-	cb_record_bytes("image", platform->build_id, CB_IMAGE_ID_BYTES);
+	cb_record_bytes("image", row->platform->build_id, CB_IMAGE_ID_BYTES);
 	cb_record_close();
 }
 

@@ -14,11 +14,10 @@ struct cb_stream {
 void cb_report_header(struct cb_stream *stream, const struct cb_platform *platform);
 
 /* Announces the rows that follow, so that one that is lost can be named. */
-void cb_report_case(struct cb_stream *stream, const char *id, const struct cb_row *row,
-		    const uint64_t *sizes, size_t count);
+void cb_report_case(struct cb_stream *stream, const struct cb_row *row, const uint64_t *sizes,
+		    size_t count);
 
-void cb_report_row(struct cb_stream *stream, const struct cb_platform *platform, const char *id,
-		   const struct cb_row *row);
+void cb_report_row(struct cb_stream *stream, const struct cb_row *row);
 
 /* The header once more, for a capture that began late, and then the run's count. */
 void cb_report_end(struct cb_stream *stream, const struct cb_platform *platform);

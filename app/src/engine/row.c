@@ -1,265 +1,278 @@
 #include "row.h"
 
-#include "answers.h"
+#include "arch/arch.h"
 #include "batch.h"
+#include "chatter.h"
+#include "forgery.h"
+#include "heap_use.h"
 
-/* Inputs are numbered: the known answers first, then the warm-up, then the samples. */
-#define WARM_UP      CB_ANSWER_COUNT
+#define PIECE_BYTES CONFIG_CIPHERBENCH_PIECE_BYTES
+
+/* Inputs are numbered: the basic answers first, then the warm-up, then the samples. */
+#define WARM_UP      CB_BASIC_ANSWERS
 #define FIRST_SAMPLE (WARM_UP + 1)
 
-#define HEAP_PROBE_BYTES  128
-#define HEAP_MARGIN_BYTES 8192
+#define WARM_BYTES 64
+/* A message this long runs a library's bulk path, and shows whether its time follows the data. */
+#define TELLING_BYTES 256
 
-static const struct cb_shape usual = {CB_DEFAULT_AAD_BYTES, CB_DEFAULT_TAG_BYTES, 0};
+/* A core whose calls are batched has a clock and predictors that need this long to settle. */
+#define SETTLING_TICKS   200000
+#define SETTLING_SAMPLES 16
+#define SETTLING_BYTES   16384
 
-struct cb_shape cb_shape_for(const struct cb_case *c, struct cb_shape wanted)
+static uint64_t least(uint64_t a, uint64_t b)
 {
-	if (!cb_case_authenticated(c)) {
-		return (struct cb_shape){0};
-	}
-	if (wanted.nonce_bytes == 0) {
-		wanted.nonce_bytes = c->offer->mode == CB_CCM ? 13 : 12;
-	}
-	return wanted;
-}
-
-static const struct cb_digests *digests_for(const struct cb_case *c)
-{
-	for (size_t i = 0; i < cb_answers_count; i++) {
-		const struct cb_answers *entry = &cb_answers[i];
-
-		if (entry->cipher == c->offer->cipher && entry->mode == c->offer->mode &&
-		    entry->key_bits == c->key_bits) {
-			return c->direction == CB_ENCRYPT ? &entry->encrypt : &entry->decrypt;
-		}
-	}
-	return NULL;
-}
-
-/* The shortest message that shows a key at work. */
-static size_t short_bytes(const struct cb_case *c)
-{
-	return cb_case_width_bytes(c) > 16 ? cb_case_width_bytes(c) : 16;
-}
-
-static bool offer_is_sound(const struct cb_case *c)
-{
-	return c->offer->setkey != NULL && c->offer->crypt != NULL && digests_for(c) != NULL &&
-	       CB_ANSWER_BYTES % cb_case_width_bytes(c) == 0 &&
-	       (c->offer->alignment_bytes == 0 ||
-		CB_ALIGNMENT_BYTES % c->offer->alignment_bytes == 0);
-}
-
-static enum cb_verdict refuses_forgery(struct cb_trial *trial, uint32_t number)
-{
-	/* The first, a middle and the last byte: some comparisons stop short. */
-	trial->forged_byte = 1 + number * (trial->shape.tag_bytes - 1) / (CB_ANSWER_COUNT - 1);
-
-	enum cb_verdict verdict = cb_trial_message(trial, number, short_bytes(trial->c));
-
-	trial->forged_byte = 0;
-	return verdict == CB_OK ? CB_WRONG_FORGERY : verdict == CB_ERROR_CALL ? CB_OK : verdict;
-}
-
-/* Two messages under one key, then one under another in the least aligned buffers allowed. */
-static enum cb_verdict check_answers(struct cb_row *row, struct cb_trial *trial)
-{
-	static const uint16_t aad_bytes[CB_ANSWER_COUNT] = {0, 1, 13};
-	const struct cb_case *c = row->c;
-	const uint32_t *expected = digests_for(c)->answers;
-	enum cb_verdict verdict = CB_OK;
-
-	for (uint32_t i = 0; i < CB_ANSWER_COUNT && verdict == CB_OK; i++) {
-		trial->shape = cb_shape_for(c, (struct cb_shape){aad_bytes[i], usual.tag_bytes, 0});
-		trial->digest = 0;
-		if (i == 2) {
-			size_t least = c->offer->alignment_bytes ? c->offer->alignment_bytes : 4;
-
-			trial->offset_bytes = least % CB_ALIGNMENT_BYTES;
-		}
-		verdict = i == 1 ? CB_OK : cb_trial_key(trial, i / 2);
-		if (verdict == CB_OK) {
-			verdict = cb_trial_message(trial, i, CB_ANSWER_BYTES);
-		}
-		if (verdict == CB_OK && trial->digest != expected[i]) {
-			trial->code = i;
-			row->got = trial->output;
-			row->got_bytes = CB_ANSWER_BYTES + trial->shape.tag_bytes;
-			verdict = CB_WRONG_ANSWER;
-		}
-		if (verdict == CB_OK && trial->sealer != NULL) {
-			verdict = refuses_forgery(trial, i);
-		}
-	}
-	return verdict;
-}
-
-void cb_row_verify(struct cb_row *row)
-{
-	const struct cb_offer *offer = row->c->offer;
-	struct cb_heap_paint probe = {.size_bytes = HEAP_PROBE_BYTES};
-	struct cb_trial trial = {.c = row->c, .heap = &probe};
-
-	if (!offer_is_sound(row->c)) {
-		row->verdict = CB_ERROR_OFFER;
-	} else if (offer->init != NULL && (trial.code = offer->init()) != 0) {
-		row->verdict = trial.code == CB_UNSUPPORTED ? CB_SKIP_UNSUPPORTED : CB_ERROR_CALL;
-	} else {
-		row->verdict = check_answers(row, &trial);
-	}
-	row->code = trial.code;
-	row->uses_heap = cb_heap_used_bytes(&probe) != 0;
-	cb_trial_release(&trial);
-}
-
-static bool shape_fits(const struct cb_row *row)
-{
-	size_t tag = row->shape.tag_bytes;
-	size_t nonce = row->shape.nonce_bytes;
-
-	switch (row->c->offer->mode) {
-	case CB_GCM:
-		return nonce >= 8 && (tag >= 12 || tag == 8 || tag == 4);
-	case CB_CCM:
-		/* What the nonce leaves of 15 bytes must hold the length. */
-		return nonce >= 7 && nonce <= 13 && tag >= 4 && tag % 2 == 0 &&
-		       (nonce < 12 || row->size_bytes >> 8 * (15 - nonce) == 0);
-	default:
-		return true;
-	}
-}
-
-static bool streams(const struct cb_offer *offer)
-{
-	return offer->mode == CB_ECB || (offer->flags & CB_STREAMS) != 0;
+	return a < b ? a : b;
 }
 
 static enum cb_verdict check_request(struct cb_row *row)
 {
 	const struct cb_case *c = row->c;
-	bool sealed = cb_case_authenticated(c) && c->direction == CB_DECRYPT;
 
 	if (row->size_bytes % cb_case_width_bytes(c) != 0) {
-		row->code = cb_case_width_bytes(c);
+		row->reason.code = cb_case_width_bytes(c);
 		return CB_SKIP_WIDTH;
 	}
-	if (!shape_fits(row)) {
+	if (!cb_case_takes(c, row->shape, row->size_bytes)) {
 		return CB_SKIP_SHAPE;
 	}
-	if (row->size_bytes > CONFIG_CIPHERBENCH_PIECE_BYTES &&
-	    (!streams(c->offer) || (sealed && !streams(cb_case_sealer(c))))) {
-		row->code = CONFIG_CIPHERBENCH_PIECE_BYTES;
+	if (row->size_bytes > PIECE_BYTES && !cb_case_streams(c)) {
+		row->reason.code = PIECE_BYTES;
 		return CB_SKIP_STREAM;
 	}
 	return CB_OK;
 }
 
-/* A key-setup sample times a new key, and then shows it at work. */
-static enum cb_verdict run_sample(struct cb_trial *trial, uint32_t number, size_t size_bytes)
+/* Whether a measurement can be believed. */
+static enum cb_verdict check_cost(struct cb_trial *trial, const struct cb_cost *cost)
 {
+	if (cost->printed) {
+		return CB_ERROR_PRINTED;
+	}
+	if (cost->ran_backwards || (cost->model_flags & CB_MODEL_COUNTER_DISTURBED) != 0) {
+		return CB_ERROR_DISTURBED;
+	}
+	if ((cost->model_flags & CB_MODEL_MEMORY_CHANGED) != 0) {
+		trial->reason.what = "the flash's wait states or caches";
+		return CB_ERROR_MACHINE;
+	}
+	return cost->ticks == 0 && cb_counter()->core_clock ? CB_ERROR_COUNTER : CB_OK;
+}
+
+/*
+ * Shows a new key at work. Whatever the first message takes beyond the same message again is work
+ * that key setup put off.
+ */
+static enum cb_verdict use_key(struct cb_trial *trial, uint32_t number, struct cb_figures *figures)
+{
+	struct cb_cost costs[2] = {0};
+
+	trial->message_cost = &costs[0];
+
+	enum cb_verdict verdict = cb_trial_message(trial, number, cb_case_short_bytes(trial->c));
+
+	trial->message_cost = &costs[1];
+	verdict = verdict ?: cb_trial_again(trial);
+	for (size_t i = 0; i < CB_COUNT(costs) && figures != NULL; i++) {
+		verdict = verdict ?: check_cost(trial, &costs[i]);
+		figures->first_use_ticks[i] = least(figures->first_use_ticks[i], costs[i].ticks);
+		figures->first_use_instructions[i] =
+			least(figures->first_use_instructions[i], costs[i].instructions);
+	}
+	return verdict;
+}
+
+/* Times what the case names. `figures` is NULL for a warm-up. */
+static enum cb_verdict run_sample(struct cb_trial *trial, uint32_t number, size_t size_bytes,
+				  struct cb_cost *cost, struct cb_figures *figures)
+{
+	bool setkey = trial->c->setkey;
+
+	trial->key_cost = trial->message_cost = cost;
+	if (figures != NULL) {
+		cb_counter_tell_model(CB_MODEL_SAMPLE_BEGINS);
+	}
+
+	enum cb_verdict verdict =
+		setkey ? cb_trial_key(trial, number) : cb_trial_message(trial, number, size_bytes);
+
+	if (figures != NULL) {
+		cb_counter_tell_model(CB_MODEL_SAMPLE_ENDS);
+		verdict = verdict ?: check_cost(trial, cost);
+	}
+	if (setkey) {
+		verdict = verdict ?: use_key(trial, number, figures);
+	}
+	trial->key_cost = trial->message_cost = NULL;
+	return verdict;
+}
+
+static enum cb_verdict warm_up_batches(struct cb_trial *trial, size_t size_bytes)
+{
+	size_t warm_bytes = least(size_bytes, least(PIECE_BYTES, SETTLING_BYTES));
+	struct cb_cost cost = {0};
 	enum cb_verdict verdict = CB_OK;
 
-	if (trial->c->setkey || !trial->keyed) {
-		verdict = cb_trial_key(trial, number);
+	cb_batch_choose(trial->c, size_bytes);
+	for (int i = 0; i < SETTLING_SAMPLES && cost.ticks < SETTLING_TICKS && !verdict; i++) {
+		/* A library may have only a few key slots. */
+		do {
+			verdict = run_sample(trial, WARM_UP, warm_bytes, &cost, NULL);
+		} while (verdict == CB_ERROR_CALL && trial->c->setkey && cb_batch_shrink());
 	}
-	if (trial->c->setkey) {
-		size_bytes = short_bytes(trial->c);
-	}
-	return verdict == CB_OK ? cb_trial_message(trial, number, size_bytes) : verdict;
-}
-
-static size_t first_piece_bytes(const struct cb_row *row)
-{
-	size_t piece_bytes = CONFIG_CIPHERBENCH_PIECE_BYTES;
-
-	return row->size_bytes < piece_bytes ? row->size_bytes : piece_bytes;
-}
-
-/* One more key and message, after the samples so that they find the heap as it was. */
-static enum cb_verdict measure_heap(struct cb_row *row, struct cb_trial *trial)
-{
-	struct cb_heap_paint paint = {.size_bytes = first_piece_bytes(row) + HEAP_MARGIN_BYTES};
-
-	cb_trial_release(trial);
-	trial->inspection.stack_limit = NULL;
-	trial->heap = &paint;
-
-	enum cb_verdict verdict = run_sample(trial, WARM_UP, first_piece_bytes(row));
-
-	trial->heap = NULL;
-	row->heap_bytes = cb_heap_used_bytes(&paint);
 	return verdict;
+}
+
+/* Fills the caches. A short message with the same tail runs the code that the long one will. */
+static enum cb_verdict warm_up(struct cb_trial *trial, size_t size_bytes)
+{
+	size_t unit_bytes =
+		cb_case_width_bytes(trial->c) > WARM_BYTES ? 2 * WARM_BYTES : WARM_BYTES;
+	size_t warm_bytes = least(size_bytes, unit_bytes + size_bytes % unit_bytes);
+	struct cb_cost cost = {0};
+
+	return CB_BATCHES ? warm_up_batches(trial, size_bytes)
+			  : run_sample(trial, WARM_UP, warm_bytes, &cost, NULL);
+}
+
+/* They had different inputs, and a third could not move their median. */
+static bool has_equal_pair(const struct cb_figures *figures)
+{
+	return figures->sample_count == 2 && figures->ticks[0] == figures->ticks[1] &&
+	       figures->instructions[0] == figures->instructions[1];
+}
+
+static bool has_enough_samples(const struct cb_row *row)
+{
+	uint32_t steady_bytes = row->findings.steady_bytes;
+	bool vouched_for = steady_bytes >= TELLING_BYTES && row->size_bytes > steady_bytes &&
+			   (row->size_bytes <= PIECE_BYTES || steady_bytes > PIECE_BYTES);
+
+	if (row->stop_early && row->figures.sample_count > 0 &&
+	    (vouched_for || has_equal_pair(&row->figures))) {
+		return true;
+	}
+	return row->figures.sample_count == row->sample_count;
 }
 
 static enum cb_verdict take_samples(struct cb_row *row, struct cb_trial *trial)
 {
-	size_t warm_bytes = first_piece_bytes(row);
+	struct cb_figures *figures = &row->figures;
+	enum cb_verdict verdict;
 
-	cb_port_flush();
-	cb_counter()->arm();
-	trial->inspection.stack_limit = row->stack_limit;
-
-	enum cb_verdict verdict = run_sample(trial, WARM_UP, warm_bytes);
-
-	if (CB_BATCHES && verdict == CB_OK) {
-		verdict = cb_batch_prepare(trial, row->size_bytes, run_sample, WARM_UP);
-	}
-	row->stack_bytes =
-		trial->inspection.stack_limit ? (int32_t)trial->inspection.stack_bytes : -1;
-	row->empty = cb_measure_empty();
-	row->model_flags = 0;
+	figures->empty = cb_measure_empty();
+	verdict = warm_up(trial, row->size_bytes);
 	trial->digest = 0;
-	for (uint32_t i = 0; i < row->sample_count && verdict == CB_OK; i++) {
+	while (verdict == CB_OK && !has_enough_samples(row)) {
+		uint32_t i = figures->sample_count++;
 		struct cb_cost cost = {0};
 
-		trial->cost = &cost;
-		verdict = run_sample(trial, FIRST_SAMPLE + i, row->size_bytes);
-		trial->cost = NULL;
-		row->ticks[i] = cost.ticks;
-		row->instructions[i] = cost.instructions;
-		row->calls = cost.calls;
-		row->model_flags |= cost.model_flags;
-		if (verdict == CB_OK && cost.ticks == 0 && cb_counter()->core_clock) {
-			verdict = CB_ERROR_COUNTER;
+		verdict = run_sample(trial, FIRST_SAMPLE + i, row->size_bytes, &cost, figures);
+		figures->ticks[i] = cost.ticks;
+		figures->instructions[i] = cost.instructions;
+		figures->calls = cost.calls;
+		figures->model_flags |= cost.model_flags;
+
+		int32_t followed_bytes = cost.stack_bytes - figures->empty.stack_bytes;
+
+		if (figures->stack_exact && followed_bytes > figures->stack_bytes) {
+			figures->stack_bytes = followed_bytes;
 		}
 	}
-	row->digest = trial->digest;
+	figures->digest = trial->digest;
+	if (has_equal_pair(figures) && row->size_bytes > row->findings.steady_bytes) {
+		row->findings.steady_bytes = row->size_bytes;
+	}
 	return verdict == CB_OK && !cb_counter_ticks() ? CB_ERROR_COUNTER : verdict;
+}
+
+/* One untimed key and message at the row's own size, for the registers and the stack. */
+static enum cb_verdict inspect(struct cb_row *row, struct cb_trial *trial)
+{
+	const struct cb_case *c = row->c;
+	size_t size_bytes =
+		c->setkey ? cb_case_short_bytes(c) : least(row->size_bytes, PIECE_BYTES);
+
+	trial->stack_limit = CB_ARCH_INSPECTS ? row->platform->stack_limit : NULL;
+
+	enum cb_verdict verdict =
+		cb_trial_key(trial, WARM_UP) ?: cb_trial_message(trial, WARM_UP, size_bytes);
+
+	if (trial->stack_limit != NULL) {
+		row->figures.stack_bytes = trial->inspection.stack_bytes;
+		row->figures.stack_exact = cb_counter_model() != 0;
+	}
+	trial->stack_limit = NULL;
+	return verdict;
 }
 
 /* Whether the row is one of the boot suite's, with a digest other than the known one. */
 static bool differs_from_boot_digest(const struct cb_row *row)
 {
 	const struct cb_case *c = row->c;
-	struct cb_shape shape = cb_shape_for(c, usual);
+	const uint32_t *known = row->findings.answers->digests;
+	struct cb_shape shape =
+		cb_case_shape(c, (struct cb_shape){CB_DEFAULT_AAD_BYTES, CB_DEFAULT_TAG_BYTES, 0});
 
-	if (row->sample_count != CB_BOOT_SAMPLES || row->shape.aad_bytes != shape.aad_bytes ||
-	    row->shape.tag_bytes != shape.tag_bytes ||
+	if (row->figures.sample_count != CB_BOOT_SAMPLES ||
+	    row->shape.aad_bytes != shape.aad_bytes || row->shape.tag_bytes != shape.tag_bytes ||
 	    row->shape.nonce_bytes != shape.nonce_bytes) {
 		return false;
 	}
 	if (c->setkey) {
-		return short_bytes(c) == 16 && row->digest != digests_for(c)->boot_setkey;
+		return cb_case_short_bytes(c) == 16 && row->figures.digest != known[CB_BOOT_SETKEY];
 	}
-	return row->size_bytes == CB_BOOT_BYTES && row->digest != digests_for(c)->boot_message;
+	return row->size_bytes == CB_BOOT_BYTES && row->figures.digest != known[CB_BOOT_MESSAGE];
+}
+
+static enum cb_verdict run_row(struct cb_row *row, struct cb_trial *trial)
+{
+	size_t heap_bytes = cb_heap_mark();
+
+	cb_port_flush();
+	cb_counter_arm();
+
+	enum cb_verdict verdict = inspect(row, trial);
+
+	if (verdict == CB_OK) {
+		/* Every row starts from the same state, whatever ran before it. */
+		cb_counter_arm();
+		cb_restart_silence();
+		cb_counter_tell_model(CB_MODEL_FOLLOW);
+		verdict = take_samples(row, trial);
+		cb_counter_tell_model(CB_MODEL_REST);
+	}
+	heap_bytes += cb_heap_peak_bytes(row->findings.heap_bytes != 0);
+	if (cb_heap_is_measured()) {
+		row->figures.heap_bytes = heap_bytes > row->findings.heap_bytes
+						  ? heap_bytes
+						  : row->findings.heap_bytes;
+	}
+	if (verdict == CB_OK && cb_case_opens(row->c)) {
+		verdict = cb_forge_row(trial, WARM_UP);
+	}
+	return verdict == CB_OK && differs_from_boot_digest(row) ? CB_WRONG_TIMED : verdict;
 }
 
 void cb_row_time(struct cb_row *row)
 {
-	struct cb_trial trial = {.c = row->c, .shape = row->shape};
+	struct cb_trial trial = {.c = row->c, .shape = row->shape, .marks_heap = true};
+	struct cb_figures *figures = &row->figures;
 
+	row->reason = (struct cb_reason){0};
 	row->verdict = check_request(row);
 	if (row->verdict != CB_OK) {
 		return;
 	}
-	row->verdict = take_samples(row, &trial);
-	row->heap_bytes = 0;
-	if (row->verdict == CB_OK && row->uses_heap) {
-		row->verdict = measure_heap(row, &trial);
+	cb_fill(figures, 0, sizeof(*figures));
+	figures->stack_bytes = figures->heap_bytes = -1;
+	figures->first_use_ticks[0] = figures->first_use_ticks[1] = UINT64_MAX;
+	figures->first_use_instructions[0] = figures->first_use_instructions[1] = UINT64_MAX;
+	row->verdict = run_row(row, &trial);
+	row->reason = trial.reason;
+	if (row->c->setkey && row->verdict == CB_OK) {
+		row->reason.code = cb_case_short_bytes(row->c);
 	}
-	row->code = row->c->setkey && row->verdict == CB_OK ? (int)short_bytes(row->c) : trial.code;
 	cb_trial_release(&trial);
-	if (row->verdict == CB_OK && differs_from_boot_digest(row)) {
-		row->verdict = CB_WRONG_TIMED;
-	}
 }

@@ -1,5 +1,8 @@
 #include "sweep.h"
 
+#include "chatter.h"
+#include "forgery.h"
+
 /* host/cipherbench/leaks/secret_inputs.py makes the same inputs, and docs/leaks.md says why these.
  */
 #define SPREAD_INPUTS 256
@@ -19,7 +22,28 @@ static const uint8_t data_fills[] = {0x00, 0xFF};
 #define EXTREME_MESSAGES (sizeof(data_fills) + 2)
 #define INPUTS           (SPREAD_INPUTS + EXTREME_KEYS * EXTREME_MESSAGES)
 
-/* The observer finds this by its name, and acts on each store to `step`. */
+/* The calls of one step are compared with each other. LeakWatcher.cs has the same list. */
+enum cb_step {
+	CB_STEP_HARNESS,
+	CB_STEP_KEY,
+	CB_STEP_SHORT,
+	CB_STEP_FORGED,
+	CB_STEP_LONG,
+	CB_STEP_CASE_BEGINS,
+	CB_STEP_INPUT_BEGINS,
+	CB_STEP_INPUT_ENDS,
+	CB_STEP_CASE_ENDS,
+};
+
+struct sweep {
+	/* First, so that a pointer to it is one to the sweep. */
+	struct cb_trial trial;
+	enum cb_step step;
+	/* The number of the input that gives the key and the message. */
+	uint32_t secret;
+};
+
+/* The observer finds this by its name. */
 __attribute__((used)) volatile struct {
 	uint32_t step;
 	const char *id;
@@ -27,15 +51,14 @@ __attribute__((used)) volatile struct {
 	const void *stack_high;
 } cb_watched;
 
-/* The observer hears of a store at the next branch, so nothing else may come between. */
-__attribute__((noipa)) static void mark(enum cb_step step)
+static void mark(enum cb_step step)
 {
-	cb_watched.step = step;
+	cb_counter_tell_model(CB_MODEL_STEP + step);
 }
 
-int cb_sweep_call(enum cb_step step, cb_call call, void *context, void *argument)
+static int call_marked(const struct cb_trial *trial, cb_call call, void *context, void *argument)
 {
-	mark(step);
+	mark(((const struct sweep *)trial)->step);
 
 	int result = call(context, argument);
 
@@ -71,8 +94,11 @@ static uint8_t extreme(enum cb_input_kind kind, uint32_t number, uint32_t positi
 	return spread(CB_INPUT_KEY, key, key == sizeof(key_fills) ? position % 8 : position);
 }
 
-void cb_sweep_fill(enum cb_input_kind kind, uint32_t number, uint8_t *out, size_t size_bytes)
+static void fill_secret(const struct cb_trial *trial, enum cb_input_kind kind, uint8_t *out,
+			size_t size_bytes)
 {
+	uint32_t number = ((const struct sweep *)trial)->secret;
+
 	for (size_t i = 0; i < size_bytes; i++) {
 		out[i] = number < SPREAD_INPUTS ? spread(kind, number, i)
 						: extreme(kind, number - SPREAD_INPUTS, i);
@@ -87,48 +113,45 @@ static size_t short_bytes(const struct cb_case *c)
 	return width == 1 ? 37 : width > 32 ? width : 32;
 }
 
-static enum cb_verdict message(struct cb_trial *trial, enum cb_step step, size_t size_bytes)
+static enum cb_verdict message(struct sweep *sweep, enum cb_step step, size_t size_bytes)
 {
-	trial->step = step;
-	return cb_trial_message(trial, PUBLIC_NUMBER, size_bytes);
+	sweep->step = step;
+	return cb_trial_message(&sweep->trial, PUBLIC_NUMBER, size_bytes);
 }
 
 /* Each input spoils another byte of the tag, which shows a comparison that stops short. */
-static enum cb_verdict forgery(struct cb_trial *trial)
+static enum cb_verdict forgery(struct sweep *sweep)
 {
-	uint32_t digest = trial->digest;
+	struct cb_forgery forged = {.part = CB_PART_TAG};
 
-	trial->forged_byte = 1 + trial->secret % trial->shape.tag_bytes;
-
-	enum cb_verdict verdict = message(trial, CB_STEP_FORGED, short_bytes(trial->c));
-
-	trial->forged_byte = 0;
-	trial->digest = digest;
-	return verdict == CB_OK ? CB_WRONG_FORGERY : verdict == CB_ERROR_CALL ? CB_OK : verdict;
+	forged.flips[sweep->secret % sweep->trial.shape.tag_bytes] = 1;
+	sweep->step = CB_STEP_FORGED;
+	return cb_forgery_try(&sweep->trial, &forged);
 }
 
 /*
  * At the end the observer puts back all RAM but the stack, so that every input meets the same
- * heap, key slots and counters. Whatever must last is therefore in `trial`.
+ * heap, key slots and counters. Whatever must last is therefore in `sweep`.
  */
-__attribute__((noipa)) static enum cb_verdict run_input(struct cb_trial *trial)
+CB_OPAQUE static enum cb_verdict run_input(struct sweep *sweep)
 {
+	struct cb_trial *trial = &sweep->trial;
 	bool interrupts = (trial->c->offer->flags & CB_NEEDS_INTERRUPTS) != 0;
 	unsigned int key = interrupts ? 0 : cb_port_lock_interrupts();
 
 	mark(CB_STEP_INPUT_BEGINS);
-	trial->step = CB_STEP_KEY;
+	sweep->step = CB_STEP_KEY;
 
 	enum cb_verdict verdict = cb_trial_key(trial, PUBLIC_NUMBER);
 
 	if (verdict == CB_OK) {
-		verdict = message(trial, CB_STEP_SHORT, short_bytes(trial->c));
+		verdict = message(sweep, CB_STEP_SHORT, short_bytes(trial->c));
 	}
-	if (verdict == CB_OK && trial->secret < FORGED_INPUTS && trial->sealer != NULL) {
-		verdict = forgery(trial);
+	if (verdict == CB_OK && sweep->secret < FORGED_INPUTS && trial->sealer != NULL) {
+		verdict = forgery(sweep);
 	}
-	if (verdict == CB_OK && trial->secret < LONG_INPUTS) {
-		verdict = message(trial, CB_STEP_LONG, LONG_BYTES);
+	if (verdict == CB_OK && sweep->secret < LONG_INPUTS) {
+		verdict = message(sweep, CB_STEP_LONG, LONG_BYTES);
 	}
 	cb_trial_release(trial);
 	mark(CB_STEP_INPUT_ENDS);
@@ -140,26 +163,25 @@ __attribute__((noipa)) static enum cb_verdict run_input(struct cb_trial *trial)
 
 void cb_row_sweep(struct cb_row *row)
 {
-	struct cb_trial trial = {.c = row->c, .shape = row->shape};
+	static const struct cb_stand_in stand_in = {fill_secret, call_marked};
+	struct sweep sweep = {.trial = {.c = row->c, .shape = row->shape, .stand_in = &stand_in}};
 
-	*row = (struct cb_row){
-		.c = row->c,
-		.shape = row->shape,
-		.size_bytes = row->size_bytes,
-		.sample_count = 1,
-		.stack_limit = row->stack_limit,
-		.calls = 1,
-		.stack_bytes = -1,
-	};
+	row->verdict = CB_OK;
+	cb_fill(&row->figures, 0, sizeof(row->figures));
+	row->figures.sample_count = row->figures.calls = 1;
+	row->figures.stack_bytes = row->figures.heap_bytes = -1;
 	cb_watched.id = row->c->id;
-	cb_watched.stack_low = row->stack_limit;
-	cb_watched.stack_high = &trial + 1;
+	cb_watched.stack_low = row->platform->stack_limit;
+	cb_watched.stack_high = &sweep + 1;
 	mark(CB_STEP_CASE_BEGINS);
-	for (; trial.secret < INPUTS && row->verdict == CB_OK; trial.secret++) {
+	for (; sweep.secret < INPUTS && row->verdict == CB_OK; sweep.secret++) {
 		cb_keep_alive();
-		row->verdict = run_input(&trial);
+		row->verdict = run_input(&sweep);
 	}
 	mark(CB_STEP_CASE_ENDS);
-	row->digest = trial.digest;
-	row->code = row->verdict == CB_OK ? (int)short_bytes(row->c) : trial.code;
+	row->figures.digest = sweep.trial.digest;
+	row->reason = sweep.trial.reason;
+	if (row->verdict == CB_OK) {
+		row->reason.code = short_bytes(row->c);
+	}
 }

@@ -3,12 +3,13 @@
 #include <string.h>
 
 #include "batch.h"
+#include "chatter.h"
 #include "crc32.h"
-#include "input.h"
-#include "sweep.h"
-#include "packet.h"
+#include "heap_use.h"
+#include "machine.h"
 
-#define PIECE_BYTES CONFIG_CIPHERBENCH_PIECE_BYTES
+#define PIECE_BYTES       CONFIG_CIPHERBENCH_PIECE_BYTES
+#define SMALL_PIECE_BYTES 128
 
 /* Room for a misalignment, a tag and a canary. */
 #define AFTER_BYTES  (2 * CB_ALIGNMENT_BYTES)
@@ -21,105 +22,167 @@
 
 _Static_assert(PIECE_BYTES >= 256 && PIECE_BYTES % 128 == 0, "A piece is 256 + 128 n bytes");
 
+/* A canary lies just before the key, the header and the contexts, and just after each. */
 static struct {
-	uint8_t key[56] ALIGNED;
-	uint8_t aad[CB_MAX_AAD_BYTES] ALIGNED;
-	uint8_t in[PACKET_BYTES] ALIGNED;
-	uint8_t out[PACKET_BYTES] ALIGNED;
+	uint8_t before_key[CB_ALIGNMENT_BYTES] ALIGNED;
+	uint8_t key[ROUND_UP(CB_MAX_KEY_BYTES + 2 * CANARY_BYTES)];
+	uint8_t aad[ROUND_UP(CB_MAX_AAD_BYTES + CANARY_BYTES)];
+	uint8_t in[PACKET_BYTES];
+	uint8_t out[PACKET_BYTES];
+	uint8_t before_contexts[CB_ALIGNMENT_BYTES];
 	/* The context under test, its canary, and the sealer's context. */
-	uint8_t contexts[CONFIG_CIPHERBENCH_CONTEXT_BYTES + CB_EXTRA_CONTEXT_BYTES] ALIGNED;
+	uint8_t contexts[CONFIG_CIPHERBENCH_CONTEXT_BYTES + CB_EXTRA_CONTEXT_BYTES];
 } memory;
 
 static struct cb_key key;
 static struct cb_key sealer_key;
-
-/* Authenticated decryption needs a true tag, so its input is made by encrypting. */
-static bool needs_sealer(const struct cb_case *c)
-{
-	return cb_case_authenticated(c) && c->direction == CB_DECRYPT;
-}
-
-static uint8_t *context_canary(const struct cb_trial *trial)
-{
-	return memory.contexts + trial->c->offer->context_bytes;
-}
+/* What the provider may only read, as it was given. */
+static struct cb_key given_key;
+static uint32_t key_print;
 
 static size_t sealer_offset(const struct cb_trial *trial)
 {
 	return ROUND_UP(trial->c->offer->context_bytes + CANARY_BYTES);
 }
 
-static bool intact(const uint8_t *canary)
+static void surround(uint8_t *start, size_t size_bytes)
 {
-	static const uint8_t whole[CANARY_BYTES]
-		__attribute__((aligned(4))) = {[0 ... CANARY_BYTES - 1] = CANARY};
-
-	return memcmp(canary, whole, CANARY_BYTES) == 0;
+	cb_fill(start - CANARY_BYTES, CANARY, CANARY_BYTES);
+	cb_fill(start + size_bytes, CANARY, CANARY_BYTES);
 }
 
-/* A sweep does this between its inputs, where RAM is not wound back. */
+static bool is_surrounded(const uint8_t *start, size_t size_bytes)
+{
+	return cb_is_canary(start - CANARY_BYTES) && cb_is_canary(start + size_bytes);
+}
+
+static uint32_t print_of_key(void)
+{
+	return cb_fingerprint(memory.key, given_key.size_bytes) + cb_fingerprint(&key, sizeof(key));
+}
+
+/* A stand-in does this between its inputs. */
 static void keep_alive(const struct cb_trial *trial)
 {
-	if (trial->step == 0) {
+	if (trial->stand_in == NULL) {
 		cb_keep_alive();
 	}
 }
 
-static enum cb_verdict judge(struct cb_trial *trial, int result)
+static enum cb_verdict because(struct cb_trial *trial, enum cb_verdict verdict, const char *what)
+{
+	trial->reason.what = what;
+	return verdict;
+}
+
+static enum cb_verdict of_result(struct cb_trial *trial, int result)
+{
+	trial->reason = (struct cb_reason){.code = result};
+	return result == 0 ? CB_OK : result == CB_UNSUPPORTED ? CB_SKIP_UNSUPPORTED : CB_ERROR_CALL;
+}
+
+/* What any call can have done wrong. Only those that the case names must leave the counter be. */
+static enum cb_verdict judge(struct cb_trial *trial, int result, bool named)
 {
 	enum cb_verdict of_batch = CB_BATCHES ? cb_batch_verdict() : CB_OK;
+	enum cb_verdict verdict = of_result(trial, result);
+	struct cb_changes changes = cb_machine_changes();
 
-	trial->code = result;
 	if (of_batch != CB_OK) {
-		return of_batch;
+		return because(trial, of_batch, of_batch == CB_WRONG_INPUT ? "input" : NULL);
 	}
-	if (trial->inspection.clobbered != 0) {
-		trial->code = trial->inspection.clobbered;
-		return CB_WRONG_REGISTER;
+	if (trial->inspection.register_letter[0] != '\0') {
+		trial->reason.code = trial->inspection.register_number;
+		return because(trial, CB_WRONG_REGISTER,
+			       trial->inspection.register_letter[0] == 'r' ? "r" : "s");
 	}
 	if (trial->inspection.stack_full) {
 		return CB_ERROR_STACK;
 	}
-	if (!intact(context_canary(trial))) {
+	if (!is_surrounded(memory.contexts, trial->c->offer->context_bytes) ||
+	    !is_surrounded(memory.key, given_key.size_bytes)) {
 		return CB_WRONG_OVERRUN;
 	}
-	return result == 0 ? CB_OK : result == CB_UNSUPPORTED ? CB_SKIP_UNSUPPORTED : CB_ERROR_CALL;
+	if (print_of_key() != key_print) {
+		return because(trial, CB_WRONG_INPUT, "key");
+	}
+	if (changes.setting != NULL) {
+		return because(trial, CB_ERROR_MACHINE, changes.setting);
+	}
+	return changes.counter && named ? CB_ERROR_DISTURBED : verdict;
 }
 
-static int call_under_test(struct cb_trial *trial, cb_call call, void *argument, bool measured)
+static bool needs_interrupts(const struct cb_offer *offer)
 {
-	bool interrupts = (trial->c->offer->flags & CB_NEEDS_INTERRUPTS) != 0;
-	uint32_t *stack_limit = trial->inspection.stack_limit;
-
-	if (trial->step != 0) {
-		return cb_sweep_call(trial->step, call, memory.contexts, argument);
-	}
-	if (CB_BATCHES && trial->cost != NULL) {
-		return cb_batch_call(trial, call, memory.contexts, argument);
-	}
-	if (measured && trial->cost != NULL) {
-		return cb_measure(call, memory.contexts, argument, interrupts, trial->cost);
-	}
-	/* The stack figure belongs to the operation that the case names. */
-	trial->inspection.stack_limit = measured ? stack_limit : NULL;
-
-	int result = cb_inspect(call, memory.contexts, argument, interrupts, &trial->inspection);
-
-	if (!measured) {
-		trial->inspection.stack_limit = stack_limit;
-	}
-	return result;
+	return (offer->flags & CB_NEEDS_INTERRUPTS) != 0;
 }
 
-static int call_sealer(struct cb_trial *trial, const struct cb_offer *sealer, cb_call call,
-		       void *argument)
+static enum cb_verdict call_under_test(struct cb_trial *trial, cb_call call, void *argument,
+				       struct cb_cost *cost, bool named)
 {
-	struct cb_inspection inspection = {0};
+	bool interrupts = needs_interrupts(trial->c->offer);
+	uint32_t printed_bytes = cb_printed_bytes();
+	int result;
+
+	if (trial->stand_in != NULL) {
+		result = trial->stand_in->call(trial, call, memory.contexts, argument);
+	} else if (cost == NULL) {
+		result = cb_inspect(call, memory.contexts, argument, interrupts,
+				    named ? trial->stack_limit : NULL, &trial->inspection);
+	} else if (CB_BATCHES) {
+		result = cb_batch_call(trial->c, call, memory.contexts, argument, cost);
+	} else {
+		result = cb_measure(call, memory.contexts, argument, interrupts, cost);
+	}
+
+	enum cb_verdict verdict = judge(trial, result, named);
+
+	if (cost != NULL && cb_printed_bytes() != printed_bytes) {
+		cost->printed = true;
+	}
+	return verdict;
+}
+
+static enum cb_verdict call_sealer(struct cb_trial *trial, const struct cb_offer *sealer,
+				   cb_call call, void *argument)
+{
 	int result = cb_inspect(call, memory.contexts + sealer_offset(trial), argument,
-				(sealer->flags & CB_NEEDS_INTERRUPTS) != 0, &inspection);
+				needs_interrupts(sealer), NULL, &trial->inspection);
 
-	trial->inspection.clobbered |= inspection.clobbered;
-	return result;
+	return judge(trial, result, false);
+}
+
+enum cb_verdict cb_trial_init(struct cb_trial *trial, const struct cb_offer *offer,
+			      const char **changed)
+{
+	struct cb_visit visit;
+
+	if (offer->init == NULL) {
+		return CB_OK;
+	}
+	cb_machine_enter(&visit, false);
+
+	enum cb_verdict verdict = of_result(trial, offer->init());
+
+	cb_machine_leave(&visit);
+
+	struct cb_changes changes = cb_machine_changes();
+
+	*changed = changes.setting;
+	return changes.lasting ? because(trial, CB_ERROR_MACHINE, changes.setting) : verdict;
+}
+
+static void release(const struct cb_offer *offer, void *context)
+{
+	struct cb_visit visit;
+
+	if (offer->release != NULL) {
+		cb_machine_enter(&visit, false);
+		offer->release(context);
+		cb_machine_leave(&visit);
+		/* It is not timed. The next call finds whatever could not be put back. */
+		(void)cb_machine_changes();
+	}
 }
 
 void cb_trial_release(struct cb_trial *trial)
@@ -127,185 +190,235 @@ void cb_trial_release(struct cb_trial *trial)
 	if (CB_BATCHES) {
 		cb_batch_release(trial->c->offer);
 	}
-	if (trial->keyed && trial->c->offer->release != NULL) {
-		trial->c->offer->release(memory.contexts);
+	if (trial->keyed) {
+		release(trial->c->offer, memory.contexts);
 	}
-	if (trial->sealer != NULL && trial->sealer->release != NULL) {
-		trial->sealer->release(memory.contexts + sealer_offset(trial));
+	if (trial->sealer != NULL) {
+		release(trial->sealer, memory.contexts + sealer_offset(trial));
 	}
 	trial->keyed = false;
 	trial->sealer = NULL;
 }
 
-enum cb_verdict cb_trial_key(struct cb_trial *trial, uint32_t number)
+static size_t tag_bytes(const struct cb_trial *trial)
+{
+	return trial->shape.tag_bytes ?: cb_case_digest_bytes(trial->c);
+}
+
+static void make_key(const struct cb_trial *trial, uint32_t number)
 {
 	const struct cb_case *c = trial->c;
-	const struct cb_offer *sealer = needs_sealer(c) ? cb_case_sealer(c) : NULL;
-	size_t needed_bytes = sealer_offset(trial) + (sealer != NULL ? sealer->context_bytes : 0);
 
-	cb_trial_release(trial);
-	keep_alive(trial);
-	if (needs_sealer(c) && sealer == NULL) {
-		return CB_SKIP_SEALER;
-	}
-	if (needed_bytes > sizeof(memory.contexts)) {
-		trial->code = needed_bytes;
-		return CB_ERROR_CONTEXT;
-	}
-	key = (struct cb_key){
+	key = given_key = (struct cb_key){
 		.bytes = memory.key,
 		.size_bytes = cb_case_key_bytes(c),
 		.cipher = c->offer->cipher,
 		.mode = c->offer->mode,
 		.direction = c->direction,
-		.tag_bytes = trial->shape.tag_bytes,
+		.tag_bytes = tag_bytes(trial),
 		.nonce_bytes = trial->shape.nonce_bytes,
 	};
-	if (trial->step != 0) {
-		cb_sweep_fill(CB_INPUT_KEY, trial->secret, memory.key, key.size_bytes);
+	if (trial->stand_in != NULL) {
+		trial->stand_in->fill(trial, CB_INPUT_KEY, memory.key, key.size_bytes);
 	} else {
 		cb_input_fill(CB_INPUT_KEY, number, memory.key, key.size_bytes);
 	}
-	memset(memory.contexts, POISON, needed_bytes);
-	memset(context_canary(trial), CANARY, CANARY_BYTES);
-
-	int result = 0;
-
-	if (sealer != NULL) {
-		sealer_key = key;
-		sealer_key.direction = CB_ENCRYPT;
-		if (sealer != c->offer && sealer->init != NULL) {
-			result = sealer->init();
-		}
-		if (result == 0) {
-			result = call_sealer(trial, sealer, (cb_call)sealer->setkey, &sealer_key);
-		}
-		trial->sealer = result == 0 ? sealer : NULL;
-	}
-	if (trial->heap != NULL) {
-		cb_heap_paint(trial->heap);
-	}
-	if (result == 0) {
-		result = call_under_test(trial, (cb_call)c->offer->setkey, &key, c->setkey);
-		trial->keyed = result == 0;
-	}
-	return judge(trial, result);
+	surround(memory.key, key.size_bytes);
+	key_print = print_of_key();
 }
 
-static void fill_iv(const struct cb_case *c, uint32_t number, uint8_t *iv)
+static enum cb_verdict key_sealer(struct cb_trial *trial, const struct cb_offer *sealer)
 {
-	cb_input_fill(CB_INPUT_IV, number, iv, IV_BYTES);
-	if (c->offer->mode == CB_CTR) {
-		/* Some engines can only count from zero, and some libraries only to 2^32. */
-		memset(iv + cb_case_block_bytes(c) - 4, 0, 4);
+	const char *changed;
+	enum cb_verdict verdict =
+		sealer != trial->c->offer ? cb_trial_init(trial, sealer, &changed) : CB_OK;
+
+	sealer_key = key;
+	sealer_key.direction = CB_ENCRYPT;
+	if (verdict == CB_OK) {
+		verdict = call_sealer(trial, sealer, (cb_call)sealer->setkey, &sealer_key);
 	}
+	trial->sealer = verdict == CB_OK ? sealer : NULL;
+	return verdict;
+}
+
+enum cb_verdict cb_trial_key(struct cb_trial *trial, uint32_t number)
+{
+	const struct cb_case *c = trial->c;
+	const struct cb_offer *sealer = cb_case_opens(c) ? cb_case_sealer(c) : NULL;
+	size_t needed_bytes = sealer_offset(trial) + (sealer != NULL ? sealer->context_bytes : 0);
+
+	cb_trial_release(trial);
+	keep_alive(trial);
+	if (cb_case_opens(c) && sealer == NULL) {
+		return CB_SKIP_SEALER;
+	}
+	if (needed_bytes > sizeof(memory.contexts)) {
+		trial->reason.code = needed_bytes;
+		return CB_ERROR_CONTEXT;
+	}
+	make_key(trial, number);
+	cb_fill(memory.contexts, POISON, needed_bytes);
+	surround(memory.contexts, c->offer->context_bytes);
+
+	enum cb_verdict verdict = sealer != NULL ? key_sealer(trial, sealer) : CB_OK;
+
+	if (trial->marks_heap) {
+		trial->marks_heap = false;
+		cb_heap_mark();
+	}
+	if (verdict == CB_OK && c->offer->setkey != NULL) {
+		verdict = call_under_test(trial, (cb_call)c->offer->setkey, &key, trial->key_cost,
+					  c->setkey);
+	}
+	trial->keyed = verdict == CB_OK;
+	return verdict;
 }
 
 /* Turns the plaintext in `out` into the ciphertext and tag in `in`. */
-static int seal(struct cb_trial *trial, const struct cb_message *opening, uint8_t *in,
-		uint8_t *sealer_iv)
+static enum cb_verdict seal(struct cb_trial *trial, uint8_t *sealer_iv)
 {
+	const struct cb_message *opening = &trial->piece;
 	struct cb_message sealing = *opening;
 
 	sealing.in = opening->out;
-	sealing.out = in;
+	sealing.out = (uint8_t *)opening->in;
 	sealing.direction = CB_ENCRYPT;
-	sealing.iv = opening->out - IV_BYTES;
-	memcpy(sealing.iv, sealer_iv, IV_BYTES);
+	sealing.iv = memcpy(opening->out - IV_BYTES, sealer_iv, IV_BYTES);
 
-	int result = call_sealer(trial, trial->sealer, (cb_call)trial->sealer->crypt, &sealing);
+	enum cb_verdict verdict =
+		call_sealer(trial, trial->sealer, (cb_call)trial->sealer->crypt, &sealing);
 
 	memcpy(sealer_iv, opening->out - IV_BYTES, IV_BYTES);
-	return result;
+	return verdict;
 }
 
-static enum cb_verdict run_piece(struct cb_trial *trial, const struct cb_message *piece,
-				 uint8_t *in)
+/* Flips the forgery's bits, in the last piece. A second call flips them back. */
+static void flip(const struct cb_trial *trial)
+{
+	const struct cb_message *m = &trial->piece;
+	const struct cb_forgery *forgery = trial->forgery;
+
+	if (forgery == NULL || !m->last) {
+		return;
+	}
+
+	uint8_t *const parts[] = {m->tag, (uint8_t *)m->in, memory.aad, m->iv};
+	const size_t lengths[] = {m->tag_bytes, m->size_bytes, m->aad_bytes, m->iv_bytes};
+	size_t length = lengths[forgery->part];
+
+	for (size_t i = 0; i < length && i < sizeof(forgery->flips); i++) {
+		parts[forgery->part][forgery->from_end ? length - 1 - i : i] ^= forgery->flips[i];
+	}
+}
+
+static enum cb_verdict run_piece(struct cb_trial *trial)
 {
 	const struct cb_offer *offer = trial->c->offer;
-	size_t size = piece->size_bytes;
-	size_t tag_bytes = piece->last ? piece->tag_bytes : 0;
-	bool tag_is_input = piece->direction == CB_DECRYPT;
-	size_t out_bytes = size + (tag_is_input ? 0 : tag_bytes);
-	size_t prefix_bytes = (offer->flags & CB_WRITES_IV_PREFIX) != 0 ? IV_BYTES : 0;
-	uint8_t *const canaries[] = {
-		in - IV_BYTES - CANARY_BYTES,
-		in + size + (tag_is_input ? tag_bytes : 0),
-		piece->out - prefix_bytes - CANARY_BYTES,
-		piece->out + out_bytes,
-	};
+	const struct cb_message *piece = &trial->piece;
 	/* The provider gets a copy, and may change it. */
 	struct cb_message message = *piece;
-	uint8_t tag[16];
 
-	memcpy(tag, piece->tag, tag_bytes);
-	if (trial->forged_byte != 0) {
-		piece->tag[trial->forged_byte - 1] ^= 1;
-	}
-	memset(piece->out, POISON, out_bytes);
-	for (size_t i = 0; i < 4; i++) {
-		memset(canaries[i], CANARY, CANARY_BYTES);
-	}
+	flip(trial);
+	cb_guard_packet(offer, piece);
 
-	enum cb_verdict verdict = judge(
-		trial, call_under_test(trial, (cb_call)offer->crypt, &message, !trial->c->setkey));
+	uint32_t input_print = cb_fingerprint(piece->in, cb_input_bytes(piece));
+	uint32_t header_print = cb_fingerprint(piece->aad, piece->aad_bytes);
+	enum cb_verdict verdict = call_under_test(trial, (cb_call)offer->crypt, &message,
+						  trial->message_cost, !trial->c->setkey);
 
-	for (size_t i = 0; i < 4; i++) {
-		if (!intact(canaries[i])) {
-			return CB_WRONG_OVERRUN;
-		}
+	if (!cb_packet_is_guarded(offer, piece) || !is_surrounded(piece->aad, piece->aad_bytes)) {
+		return CB_WRONG_OVERRUN;
 	}
-	if (tag_is_input) {
-		/* The true tag joins the digest, which ties a round trip to the right key. */
-		memcpy(piece->out + size, tag, tag_bytes);
+	if (cb_fingerprint(piece->in, cb_input_bytes(piece)) != input_print) {
+		return because(trial, CB_WRONG_INPUT, "input");
 	}
-	trial->output = piece->out;
-	trial->digest = cb_crc32(trial->digest, piece->out, size + tag_bytes);
+	if (cb_fingerprint(piece->aad, piece->aad_bytes) != header_print) {
+		return because(trial, CB_WRONG_INPUT, "header");
+	}
+	flip(trial);
 	return verdict;
+}
+
+static void add_to_digest(struct cb_trial *trial)
+{
+	const struct cb_message *piece = &trial->piece;
+	size_t tag = piece->last ? piece->tag_bytes : 0;
+
+	if (piece->direction == CB_DECRYPT) {
+		/* The true tag joins the digest, which ties a round trip to the right key. */
+		memcpy(piece->out + piece->size_bytes, piece->tag, tag);
+	}
+	trial->digest = cb_crc32(trial->digest, piece->out, cb_text_output_bytes(piece) + tag);
+}
+
+static void start_message(struct cb_trial *trial, uint32_t number, size_t size_bytes)
+{
+	const struct cb_case *c = trial->c;
+	const struct cb_mode_entry *mode = cb_case_mode(c);
+	uint8_t *in = memory.in + BEFORE_BYTES + trial->offset_bytes;
+	size_t iv_bytes =
+		mode->kind == CB_KIND_MODE ? cb_case_block_bytes(c) : trial->shape.nonce_bytes;
+
+	trial->piece = (struct cb_message){
+		.in = in,
+		.out = memory.out + BEFORE_BYTES + trial->offset_bytes,
+		.direction = c->direction,
+		.iv = in - IV_BYTES,
+		.iv_bytes = iv_bytes,
+		.aad = memory.aad,
+		.aad_bytes = trial->shape.aad_bytes,
+		.tag_bytes = tag_bytes(trial),
+		.total_bytes = size_bytes,
+	};
+	cb_input_fill(CB_INPUT_IV, number, (uint8_t *)trial->iv, IV_BYTES);
+	/* Some engines can only count from zero, and some libraries only to 2^32. */
+	cb_fill((uint8_t *)trial->iv + iv_bytes - mode->counter_bytes, 0, mode->counter_bytes);
+	memcpy(trial->piece.iv, trial->iv, IV_BYTES);
+	cb_input_fill(CB_INPUT_AAD, number, memory.aad, trial->shape.aad_bytes);
+	surround(memory.aad, trial->shape.aad_bytes);
 }
 
 enum cb_verdict cb_trial_message(struct cb_trial *trial, uint32_t number, size_t size_bytes)
 {
-	const struct cb_case *c = trial->c;
-	uint8_t *in = memory.in + BEFORE_BYTES + trial->offset_bytes;
-	uint8_t *out = memory.out + BEFORE_BYTES + trial->offset_bytes;
-	uint8_t *made = trial->sealer != NULL ? out : in;
+	struct cb_message *piece = &trial->piece;
 	struct cb_input data = cb_input_start(CB_INPUT_DATA, number);
-	struct cb_message piece = {
-		.in = in,
-		.out = out,
-		.direction = c->direction,
-		.iv = in - IV_BYTES,
-		.iv_bytes = cb_case_authenticated(c) ? trial->shape.nonce_bytes
-						     : cb_case_block_bytes(c),
-		.aad = memory.aad,
-		.aad_bytes = trial->shape.aad_bytes,
-		.tag_bytes = trial->shape.tag_bytes,
-		.total_bytes = size_bytes,
-	};
 	uint8_t sealer_iv[IV_BYTES];
 	enum cb_verdict verdict = CB_OK;
 
-	fill_iv(c, number, piece.iv);
-	memcpy(sealer_iv, piece.iv, IV_BYTES);
-	cb_input_fill(CB_INPUT_AAD, number, memory.aad, piece.aad_bytes);
-	for (size_t done = 0; done < size_bytes && verdict == CB_OK; done += piece.size_bytes) {
+	start_message(trial, number, size_bytes);
+	memcpy(sealer_iv, trial->iv, IV_BYTES);
+	for (size_t done = 0; done < size_bytes && verdict == CB_OK; done += piece->size_bytes) {
+		bool small = trial->small_pieces && done < 2 * SMALL_PIECE_BYTES;
+		size_t most_bytes = small ? SMALL_PIECE_BYTES : PIECE_BYTES;
+		uint8_t *made = trial->sealer != NULL ? piece->out : (uint8_t *)piece->in;
+
 		keep_alive(trial);
-		piece.first = done == 0;
-		piece.last = size_bytes - done <= PIECE_BYTES;
-		piece.size_bytes = piece.last ? size_bytes - done : PIECE_BYTES;
-		piece.tag = (c->direction == CB_DECRYPT ? in : out) + piece.size_bytes;
-		if (trial->step != 0) {
-			cb_sweep_fill(CB_INPUT_DATA, trial->secret, made, piece.size_bytes);
+		piece->first = done == 0;
+		piece->last = size_bytes - done <= most_bytes;
+		piece->size_bytes = piece->last ? size_bytes - done : most_bytes;
+		piece->tag = cb_tag_place(piece);
+		if (trial->stand_in != NULL) {
+			trial->stand_in->fill(trial, CB_INPUT_DATA, made, piece->size_bytes);
 		} else {
-			cb_input_read(&data, made, piece.size_bytes);
+			cb_input_read(&data, made, piece->size_bytes);
 		}
 		if (trial->sealer != NULL) {
-			verdict = judge(trial, seal(trial, &piece, in, sealer_iv));
+			verdict = seal(trial, sealer_iv);
 		}
 		if (verdict == CB_OK) {
-			verdict = run_piece(trial, &piece, in);
+			verdict = run_piece(trial);
+		}
+		if (verdict == CB_OK && trial->forgery == NULL) {
+			add_to_digest(trial);
 		}
 	}
 	return verdict;
+}
+
+enum cb_verdict cb_trial_again(struct cb_trial *trial)
+{
+	keep_alive(trial);
+	memcpy(trial->piece.iv, trial->iv, IV_BYTES);
+	return run_piece(trial);
 }

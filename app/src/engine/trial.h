@@ -1,20 +1,36 @@
-/* Calls a provider on fresh input, between canaries, and keeps a digest of what it wrote. */
+/* Calls a provider on fresh input, between guards, and keeps a digest of what it wrote. */
 
 #ifndef CIPHERBENCH_TRIAL_H_
 #define CIPHERBENCH_TRIAL_H_
 
 #include "cases.h"
-#include "heap_use.h"
+#include "counter.h"
+#include "guard.h"
+#include "input.h"
 #include "inspect.h"
 #include "verdict.h"
 
-#define CB_MAX_AAD_BYTES 256
+enum cb_part {
+	CB_PART_TAG,
+	CB_PART_TEXT,
+	CB_PART_HEADER,
+	CB_PART_NONCE,
+};
 
-/* The lengths that go with an authenticated message. All are 0 in the other modes. */
-struct cb_shape {
-	uint16_t aad_bytes;
-	uint8_t tag_bytes;
-	uint8_t nonce_bytes;
+/* Bits to flip before decryption: in the first 16 bytes of a part, or in its last 16. */
+struct cb_forgery {
+	enum cb_part part;
+	bool from_end;
+	uint8_t flips[CB_MAX_TAG_BYTES];
+};
+
+struct cb_trial;
+
+/* Takes the place of the numbered keys and messages, and of the usual way to call. */
+struct cb_stand_in {
+	void (*fill)(const struct cb_trial *trial, enum cb_input_kind kind, uint8_t *out,
+		     size_t size_bytes);
+	int (*call)(const struct cb_trial *trial, cb_call call, void *context, void *argument);
 };
 
 struct cb_trial {
@@ -23,28 +39,34 @@ struct cb_trial {
 	struct cb_shape shape;
 	/* Moves the buffers off their alignment. */
 	size_t offset_bytes;
-	/* If not NULL, the calls under test are timed into this. Otherwise they are inspected. */
-	struct cb_cost *cost;
-	/* If not 0, this byte of the tag, counting from 1, is spoilt before decryption. */
-	size_t forged_byte;
-	/* If not 0, the step of a sweep, whose input `secret` gives the key and the message. */
-	unsigned int step;
-	uint32_t secret;
-	/* If not NULL, the heap is painted just before the key under test is set. */
-	struct cb_heap_paint *heap;
+	/* A message starts with two pieces of 128 bytes. */
+	bool small_pieces;
+	/* Calls are timed into these. Where one is NULL, they are inspected. */
+	struct cb_cost *key_cost;
+	struct cb_cost *message_cost;
+	/* If not NULL, the stack is measured in the calls that the case names. */
+	uint32_t *stack_limit;
+	/* The heap is marked just before the next key under test is set. */
+	bool marks_heap;
+	const struct cb_forgery *forgery;
+	const struct cb_stand_in *stand_in;
 
 	/* The CRC-32 of every output and tag so far. */
 	uint32_t digest;
 	struct cb_inspection inspection;
-	/* What a failed call returned, or the number behind another verdict. */
-	int code;
-	/* The last piece of output, with the tag after it. */
-	const uint8_t *output;
+	struct cb_reason reason;
+	/* The last piece. In its output, the tag follows the text. */
+	struct cb_message piece;
 
 	/* Private. */
 	bool keyed;
 	const struct cb_offer *sealer;
+	uint32_t iv[IV_BYTES / sizeof(uint32_t)];
 };
+
+/* Calls an offer's init(). `*changed` gets the name of a setting that had to be put back. */
+enum cb_verdict cb_trial_init(struct cb_trial *trial, const struct cb_offer *offer,
+			      const char **changed);
 
 /* Sets key `number`, after releasing any earlier one. */
 enum cb_verdict cb_trial_key(struct cb_trial *trial, uint32_t number);
@@ -52,9 +74,9 @@ enum cb_verdict cb_trial_key(struct cb_trial *trial, uint32_t number);
 /* Runs message `number` under that key. */
 enum cb_verdict cb_trial_message(struct cb_trial *trial, uint32_t number, size_t size_bytes);
 
-void cb_trial_release(struct cb_trial *trial);
+/* Runs the last message again, which must have been in one piece. It does not join the digest. */
+enum cb_verdict cb_trial_again(struct cb_trial *trial);
 
-/* Supplied by the engine, and called between pieces: feeds the watchdog and reassures the host. */
-void cb_keep_alive(void);
+void cb_trial_release(struct cb_trial *trial);
 
 #endif

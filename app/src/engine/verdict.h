@@ -9,10 +9,15 @@
 	X(CB_WRONG_OVERRUN, "wrong", "overrun")                                                    \
 	X(CB_WRONG_FORGERY, "wrong", "forgery")                                                    \
 	X(CB_WRONG_REGISTER, "wrong", "register")                                                  \
+	X(CB_WRONG_INPUT, "wrong", "input")                                                        \
 	X(CB_ERROR_CALL, "error", "call")                                                          \
 	X(CB_ERROR_HANG, "error", "hang")                                                          \
 	X(CB_ERROR_FAULT, "error", "fault")                                                        \
 	X(CB_ERROR_COUNTER, "error", "counter")                                                    \
+	X(CB_ERROR_DISTURBED, "error", "disturbed")                                                \
+	X(CB_ERROR_MACHINE, "error", "machine")                                                    \
+	X(CB_ERROR_PRINTED, "error", "printed")                                                    \
+	X(CB_ERROR_ASSERT, "error", "assert")                                                      \
 	X(CB_ERROR_CONTEXT, "error", "context")                                                    \
 	X(CB_ERROR_STACK, "error", "stack")                                                        \
 	X(CB_ERROR_OFFER, "error", "offer")                                                        \
@@ -27,6 +32,12 @@ enum cb_verdict {
 #define CB_NAME(name, status, why) name,
 	CB_VERDICTS(CB_NAME)
 #undef CB_NAME
+};
+
+/* What lies behind a verdict: a number, such as what a call returned, and a name or NULL. */
+struct cb_reason {
+	int code;
+	const char *what;
 };
 
 #endif

@@ -45,6 +45,8 @@ def caveat(target: Target) -> str:
         return "These are an emulator's instruction counts. Silicon takes more cycles than this."
     if modelled := accuracy.of(target):
         return modelled.statement
+    if target.clock == "unclear":
+        return "The test of the clock could not tell whether this is silicon or an emulator."
     if target.clock == "emulated":
         return "This is an emulator's time, which says little about silicon."
     return ""

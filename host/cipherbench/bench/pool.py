@@ -112,15 +112,9 @@ def measure(
         try:
             for index in range(1, count):
                 work = lane(index, stop_with_first).measure
-                others.append(
-                    pool.submit(work, groups, first_number, False, range(index, len(groups), count))
-                )
+                others.append(pool.submit(work, groups, first_number, False, take()))
             return lane(0, fail_with_others).measure(
-                groups,
-                first_number,
-                last_image,
-                range(0, len(groups), count),
-                lambda: [o.result() for o in others],
+                groups, first_number, last_image, take(pinned), lambda: [o.result() for o in others]
             )
         finally:
             stopped.set()

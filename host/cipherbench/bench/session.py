@@ -1,14 +1,14 @@
 """The dialogue with one image: asks for each group of rows until its records have come whole."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from cipherbench.bench.dialogue import Dialogue, Listener, Restarted, Silent
 from cipherbench.bench.links import Bench, Disconnected
-from cipherbench.cases import Case
+from cipherbench.cases import MAX_RECORDS, Case
 from cipherbench.catalogue.plan import Group
-from cipherbench.decode import clocks
+from cipherbench.decode import clocks, inputs, protocol
 from cipherbench.decode.protocol import Announcement, ClockInfo, End, ImageInfo, Record
 from cipherbench.decode.transcript import Run
 from cipherbench.errors import Unusable
@@ -31,6 +31,12 @@ _SAME_REQUEST = "--resume needs the same cases, sizes and options as the run tha
 def deadline_cycles(piece_bytes: int) -> int:
     """No valid call takes longer: CB_DEADLINE_CYCLES in app/src/engine/port.h."""
     return 16_000_000 + 20_000 * piece_bytes
+
+
+def _name_in_command(case: Case) -> str:
+    """Return the id, or if that may be too long, what follows the provider."""
+    fits = protocol.fits(f"hung {MAX_RECORDS} {case}")
+    return str(case) if fits else str(case).removeprefix(case.provider)
 
 
 @dataclass
@@ -63,34 +69,44 @@ class Session:
         groups: Sequence[Group],
         first_number: int,
         last_image: bool,
-        share: range | None = None,
+        take: Iterable[int] | None = None,
         await_others: Callable[[], object] = lambda: None,
     ) -> int:
         """Run the groups, numbering their records from `first_number`. Returns the next number.
 
-        With a `share`, only the groups at those places are run here.
+        With `take`, only the groups at those places are run here, in that order. Each is drawn
+        when the one before is done, so that several sessions can share one queue.
         """
         self._header_at = first_number
         with self._connection, contextlib.ExitStack() as others:
             try:
-                number = first_number + self._header_records()
-                sessions = {self.bench: self}
-                for place, group in enumerate(groups):
-                    bench = self.bench.apart(group.case) or self.bench
-                    if bench not in sessions:
-                        sessions[bench] = other = self._beside(bench, number)
-                        others.enter_context(other._connection)
-                        number += other._header_records()
-                    if share is None or place in share:
-                        sessions[bench]._measure_group(group, number)
-                        self.finished(group)
-                    number += 1 + len(group.sizes)
+                turns, number = self._turns(groups, others)
+                for place in range(len(groups)) if take is None else take:
+                    session, at = turns[place]
+                    session._measure_group(groups[place], at)
+                    self.finished(groups[place])
                 await_others()
                 if last_image:
                     self._end(number)
             except Disconnected:
                 raise Unusable(f"{self._name} stopped in mid-run") from None
         return number
+
+    def _turns(
+        self, groups: Sequence[Group], others: contextlib.ExitStack
+    ) -> tuple[list[tuple["Session", int]], int]:
+        """Return each group's session and first record, and the number after the last."""
+        number = self._header_at + self._header_records()
+        sessions, turns = {self.bench: self}, []
+        for group in groups:
+            bench = self.bench.apart(group.case) or self.bench
+            if bench not in sessions:
+                sessions[bench] = other = self._beside(bench, number)
+                others.enter_context(other._connection)
+                number += other._header_records()
+            turns.append((sessions[bench], number))
+            number += 1 + len(group.sizes)
+        return turns, number
 
     def _beside(self, bench: Bench, header_at: int) -> "Session":
         """Return a dialogue with another instance of this image, in the same run."""
@@ -172,7 +188,7 @@ class Session:
         assert self._dialogue is not None
         doubts = 0
         for _ in self._attempts():
-            begin = f"begin {int(run_id, 16)} {self._header_at}{' paced' * self._paced}"
+            begin = f"begin {int(run_id, 16)} {self._header_at}{' paced' if self._paced else ''}"
             try:
                 answer = self._dialogue.ask(begin, run_id, GREETING_S, self._paced) or []
             except Restarted:  # It has not taken up our run yet.
@@ -237,8 +253,11 @@ class Session:
             "aad": shape.aad,
             "tag": shape.tag,
             "nonce": shape.nonce,
+            "early": int(group.stop_early),
         }
         settings = {name: str(value) for name, value in wanted.items()}
+        if _name_in_command(group.case) != str(group.case):
+            settings["provider"] = group.case.provider
         if not group.case.is_setkey:
             settings["sizes"] = ",".join(map(str, group.sizes))
         for name, value in settings.items():
@@ -260,7 +279,9 @@ class Session:
             hung = (group.case, group.sizes) in self._hung
             verb = "died" if restarts >= RESTARTS else "hung" if hung else group.verb
             try:
-                self._ask(f"{verb} {number} {group.case}", self._patience_s(group))
+                self._ask(
+                    f"{verb} {number} {_name_in_command(group.case)}", self._patience_s(group)
+                )
             except Restarted:
                 self._attached = False
                 restarts += 1
@@ -301,6 +322,7 @@ class Session:
         if self.bench.slowest_hz is None:
             # The watchdog is set for a whole piece, and its RC clock may run at half its speed.
             return SLACK_S + 2.5 * deadline_cycles(piece_bytes) / hz
-        cycles = deadline_cycles(min(max(group.sizes), piece_bytes))
+        longest = max(*group.sizes, inputs.questions(group.case)[-1].size_bytes)
+        cycles = deadline_cycles(min(longest, piece_bytes))
         between_signs_of_life = hz // 4
         return SLACK_S + (cycles + between_signs_of_life) / self.bench.slowest_hz

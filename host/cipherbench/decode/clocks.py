@@ -5,17 +5,19 @@ from fractions import Fraction
 from cipherbench.catalogue import boards
 from cipherbench.decode.protocol import ClockInfo, ImageInfo
 from cipherbench.errors import Unusable
-from cipherbench.results import Clock, Target, Unit
+from cipherbench.results import Clock, Setup, Target, Unit
 
 MODEL_UNKNOWN_INSTRUCTION = 1 << 0
 MODEL_ENGINE_WITHOUT_LATENCY = 1 << 1
 MODEL_COUNTS_INSTRUCTIONS = 1 << 31
 
-_SILICON_RATIO = 1.5
-"""The heavy loop takes any real core at least this much longer than the light one."""
-_LEAST_CYCLES_AN_INSTRUCTION = 0.45
+_SILICON_RATIO = 1.2
+"""On a real core, the slowest loop takes at least this much longer than the fastest."""
+_LEAST_CYCLES_AN_INSTRUCTION = 0.3
+_RATE_TOLERANCE = 0.05
 _LEAST_TICKS = 8
 _JITTER_TICKS = 2
+_DOUBT_FIRST = ("modelled", "emulated", "unclear", "hardware")
 
 
 def _steady(ticks: tuple[int, ...]) -> bool:
@@ -24,33 +26,72 @@ def _steady(ticks: tuple[int, ...]) -> bool:
     return best[-1] - best[0] <= best[0] // 200 + _JITTER_TICKS
 
 
+def _counts_instructions(info: ClockInfo, bests: list[int]) -> bool:
+    """Whether the loops took the same time, which a core that waits for its flash can also do.
+
+    Only the spread loop rules that out. Without it, the counter must be one that shows no waiting.
+    """
+    waits = info.spread is None and info.counter == "dwt" and min(bests) > 1.5 * info.probe
+    equal = max(bests) - min(bests) <= 2 * _JITTER_TICKS
+    return equal and not waits and info.probe > 0 and min(bests) >= 1000
+
+
+def _probed(info: ClockInfo) -> Clock | Fraction:
+    """Return what the loops show, or for an emulator that counts them, the instructions a tick."""
+    loops = [info.light, info.heavy, *([info.spread] if info.spread else [])]
+    bests = [min(loop) for loop in loops]
+    if info.core and bests[0] < _LEAST_CYCLES_AN_INSTRUCTION * info.probe:
+        return "emulated"
+    if min(bests) < _LEAST_TICKS or not all(map(_steady, loops)):
+        return "unclear"
+    if _counts_instructions(info, bests):
+        return _instructions_a_tick(info.probe, bests[0])
+    return "hardware" if max(bests) >= _SILICON_RATIO * min(bests) else "unclear"
+
+
 def classify(info: ClockInfo, desktop: bool = False) -> tuple[Clock, Unit, float]:
     """Return the clock, its unit, and the units in one tick."""
-    if info.model:
-        if info.flags & MODEL_COUNTS_INSTRUCTIONS:
-            return "emulated", "instructions", 1.0
-        if info.core:
-            return "modelled", "cycles", 1.0
-    light, heavy = min(info.light), min(info.heavy)
-    steady = light >= _LEAST_TICKS and _steady(info.light) and _steady(info.heavy)
-    possible = not info.core or light >= _LEAST_CYCLES_AN_INSTRUCTION * info.probe
-    silicon = desktop or (
-        not info.model and steady and possible and heavy >= _SILICON_RATIO * light
-    )
-    if silicon and info.core:
-        return "hardware", "cycles", 1.0
-    if not silicon and steady and light >= 1000 and info.probe and abs(heavy - light) <= light / 50:
-        return "emulated", "instructions", float(_instructions_a_tick(info.probe, light))
+    if info.model and info.flags & MODEL_COUNTS_INSTRUCTIONS:
+        return "emulated", "instructions", 1.0
+    clock = "modelled" if info.model else "hardware" if desktop else _probed(info)
+    if isinstance(clock, Fraction):
+        return "emulated", "instructions", float(clock)
+    if info.core and clock != "emulated":
+        return clock, "cycles", 1.0
     if not info.hz:
         raise Unusable(f"the rate of the counter {info.counter} is not known, so it times nothing")
-    return "modelled" if info.model else "hardware" if silicon else "emulated", "ns", 1e9 / info.hz
+    return clock, "ns", 1e9 / info.hz
 
 
 def _instructions_a_tick(instructions: int, ticks: int) -> Fraction:
     """An emulator's ratio is a simple one, such as 5/16, which the probe misses by a tick."""
     measured = Fraction(instructions, ticks)
-    simple = measured.limit_denominator(100)
+    simple = measured.limit_denominator(128)
     return simple if simple and abs(instructions / simple - ticks) <= _JITTER_TICKS else measured
+
+
+def _memory(info: ClockInfo) -> str:
+    parts = [info.memory] if info.memory else []
+    if info.waits is not None:
+        parts.append(f"{info.waits} flash wait states")
+    switches = {"prefetch": info.prefetch, "I-cache": info.icache, "D-cache": info.dcache}
+    stated = [f"{name} {'on' if on else 'off'}" for name, on in switches.items() if on is not None]
+    if not parts:
+        parts = ["wait states not known" if stated else "not known for this chip"]
+    return ", ".join(parts + stated)
+
+
+def doubts(info: ClockInfo, found: Target) -> list[str]:
+    """Return what is known against the core's rate, which turns cycles into seconds."""
+    if found.clock != "hardware" or not info.rate or not info.core:
+        return []
+    rate = f"The core's rate of {info.hz / 1e6:g} MHz"
+    if not info.measured:
+        return [f"{rate} is from {info.rate}, and no second clock has checked it."]
+    if abs(info.measured - info.hz) > _RATE_TOLERANCE * info.hz:
+        measured = f"{info.measured / 1e6:.4g} MHz"
+        return [f"{rate} is from {info.rate}, but a second clock makes it {measured}."]
+    return []
 
 
 def target(image: ImageInfo, probes: list[ClockInfo]) -> Target:
@@ -63,7 +104,7 @@ def target(image: ImageInfo, probes: list[ClockInfo]) -> Target:
         )
     desktop = image.runtime == boards.DESKTOP
     verdicts = [classify(probe, desktop) for probe in probes if probe.ticking]
-    clock, unit, scale = next((one for one in verdicts if one[0] != "hardware"), verdicts[0])
+    clock, unit, scale = min(verdicts, key=lambda one: _DOUBT_FIRST.index(one[0]))
     return Target(
         board=boards.canonical(image.board),
         core=image.core,
@@ -72,6 +113,13 @@ def target(image: ImageInfo, probes: list[ClockInfo]) -> Target:
         counter=first.counter,
         counter_hz=first.hz,
         units_per_tick=scale,
-        memory=first.memory,
+        memory=_memory(first),
+        setup=Setup(
+            wait_states=first.waits,
+            prefetch=first.prefetch,
+            instruction_cache=first.icache,
+            data_cache=first.dcache,
+            fpu=first.fpu,
+        ),
         model_version=first.model if clock == "modelled" else None,
     )

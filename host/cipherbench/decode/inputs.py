@@ -2,20 +2,23 @@
 
 import functools
 import struct
+from dataclasses import dataclass
 from enum import IntEnum
 
 from cipherbench.cases import Case, Shape
 
 PERIOD_WORDS = 1021
 
-ANSWER_BYTES = 128
-ANSWERS = ((0, 0), (0, 1), (1, 13))
-"""The key number and the header length of each known answer."""
-WARM_UP = len(ANSWERS)
+BASIC_ANSWERS = 3
+BASIC_BYTES = 128
+WARM_UP = BASIC_ANSWERS
 FIRST_SAMPLE = WARM_UP + 1
 SETKEY_CHECK_BYTES = 16
 BOOT_BYTES = 256
 BOOT_SAMPLES = 3
+
+_FURTHER_MESSAGES = 0x100
+"""Past the number of any sample."""
 
 
 class Kind(IntEnum):
@@ -45,6 +48,59 @@ def stream(kind: Kind, number: int, size_bytes: int, start: int = 0) -> bytes:
 
 
 def iv(case: Case, number: int, shape: Shape) -> bytes:
-    if case.mode == "ctr":
-        return stream(Kind.IV, number, case.block_bytes - 4) + bytes(4)
-    return stream(Kind.IV, number, shape.nonce if case.authenticated else case.block_bytes)
+    if case.kind != "mode":
+        return stream(Kind.IV, number, shape.nonce)
+    counter_bytes = case.mode_entry.counter_bytes
+    return stream(Kind.IV, number, case.block_bytes - counter_bytes) + bytes(counter_bytes)
+
+
+@dataclass(frozen=True)
+class Question:
+    """The input of one known answer."""
+
+    size_bytes: int
+    message: int
+    key: int = 1
+    aad_bytes: int = 0
+    misaligned: bool = False
+    """Its buffers have the least alignment that the provider allows."""
+    in_pieces: bool = False
+    """A provider that streams gets two pieces of 128 bytes, and then the rest."""
+    carries: bool = False
+    """The mode's counter passes 255."""
+    spare: bool = False
+    """It is asked only of a provider that cannot take the one before."""
+
+
+def _awkward_sizes(case: Case) -> list[int]:
+    block = case.block_bytes
+    if case.mode_entry.whole_blocks:
+        return [block, 7 * block]
+    if case.digests:
+        # Where the padding, with a length of 8 bytes, just fits in a block and just does not.
+        return sorted({3, 61, block - 9, block - 8, block - 1, block})
+    return [3, 61]
+
+
+def questions(case: Case) -> tuple[Question, ...]:
+    """Return the known answers' inputs, in the order in which the firmware asks them."""
+    found = [
+        Question(BASIC_BYTES, 0, key=0),
+        Question(BASIC_BYTES, 1, key=0, aad_bytes=1),
+        Question(BASIC_BYTES, 2, aad_bytes=13, misaligned=True),
+    ]
+    for place, size in enumerate(_awkward_sizes(case)):
+        aad_bytes = 47 if place else 32
+        found.append(
+            Question(size, _FURTHER_MESSAGES + place, aad_bytes=aad_bytes, misaligned=True)
+        )
+    first_count = case.mode_entry.first_count
+    carries = first_count is not None
+    least = 3 * BASIC_BYTES if first_count is None else (257 - first_count) * case.block_bytes
+    even = -(-least // BASIC_BYTES) * BASIC_BYTES
+    odd = even - (case.block_bytes if case.mode_entry.whole_blocks else 2)
+    found += (
+        Question(size, 2 * _FURTHER_MESSAGES - 1, 1, 13, False, True, carries, spare=size == even)
+        for size in (odd, even)
+    )
+    return tuple(found)

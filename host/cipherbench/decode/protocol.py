@@ -9,6 +9,7 @@ import msgspec
 
 from cipherbench.cases import MAX_AAD_BYTES, MAX_RECORDS, MAX_SAMPLES, MAX_SIZE_BYTES, Case, Shape
 
+VERSION = 2
 MAX_COMMAND_BYTES = 63
 MAX_LINE_BYTES = 8192
 
@@ -32,6 +33,12 @@ class Busy(Body, frozen=True):
     """A long row is still making progress."""
 
 
+class Printed(Body, frozen=True):
+    """A line that a provider wrote to its standard output."""
+
+    text: str
+
+
 class Done(Body, frozen=True):
     command: str
     image: _Hex = ""
@@ -49,6 +56,7 @@ class ImageInfo(Body, frozen=True):
     compiler: str
     libc: str
     flags: str
+    protocol: _Count = 1
 
 
 class LibraryInfo(Body, frozen=True):
@@ -58,6 +66,8 @@ class LibraryInfo(Body, frozen=True):
     settings: str
     origin: str
     hash: str
+    licence: str = ""
+    providers: tuple[str, ...] = ()
 
 
 class ClockInfo(Body, frozen=True):
@@ -72,6 +82,14 @@ class ClockInfo(Body, frozen=True):
     probe: _Count
     light: _Probe
     heavy: _Probe
+    spread: _Probe | None = None
+    waits: _Count | None = None
+    prefetch: bool | None = None
+    icache: bool | None = None
+    dcache: bool | None = None
+    fpu: bool | None = None
+    rate: str = ""
+    measured: _Count = 0
 
 
 class _OfCase(Body, frozen=True, kw_only=True):
@@ -89,6 +107,8 @@ class _OfCase(Body, frozen=True, kw_only=True):
         return Shape(self.aad, self.tag, self.nonce)
 
     def check_sizes(self, *sizes: int) -> None:
+        if not self.id.known:
+            raise ValueError("this release cannot check the case")
         if any((size == 0) != self.id.is_setkey for size in sizes):
             raise ValueError("only key setup has size 0")
         if not self.id.authenticated and self.shape != Shape(0, 0, 0):
@@ -111,6 +131,7 @@ class RowInfo(_OfCase, frozen=True, kw_only=True):
     image: _Hex
     why: str = ""
     code: int = 0
+    what: str = ""
     got: _Hex = ""
     ticks: _Counts = ()
     empty: _Count = 0
@@ -122,7 +143,12 @@ class RowInfo(_OfCase, frozen=True, kw_only=True):
     flags: _Count = 0
     stack: _Count | None = None
     context: _Count | None = None
-    heap: _Count = 0
+    sp: _Count | None = None
+    heap: _Count | None = None
+    use: tuple[_Count, _Count] | None = None
+    useinstr: tuple[_Count, _Count] | None = None
+    undone: str = ""
+    unchecked: tuple[str, ...] = ()
     engine: bool = False
     trace: _Hex = ""
     functions: Annotated[str, msgspec.Meta(pattern=r"^(?:[^:,]+:[0-9]{1,18}(?:,|$))*$")] = ""
@@ -140,9 +166,12 @@ class End(Body, frozen=True):
 
 _KINDS: dict[str, type[Body]] = {
     "ready": Ready, "busy": Busy, "done": Done, "image": ImageInfo, "library": LibraryInfo,
-    "clock": ClockInfo, "case": Announcement, "row": RowInfo, "end": End,
+    "clock": ClockInfo, "case": Announcement, "row": RowInfo, "end": End, "print": Printed,
 }  # fmt: skip
-_LISTS = ("sizes", "ticks", "instr", "light", "heavy")
+_LISTS = {
+    "sizes", "ticks", "instr", "light", "heavy", "spread", "use", "useinstr", "unchecked",
+    "providers",
+}  # fmt: skip
 _RECORD = re.compile(r"(CB1 ([0-9a-f]{8}) ([0-9]{1,9}) ([a-z]+)([ -\"$-~]*)) #([0-9a-f]{8})")
 _FIELD = re.compile(r' (\w+)=(?:"([^"]*)"|([^ ]*))')
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x00")
@@ -190,8 +219,12 @@ class Reader:
         return [record for line in whole.split("\n") if "CB1 " in line for record in parse(line)]
 
 
+def fits(text: str) -> bool:
+    """Whether a command, with its checksum, is short enough for any debug probe."""
+    return len(text.encode()) + len("#0000") <= MAX_COMMAND_BYTES
+
+
 def command(text: str) -> bytes:
-    line = f"{text}#{zlib.crc32(text.encode()) & 0xFFFF:04x}".encode()
-    if len(line) > MAX_COMMAND_BYTES:
+    if not fits(text):
         raise ValueError(f"the command {text!r} is too long")
-    return line + b"\n"
+    return f"{text}#{zlib.crc32(text.encode()) & 0xFFFF:04x}\n".encode()

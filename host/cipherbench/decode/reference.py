@@ -47,10 +47,10 @@ def output_for(case: Case, key: bytes, iv: bytes, aad: bytes, data: bytes, tag_b
     return data + out[-tag_bytes:] if case.decrypts and case.authenticated else out
 
 
-def known_answer(case: Case, index: int, opener: Opener | None = None) -> bytes:
-    key, aad_bytes = inputs.ANSWERS[index]
-    shape = Shape(aad=aad_bytes).of(case)
-    return b"".join(output(case, key, index, inputs.ANSWER_BYTES, shape, opener))
+def known_answer(case: Case, question: inputs.Question, opener: Opener | None = None) -> bytes:
+    shape = Shape(aad=question.aad_bytes).of(case)
+    size = question.size_bytes
+    return b"".join(output(case, question.key, question.message, size, shape, opener))
 
 
 def digest(case: Case, size: int, shape: Shape, samples: int) -> int:

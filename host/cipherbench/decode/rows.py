@@ -7,52 +7,29 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 
 from cipherbench.cases import misfit
-from cipherbench.decode import clocks, inputs, reference
-from cipherbench.decode.protocol import RowInfo
+from cipherbench.decode import clocks, inputs, reasons, reference
+from cipherbench.decode.protocol import VERSION, RowInfo
 from cipherbench.results import Row, Skip, Status, Target
 
 _LEAST_COARSE_TICKS = 50
+_JITTER_TICKS = 2
+_MOST_CYCLES_AN_INSTRUCTION = 8
 
-_WORDS = {
-    "timed": "the timed output differs from the known one",
-    "overrun": "it wrote outside its buffer or context",
-    "forgery": "it accepted a forged tag",
-    "register": "it changed the callee-saved register r{code}",
-    "call": "the call returned {code}",
-    "hang": "it hung",
-    "fault": "it faulted",
-    "counter": "the counter stopped",
-    "context": "it needs {code} bytes of context: raise CONFIG_CIPHERBENCH_CONTEXT_BYTES",
-    "stack": "it ran out of stack: raise CONFIG_MAIN_STACK_SIZE",
-    "offer": "its CB_OFFER lacks a function, or has an impossible width or alignment",
-    "absent": "this build does not have it",
-    "unsupported": "the provider does not support it",
-    "width": "the provider takes multiples of {code} bytes",
-    "stream": "the provider cannot stream, and the buffer holds {code} bytes",
-    "shape": "the mode cannot take this size with these tag and nonce lengths",
-    "sealer": "no provider in the image can encrypt a message for it to decrypt",
+DEFERRED = "(put off to the first message)"
+"""Stands among a row's functions."""
+
+_CHECKS = {
+    "registers": "saved registers",
+    "counter": "second clock",
+    "settings": "caches and clocks",
+    "carry": "counter carry",
 }
-
-
-def _why(info: RowInfo) -> str:
-    if info.why == "answer" and info.code in range(len(inputs.ANSWERS)):
-        pairs = zip(
-            bytes.fromhex(info.got), reference.known_answer(info.id, info.code), strict=False
-        )
-        for index, (got, right) in enumerate(pairs):
-            if got != right:
-                part = " (in the tag)" if index >= inputs.ANSWER_BYTES else ""
-                return (
-                    f"known answer {info.code + 1} of {len(inputs.ANSWERS)} first differs at "
-                    f"byte {index}{part}: got {got:#04x}, expected {right:#04x}"
-                )
-    return _WORDS[info.why].format(code=info.code) if info.why in _WORDS else info.why
 
 
 def _objection(info: RowInfo, target: Target) -> tuple[Status, str] | None:
     """Return why a row that the firmware was content with can have no figure."""
     size = info.code if info.id.is_setkey else info.size
-    possible = not info.id.is_setkey or 0 < size <= inputs.ANSWER_BYTES
+    possible = not info.id.is_setkey or 0 < size <= inputs.BASIC_BYTES
     if not possible or misfit(info.id, size, info.shape):
         return "error", "the record names a size or lengths that the mode cannot take"
     if int(info.digest, 16) != reference.digest(info.id, size, info.shape, len(info.ticks)):
@@ -76,13 +53,36 @@ def _samples(
     return tuple(round(cost / batch, 2) if batch > 1 else cost for cost in costs)
 
 
+def _deferred(info: RowInfo, target: Target) -> float | None:
+    """Return what the first message under a key took beyond the same message again.
+
+    The first also meets colder caches, so only more instructions are proof. A clock that gives no
+    count of them can only show work that is large beside the message.
+    """
+    if not info.use:
+        return None
+    first, again = info.use
+    extra = max(first - again, 0)
+    if info.useinstr:
+        more = max(info.useinstr[0] - info.useinstr[1], 0)
+        extra = min(extra, more * _MOST_CYCLES_AN_INSTRUCTION)
+    elif extra <= (_JITTER_TICKS if target.unit == "instructions" else again / 2 + _JITTER_TICKS):
+        extra = 0
+    return _samples([extra], 0, 1, info.batch, target)[0]
+
+
+def _with(deferred: float | None, samples: tuple[float, ...]) -> tuple[float, ...]:
+    return tuple(round(sample + deferred, 2) for sample in samples) if deferred else samples
+
+
 def pooled(first: Row, later: Row, target: Target) -> Row:
     """Return one `ok` row with the samples of two rounds, if they were taken alike."""
     if (first.image, first.calls, first.batch) != (later.image, later.calls, later.batch):
         return first
     ticks, empty = first.ticks + later.ticks, min(first.empty_ticks, later.empty_ticks)
-    samples = _samples(ticks, empty, first.calls, first.batch, target)
-    return replace(first, ticks=ticks, empty_ticks=empty, samples=samples)
+    deferred = first.deferred and min(first.deferred, later.deferred or 0)
+    samples = _with(deferred, _samples(ticks, empty, first.calls, first.batch, target))
+    return replace(first, ticks=ticks, empty_ticks=empty, samples=samples, deferred=deferred)
 
 
 def _functions(listed: str) -> dict[str, int]:
@@ -90,20 +90,32 @@ def _functions(listed: str) -> dict[str, int]:
     return {unquote(name): int(cycles) for name, cycles in pairs}
 
 
-def convert(info: RowInfo, target: Target, image: str) -> Row | Skip:
+def _heap_bytes(info: RowInfo, target: Target, protocol: int) -> int | None:
+    """Protocol 1 left out a heap of 0, and measured it only on a Cortex-M."""
+    if info.heap is None and protocol == 1 and target.core.startswith("cortex-m"):
+        return 0
+    return info.heap
+
+
+def convert(info: RowInfo, target: Target, image: str, protocol: int = VERSION) -> Row | Skip:
     if info.status == "skipped":
-        return Skip(case=info.case, size=info.size, reason=_why(info))
-    failure = _objection(info, target) if info.status == "ok" else (info.status, _why(info))
+        return Skip(case=info.case, size=info.size, reason=reasons.why(info))
+    failure = _objection(info, target) if info.status == "ok" else (info.status, reasons.why(info))
     if failure:
         status, detail = failure
         return Row(
             case=info.case, size=info.size, aad=info.aad, tag=info.tag, nonce=info.nonce,
             status=status, detail=detail, image=image,
         )  # fmt: skip
-    samples = _samples(info.ticks, info.empty, info.calls, info.batch, target)
+    deferred = _deferred(info, target)
+    samples = _with(deferred, _samples(info.ticks, info.empty, info.calls, info.batch, target))
+    functions = _functions(info.functions)
+    if functions and deferred:
+        functions[DEFERRED] = int(deferred)
     instructions = None
     if info.instr:
         instructions = max(statistics.median_low(info.instr) - info.instr0 * info.calls, 0)
+        instructions += max(info.useinstr[0] - info.useinstr[1], 0) if info.useinstr else 0
     elif target.unit == "instructions":
         instructions = int(statistics.median_low(samples))
     no_latency = target.clock == "emulated" or bool(
@@ -116,6 +128,7 @@ def convert(info: RowInfo, target: Target, image: str) -> Row | Skip:
         tag=info.tag,
         nonce=info.nonce,
         status="ok",
+        detail=f"its init() changed {info.undone}, which was put back" if info.undone else "",
         image=image,
         ticks=info.ticks,
         empty_ticks=info.empty,
@@ -123,11 +136,14 @@ def convert(info: RowInfo, target: Target, image: str) -> Row | Skip:
         batch=info.batch,
         samples=samples,
         instructions=instructions,
-        stack_bytes=info.stack,
+        deferred=deferred,
+        stack_bytes=info.stack if info.sp is None else info.sp,
+        stack_exact=info.sp is not None,
+        unchecked=tuple(_CHECKS.get(check, check) for check in info.unchecked),
         context_bytes=info.context,
-        heap_bytes=info.heap,
+        heap_bytes=_heap_bytes(info, target, protocol),
         engine=info.engine,
         overhead_only=info.engine and no_latency,
-        functions=_functions(info.functions),
+        functions=functions,
         trace=info.trace,
     )

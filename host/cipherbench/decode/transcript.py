@@ -37,6 +37,12 @@ def _subject(body: Body) -> object:
     return body if isinstance(body, Announcement | ImageInfo) else type(body)
 
 
+def _library(info: LibraryInfo) -> Library:
+    library = msgspec.convert(info, Library, from_attributes=True)
+    providers = dict.fromkeys(name.replace("_", "-") for name in info.providers)
+    return msgspec.structs.replace(library, providers=tuple(providers))
+
+
 class Run:
     """One run's records by number. A record that is asked for again comes with the same number."""
 
@@ -80,9 +86,7 @@ class Run:
                 libc=info.libc,
                 piece_bytes=info.piece,
                 libraries=tuple(
-                    msgspec.convert(library, Library, from_attributes=True)
-                    for library in libraries
-                    if library.image == info.hash[:8]
+                    _library(library) for library in libraries if library.image == info.hash[:8]
                 ),
             )
             for info in self.all(ImageInfo)
@@ -98,7 +102,8 @@ class Run:
                 "the run's header is missing or damaged, so its board and clock are not known. "
                 "Capture it again, from reset to the last line."
             )
-        target = clocks.target(self.all(ImageInfo)[0], self.all(ClockInfo))
+        header, probes = self.all(ImageInfo)[0], self.all(ClockInfo)
+        target = clocks.target(header, probes)
         images = self._images()
         ends = self.all(End)
         last = ends[-1].count if ends else max(self.records)
@@ -107,7 +112,9 @@ class Run:
             if isinstance(body, RowInfo):
                 if (body, target) not in self._converted:
                     image = images[body.image].hash if body.image in images else body.image
-                    self._converted[body, target] = rows.convert(body, target, image)
+                    self._converted[body, target] = rows.convert(
+                        body, target, image, header.protocol
+                    )
                 by_number[number] = self._converted[body, target]
             elif isinstance(body, Announcement):
                 for due, size in enumerate(body.sizes, number + 1):
@@ -126,7 +133,7 @@ class Run:
             complete=not notes,
             target=target,
             images=tuple(images.values()),
-            notes=(*notes, *noise.doubts(target, settled)),
+            notes=(*notes, *clocks.doubts(probes[0], target), *noise.doubts(target, settled)),
             rows=settled,
             skipped=tuple(dict.fromkeys(skip for skip in found if isinstance(skip, Skip))),
         )
@@ -156,7 +163,7 @@ def _gaps(numbers: Iterable[int]) -> list[str]:
 def _settled(found: Iterable[Row], target: Target) -> tuple[Row, ...]:
     """Return one row for each key, with every round's samples or the worst round's status.
 
-    A case that is wrong at any size has no figure at another.
+    A case that is wrong at any size has no figure at another, nor for its key setup.
     """
     by_key: dict[RowKey, Row] = {}
     for row in found:
@@ -165,19 +172,18 @@ def _settled(found: Iterable[Row], target: Target) -> tuple[Row, ...]:
         elif by_key[row.key].status == "ok":
             by_key[row.key] = rows.pooled(by_key[row.key], row, target)
     wrong = {row.case: row for row in by_key.values() if row.status == "wrong"}
-    return tuple(
-        msgspec.structs.replace(
-            wrong[row.case],
-            size=row.size,
-            aad=row.aad,
-            tag=row.tag,
-            nonce=row.nonce,
-            detail=f"at {wrong[row.case].size} bytes {wrong[row.case].detail}",
-        )
-        if row.status == "ok" and row.case in wrong
-        else row
-        for row in by_key.values()
-    )
+
+    def tainted(row: Row) -> Row:
+        cause = wrong.get(row.case) or wrong.get(row.footprint_key)
+        if row.status != "ok" or cause is None:
+            return row
+        detail = f"at {cause.size} bytes {cause.detail}"
+        return Row(
+            case=row.case, size=row.size, aad=row.aad, tag=row.tag, nonce=row.nonce,
+            status="wrong", detail=detail, image=row.image,
+        )  # fmt: skip
+
+    return tuple(map(tainted, by_key.values()))
 
 
 class Transcript:

@@ -1,14 +1,25 @@
-/* The engine with no operating system: start-up, faults, and the counter. */
+/* The engine with no operating system: start-up, and what the C library asks of one. */
 
-#include <string.h>
+#include <assert.h>
+#include <stdio.h>
+#include <stdlib.h>
 
+#include "arch/arch.h"
 #include "board.h"
+#include "engine/guard.h"
 
-#define AIRCR             CB_REGISTER(0xE000ED0C)
-#define AIRCR_SYSRESETREQ 0x05FA0004U
+typedef void (*constructor)(void);
 
 extern uint8_t cb_data_start[], cb_data_end[], cb_data_source[], cb_bss_start[], cb_bss_end[];
-extern uint32_t cb_stack_limit[], cb_stack_top[];
+extern uint32_t cb_stack_limit[];
+extern const constructor __preinit_array_start[] __attribute__((weak));
+extern const constructor __preinit_array_end[] __attribute__((weak));
+extern const constructor __init_array_start[] __attribute__((weak));
+extern const constructor __init_array_end[] __attribute__((weak));
+
+/* picolibc's errno is thread-local. The linker script places the one block. */
+extern void _set_tls(void *block);
+extern uint8_t cb_tls_start[];
 
 static struct cb_platform platform;
 
@@ -23,27 +34,35 @@ void cb_port_unlock_interrupts(unsigned int key)
 	(void)key;
 }
 
-/* picolibc's errno is thread-local. The linker script puts the one block in .bss. */
-extern void _set_tls(void *block);
-extern uint8_t cb_tls_start[];
-
-void cb_reset(void)
+static void call_each(const constructor *next, const constructor *end)
 {
-	memcpy(cb_data_start, cb_data_source, cb_data_end - cb_data_start);
-	memset(cb_bss_start, 0, cb_bss_end - cb_bss_start);
+	for (; next < end; next++) {
+		(*next)();
+	}
+}
+
+static void construct(void)
+{
+	call_each(__preinit_array_start, __preinit_array_end);
+	call_each(__init_array_start, __init_array_end);
+}
+
+__attribute__((used)) void cb_bare_start(void)
+{
+	__builtin_memcpy(cb_data_start, cb_data_source, cb_data_end - cb_data_start);
+	cb_fill(cb_bss_start, 0, cb_bss_end - cb_bss_start);
 	_set_tls(cb_tls_start);
 
 	uint32_t core_hz = cb_board_start();
 
-	platform = (struct cb_platform){
-		.core = cb_cortex_m_core(),
-		.runtime = "bare",
-		.runtime_version = "",
-		.build_id = CB_BUILD_ID,
-		.stack_limit = cb_stack_limit,
-		.counters = {cb_cortex_m_dwt(core_hz)},
-	};
-	platform.counters[1] = cb_chip_describe(&platform, core_hz);
+	platform.runtime = "bare";
+	platform.runtime_version = "";
+	platform.build_id = CB_BUILD_ID;
+	platform.stack_limit = cb_stack_limit;
+	platform.restart = cb_arch_reset;
+	platform.construct = construct;
+	cb_arch_describe(&platform, core_hz);
+	cb_platform_add_counter(&platform, cb_chip_describe(&platform, core_hz));
 #ifdef CONFIG_CIPHERBENCH_WATCHDOG
 	cb_board_start_watchdog();
 #endif
@@ -53,36 +72,40 @@ void cb_reset(void)
 	}
 }
 
-__attribute__((used, noreturn)) static void reset_after_fault(void)
+__attribute__((used)) void cb_bare_fault(void)
 {
 	cb_engine_faulted();
-	__asm__ volatile("dsb" ::: "memory");
-	AIRCR = AIRCR_SYSRESETREQ;
-	while (true) {
-	}
+	cb_arch_reset();
 }
 
-/* The fault may be that the stack has run out. */
-__attribute__((naked)) static void fault(void)
+__attribute__((used)) void abort(void)
 {
-	__asm__ volatile("ldr r0, =cb_stack_top\n mov sp, r0\n b reset_after_fault");
+	cb_bare_fault();
 }
 
-/* A CMSDK watchdog raises an NMI one period before it resets. */
-static void await_watchdog(void)
-{
-	while (true) {
-	}
-}
-
-/* abort() and a failed assert() in a library end here. */
-__attribute__((noreturn)) void _exit(int status)
+__attribute__((noreturn, used)) void _exit(int status)
 {
 	(void)status;
-	reset_after_fault();
+	cb_bare_fault();
 }
 
-__attribute__((section(".vectors"), used)) static const struct {
-	uint32_t *stack_top;
-	void (*handlers[15])(void);
-} vectors = {cb_stack_top, {cb_reset, await_watchdog, [2 ... 14] = fault}};
+__attribute__((used)) void __assert_func(const char *file, int line, const char *function,
+					 const char *expression)
+{
+	(void)function;
+	(void)expression;
+	cb_engine_asserted(file, line);
+	cb_arch_reset();
+}
+
+static int pass_to_engine(char c, FILE *stream)
+{
+	(void)stream;
+	cb_engine_printed(c);
+	return (unsigned char)c;
+}
+
+static FILE log_stream = FDEV_SETUP_STREAM(pass_to_engine, NULL, NULL, _FDEV_SETUP_WRITE);
+
+__attribute__((used)) FILE *const stdout = &log_stream;
+__attribute__((used)) FILE *const stderr = &log_stream;

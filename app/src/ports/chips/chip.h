@@ -5,15 +5,10 @@
 
 #include "engine/port.h"
 
-#define CB_REGISTER(address) (*(volatile uint32_t *)(address))
-
-/* The core by GCC's name, from CPUID. */
-const char *cb_cortex_m_core(void);
-
-/* The DWT cycle counter. Armv6-M has none. */
-struct cb_counter cb_cortex_m_dwt(uint32_t core_hz);
-
-/* From the chip's file, if it has one: sets `memory`, and returns a timer or one with no name. */
+/*
+ * From the chip's file, if it has one. It fills in `setup` and `memory`, watches the registers
+ * behind them, and returns a timer or a counter with no name.
+ */
 struct cb_counter cb_chip_describe(struct cb_platform *platform, uint32_t core_hz);
 
 /* The linker script puts this at the build-id note, whose header is 16 bytes long. */

@@ -26,6 +26,8 @@ struct cb_counter cb_chip_describe(struct cb_platform *platform, uint32_t core_h
 	/* QEMU stops watching for input while the receiver is off, until this register is read. */
 	(void)UART0_DATA;
 	platform->memory = "code in SRAM, no wait states";
+	/* There is nothing to set. */
+	platform->chip_is_watched = true;
 	return (struct cb_counter){
 		.name = "cmsdk-timer",
 		.hz = core_hz,

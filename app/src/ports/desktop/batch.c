@@ -4,7 +4,7 @@
  */
 
 #include "engine/batch.h"
-#include "engine/packet.h"
+#include "engine/guard.h"
 
 #include <string.h>
 
@@ -17,12 +17,7 @@
 #define PIECE_BYTES CONFIG_CIPHERBENCH_PIECE_BYTES
 #define WHOLE_BYTES (PIECE_BYTES < BATCH_BYTES ? PIECE_BYTES : BATCH_BYTES)
 
-#define WARM_UP_TICKS   200000
-#define WARM_UP_SAMPLES 16
-
-#define TAG_BYTES 16
-
-#define ARENA_BYTES (BATCH_BYTES + MOST_MESSAGES * (BEFORE_BYTES + 2 * CB_ALIGNMENT_BYTES))
+#define ARENA_BYTES (BATCH_BYTES + MOST_MESSAGES * (BEFORE_BYTES + 3 * CB_ALIGNMENT_BYTES))
 
 static struct {
 	uint8_t in[ARENA_BYTES] ALIGNED;
@@ -59,108 +54,91 @@ static int call_each(void *unused_context, void *unused_argument)
 	return result;
 }
 
-static bool is_canary(const uint8_t *bytes)
-{
-	return bytes[0] == CANARY && memcmp(bytes, bytes + 1, CANARY_BYTES - 1) == 0;
-}
-
 static uint8_t *context_copy(const struct cb_offer *offer, uint32_t index)
 {
 	return copies.contexts + index * ROUND_UP(offer->context_bytes + CANARY_BYTES);
 }
 
-static int set_keys(struct cb_trial *trial, void *key)
+static int set_keys(const struct cb_offer *offer, void *key, struct cb_cost *cost)
 {
-	const struct cb_offer *offer = trial->c->offer;
-
 	for (uint32_t i = 0; i + 1 < count; i++) {
-		calls[i].context = memset(context_copy(offer, i), POISON, offer->context_bytes);
+		calls[i].context = context_copy(offer, i);
+		cb_fill(calls[i].context, POISON, offer->context_bytes);
 		calls[i].argument = key;
-		memset(context_copy(offer, i) + offer->context_bytes, CANARY, CANARY_BYTES);
+		cb_fill(context_copy(offer, i) + offer->context_bytes, CANARY, CANARY_BYTES);
 	}
 
-	int result = cb_measure(call_each, NULL, NULL, false, trial->cost);
+	int result = cb_measure(call_each, NULL, NULL, false, cost);
 
 	keyed = succeeded < count ? succeeded : count - 1;
 	return result;
 }
 
-static size_t input_bytes(const struct cb_message *m)
-{
-	return m->size_bytes + (m->direction == CB_DECRYPT ? m->tag_bytes : 0);
-}
-
-static size_t output_bytes(const struct cb_message *m)
-{
-	return m->size_bytes + (m->direction == CB_ENCRYPT ? m->tag_bytes : 0);
-}
-
 static size_t packet_offset(const struct cb_message *m, uint32_t index)
 {
-	return BEFORE_BYTES +
-	       index * (BEFORE_BYTES + ROUND_UP(m->size_bytes + TAG_BYTES + CANARY_BYTES));
+	return BEFORE_BYTES + index * (BEFORE_BYTES + ROUND_UP(m->size_bytes + CB_MAX_DIGEST_BYTES +
+							       CANARY_BYTES));
 }
 
-static struct cb_message copy_packet(const struct cb_message *m, uint32_t index)
+/* Where copy `index` of a message lies. */
+static struct cb_message placed(const struct cb_message *m, uint32_t index)
 {
-	uint8_t *in = copies.in + packet_offset(m, index);
-	uint8_t *out = copies.out + packet_offset(m, index);
 	struct cb_message copy = *m;
 
-	memset(in - BEFORE_BYTES, CANARY, packet_offset(m, 1) - BEFORE_BYTES);
-	memset(out - BEFORE_BYTES, CANARY, packet_offset(m, 1) - BEFORE_BYTES);
-	memcpy(in - IV_BYTES, m->iv, IV_BYTES + input_bytes(m));
-	memset(out, POISON, output_bytes(m));
-	copy.in = in;
-	copy.out = out;
-	copy.iv = in - IV_BYTES;
-	copy.tag = (m->direction == CB_DECRYPT ? in : out) + m->size_bytes;
+	copy.in = copies.in + packet_offset(m, index);
+	copy.out = copies.out + packet_offset(m, index);
+	copy.iv = (uint8_t *)copy.in - IV_BYTES;
+	copy.tag = cb_tag_place(&copy);
 	return copy;
 }
 
-static enum cb_verdict check_packet(const struct cb_case *c, const struct cb_message *m,
-				    uint32_t index)
+static enum cb_verdict check_copy(const struct cb_case *c, const struct cb_message *m,
+				  uint32_t index)
 {
-	const uint8_t *in = copies.in + packet_offset(m, index);
-	const uint8_t *out = copies.out + packet_offset(m, index);
-	size_t prefix_bytes = (c->offer->flags & CB_WRITES_IV_PREFIX) != 0 ? IV_BYTES : 0;
+	const struct cb_message copy = placed(m, index);
 
-	if (!is_canary(in - IV_BYTES - CANARY_BYTES) || !is_canary(in + input_bytes(m)) ||
-	    !is_canary(out - prefix_bytes - CANARY_BYTES) || !is_canary(out + output_bytes(m)) ||
-	    (c->setkey && !is_canary(context_copy(c->offer, index) + c->offer->context_bytes))) {
+	if (!cb_packet_is_guarded(c->offer, &copy) ||
+	    (c->setkey && !cb_is_canary(context_copy(c->offer, index) + c->offer->context_bytes))) {
 		return CB_WRONG_OVERRUN;
 	}
-	return memcmp(out, m->out, output_bytes(m)) == 0 ? CB_OK : CB_WRONG_TIMED;
+	if (memcmp(copy.in, m->in, cb_input_bytes(m)) != 0) {
+		return CB_WRONG_INPUT;
+	}
+	return memcmp(copy.out, m->out, cb_output_bytes(m)) == 0 ? CB_OK : CB_WRONG_TIMED;
 }
 
-/* After a batch of key setups this is not timed: it shows each of their contexts at work. */
-static int crypt_messages(struct cb_trial *trial, void *context, const struct cb_message *message)
+/* After a batch of key setups, this shows each of their contexts at work. */
+static int crypt_messages(const struct cb_case *c, void *context, const struct cb_message *message,
+			  struct cb_cost *cost)
 {
-	const struct cb_case *c = trial->c;
 	const struct cb_message original = *message;
 
 	for (uint32_t i = 0; i + 1 < count; i++) {
-		copies.messages[i] = copy_packet(&original, i);
+		struct cb_message *copy = &copies.messages[i];
+
+		*copy = placed(&original, i);
+		memcpy(copy->iv, original.iv, IV_BYTES + cb_input_bytes(&original));
+		cb_guard_packet(c->offer, copy);
 		calls[i].context = c->setkey ? context_copy(c->offer, i) : context;
-		calls[i].argument = &copies.messages[i];
+		calls[i].argument = copy;
 	}
 
-	int result = c->setkey ? call_each(NULL, NULL)
-			       : cb_measure(call_each, NULL, NULL, false, trial->cost);
+	int result = cb_measure(call_each, NULL, NULL, false, cost);
 
 	for (uint32_t i = 0; i + 1 < count && result == 0 && verdict == CB_OK; i++) {
-		verdict = check_packet(c, &original, i);
+		verdict = check_copy(c, &original, i);
 	}
 	return result;
 }
 
-int cb_batch_call(struct cb_trial *trial, cb_call call, void *context, void *argument)
+int cb_batch_call(const struct cb_case *c, cb_call call, void *context, void *argument,
+		  struct cb_cost *cost)
 {
 	function = call;
 	calls[count - 1].context = context;
 	calls[count - 1].argument = argument;
-	return call == (cb_call)trial->c->offer->crypt ? crypt_messages(trial, context, argument)
-						       : set_keys(trial, argument);
+	return call == (cb_call)c->offer->crypt ? crypt_messages(c, context, argument, cost)
+						: set_keys(c->offer, argument, cost);
 }
 
 enum cb_verdict cb_batch_verdict(void)
@@ -184,28 +162,19 @@ uint32_t cb_batch_count(void)
 	return count;
 }
 
-enum cb_verdict cb_batch_prepare(struct cb_trial *trial, size_t size_bytes, cb_sample sample,
-				 uint32_t number)
+void cb_batch_choose(const struct cb_case *c, size_t size_bytes)
 {
-	const struct cb_case *c = trial->c;
 	uint32_t most = c->setkey ? MOST_KEYS : MOST_MESSAGES;
 	size_t each_bytes = c->setkey ? c->offer->context_bytes + 1 : size_bytes;
-	size_t warm_bytes = size_bytes < WHOLE_BYTES ? size_bytes : WHOLE_BYTES;
-	struct cb_cost cost = {0};
-	enum cb_verdict outcome = CB_OK;
 
 	count = each_bytes < (c->setkey ? BATCH_BYTES : WHOLE_BYTES) ? BATCH_BYTES / each_bytes : 1;
 	count = count < most ? count : most;
-	trial->cost = &cost;
-	for (int i = 0; i < WARM_UP_SAMPLES && cost.ticks < WARM_UP_TICKS && outcome == CB_OK;
-	     i++) {
-		outcome = sample(trial, number, warm_bytes);
-		/* A library may have only a few key slots. */
-		while (outcome == CB_ERROR_CALL && c->setkey && count > 1) {
-			count /= 2;
-			outcome = sample(trial, number, warm_bytes);
-		}
-	}
-	trial->cost = NULL;
-	return outcome;
+}
+
+bool cb_batch_shrink(void)
+{
+	bool can = count > 1;
+
+	count = can ? count / 2 : 1;
+	return can;
 }

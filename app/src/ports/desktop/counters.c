@@ -30,7 +30,8 @@ static uint32_t narrowed(uint64_t ticks)
 	static uint64_t last_ticks;
 
 	if (ticks > last_ticks + UINT32_MAX) {
-		fputs("One call took more than 2^32 ticks, which is too long to time.\n", stderr);
+		dprintf(STDERR_FILENO,
+			"One call took more than 2^32 ticks, which is too long to time.\n");
 		exit(EXIT_FAILURE);
 	}
 	last_ticks = ticks;
@@ -102,27 +103,28 @@ static uint64_t start_cycles(void)
 	return (hz + RATE_STEP_HZ / 2) / RATE_STEP_HZ * RATE_STEP_HZ;
 }
 
-static void leave_running(void)
-{
-}
-
-void desktop_counters(struct cb_counter *counters)
+void desktop_counters(struct cb_platform *platform)
 {
 	uint64_t core_hz = start_cycles();
 
 	if (core_hz != 0) {
-		*counters++ = (struct cb_counter){
+		const struct cb_counter cycles = {
 			.name = "perf core cycles",
 			.hz = core_hz,
 			.core_clock = true,
-			.arm = leave_running,
+			.read_only = true,
 			.read = read_cycles,
 		};
+
+		cb_platform_add_counter(platform, cycles);
 	}
-	*counters = (struct cb_counter){
+
+	const struct cb_counter cpu_time = {
 		.name = "CPU time",
 		.hz = NS_PER_S,
-		.arm = leave_running,
+		.read_only = true,
 		.read = read_cpu_time,
 	};
+
+	cb_platform_add_counter(platform, cpu_time);
 }

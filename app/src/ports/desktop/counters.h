@@ -5,7 +5,7 @@
 
 #include "engine/port.h"
 
-/* Writes one or two counters, best first. The process must be on its final CPU. */
-void desktop_counters(struct cb_counter *counters);
+/* Adds one or two counters, best first. The process must be on its final CPU. */
+void desktop_counters(struct cb_platform *platform);
 
 #endif

@@ -2,9 +2,11 @@
 
 #define _GNU_SOURCE
 
+#include <assert.h>
 #include <link.h>
 #include <poll.h>
 #include <sched.h>
+#include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
@@ -15,15 +17,18 @@
 
 static struct cb_platform platform;
 static struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+/* The real standard output. Providers get another. */
+static FILE *console;
+static jmp_buf after_assert;
 
 void cb_port_put(char c)
 {
-	putchar_unlocked(c);
+	putc_unlocked(c, console);
 }
 
 void cb_port_flush(void)
 {
-	fflush(stdout);
+	fflush(console);
 }
 
 int cb_port_get(void)
@@ -51,6 +56,32 @@ void cb_port_unlock_interrupts(unsigned int key)
 
 void cb_port_feed_watchdog(void)
 {
+}
+
+static ssize_t pass_to_engine(void *unused, const char *bytes, size_t count)
+{
+	(void)unused;
+	for (size_t i = 0; i < count; i++) {
+		cb_engine_printed(bytes[i]);
+	}
+	return count;
+}
+
+static void catch_printing(void)
+{
+	console = stdout;
+	stdout = stderr = fopencookie(NULL, "w", (cookie_io_functions_t){.write = pass_to_engine});
+	setvbuf(stdout, NULL, _IONBF, 0);
+}
+
+/* Takes the place of the C library's, and starts the engine again as a chip's reset would. */
+void __assert_fail(const char *expression, const char *file, unsigned int line,
+		   const char *function)
+{
+	(void)expression;
+	(void)function;
+	cb_engine_asserted(file, line);
+	longjmp(after_assert, 1);
 }
 
 /* The program itself comes first, so the walk stops after one object. */
@@ -132,9 +163,13 @@ int main(int argc, char **argv)
 		.runtime = "desktop",
 		.runtime_version = system.sysname,
 		.memory = describe_caches(),
+		/* A process can change none of them. */
+		.chip_is_watched = true,
 	};
-	desktop_counters(platform.counters);
+	desktop_counters(&platform);
 	dl_iterate_phdr(find_build_id, NULL);
+	catch_printing();
+	(void)setjmp(after_assert);
 	cb_engine_start(&platform, false);
 	while (true) {
 		cb_port_flush();

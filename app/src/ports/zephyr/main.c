@@ -8,6 +8,7 @@
 #include <zephyr/sys/reboot.h>
 #include <zephyr/version.h>
 
+#include "arch/arch.h"
 #include "ports/chips/chip.h"
 
 #define CONSOLE      DT_CHOSEN(zephyr_console)
@@ -120,8 +121,9 @@ static void write_back(void *start, size_t size_bytes)
 	(void)sys_cache_data_flush_range(start, size_bytes);
 }
 
-static void leave_running(void)
+static void restart(void)
 {
+	sys_reboot(SYS_REBOOT_WARM);
 }
 
 static uint32_t read_kernel_counter(void)
@@ -131,35 +133,28 @@ static uint32_t read_kernel_counter(void)
 
 static void describe(uint32_t hz)
 {
-	struct cb_counter *counter = platform.counters;
-
 	platform = (struct cb_platform){
 		.core = CONFIG_ARCH,
 		.runtime = "zephyr",
 		.runtime_version = KERNEL_VERSION_STRING,
-		.memory = "not known for this chip",
 		.build_id = CB_BUILD_ID,
 		.stack_limit = (uint32_t *)k_current_get()->stack_info.start,
 		.write_back = write_back,
+		.restart = restart,
 	};
-#ifdef CONFIG_CPU_CORTEX_M
-	platform.core = cb_cortex_m_core();
-#endif
-#ifdef CONFIG_ARMV7_M_ARMV8_M_MAINLINE
-	*counter++ = cb_cortex_m_dwt(hz);
-#endif
+	cb_arch_describe(&platform, hz);
 #ifdef CB_CHIP
-	*counter = cb_chip_describe(&platform, hz);
-	counter += counter->name != NULL;
+	cb_platform_add_counter(&platform, cb_chip_describe(&platform, hz));
 #endif
-	*counter = (struct cb_counter){
-		.name = "k_cycle_get_32",
-		.hz = sys_clock_hw_cycles_per_sec(),
-		.core_clock = (uint32_t)sys_clock_hw_cycles_per_sec() == hz,
-		.needs_interrupts = true,
-		.arm = leave_running,
-		.read = read_kernel_counter,
-	};
+	cb_platform_add_counter(&platform,
+				(struct cb_counter){
+					.name = "k_cycle_get_32",
+					.hz = sys_clock_hw_cycles_per_sec(),
+					.core_clock = (uint32_t)sys_clock_hw_cycles_per_sec() == hz,
+					.needs_interrupts = true,
+					.read_only = true,
+					.read = read_kernel_counter,
+				});
 }
 
 int main(void)

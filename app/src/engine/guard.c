@@ -1,0 +1,134 @@
+#include "guard.h"
+
+#define CANARIES 4
+
+typedef uint32_t __attribute__((may_alias)) word;
+
+static bool is_aligned(const void *pointer)
+{
+	return (uintptr_t)pointer % sizeof(word) == 0;
+}
+
+/* Volatile, or the compiler would make a call to memset() of it. */
+void cb_fill(void *start, uint32_t pattern, size_t size_bytes)
+{
+	volatile uint8_t *next = start;
+	volatile uint8_t *end = next + size_bytes;
+
+	while (next < end && !is_aligned((void *)next)) {
+		*next++ = pattern;
+	}
+	for (; end - next >= 32; next += 32) {
+#pragma GCC unroll 8
+		for (int i = 0; i < 8; i++) {
+			((volatile word *)next)[i] = pattern;
+		}
+	}
+	for (; end - next >= 4; next += 4) {
+		*(volatile word *)next = pattern;
+	}
+	while (next < end) {
+		*next++ = pattern;
+	}
+}
+
+static inline __attribute__((always_inline)) uint32_t differences(const word *eight,
+								  uint32_t pattern)
+{
+	uint32_t found = 0;
+
+#pragma GCC unroll 8
+	for (int i = 0; i < 8; i++) {
+		found |= eight[i] ^ pattern;
+	}
+	return found;
+}
+
+bool cb_is_canary(const void *start)
+{
+	const uint8_t *bytes = start;
+	uint8_t found = 0;
+
+	_Static_assert(CANARY_BYTES == 8 * sizeof(word), "A canary is eight words");
+	if (is_aligned(start)) {
+		return differences(start, CANARY) == 0;
+	}
+#pragma GCC unroll 8
+	for (int i = 0; i < CANARY_BYTES; i++) {
+		found |= bytes[i] ^ (uint8_t)CANARY;
+	}
+	return found == 0;
+}
+
+const uint32_t *cb_last_unlike(const uint32_t *start, const uint32_t *end, uint32_t pattern)
+{
+	while (end - start >= 8 && differences(end - 8, pattern) == 0) {
+		end -= 8;
+	}
+	while (end > start) {
+		if (*--end != pattern) {
+			return end;
+		}
+	}
+	return NULL;
+}
+
+static uint32_t stirred(uint32_t print, uint32_t more)
+{
+	return (more ^ (print << 13 | print >> 19)) * 0x9E3779B1U;
+}
+
+uint32_t cb_fingerprint(const void *start, size_t size_bytes)
+{
+	const uint8_t *next = start;
+	const uint8_t *end = next + size_bytes;
+	uint32_t print = 1;
+
+	while (next < end && !is_aligned(next)) {
+		print = stirred(print, *next++);
+	}
+	for (; end - next >= 16; next += 16) {
+#pragma GCC unroll 4
+		for (int i = 0; i < 4; i++) {
+			print = stirred(print, ((const word *)next)[i]);
+		}
+	}
+	while (next < end) {
+		print = stirred(print, *next++);
+	}
+	return print;
+}
+
+static void find_canaries(const struct cb_offer *offer, const struct cb_message *m,
+			  uint8_t *canaries[CANARIES])
+{
+	size_t prefix_bytes = (offer->flags & CB_WRITES_IV_PREFIX) != 0 ? IV_BYTES : 0;
+
+	canaries[0] = (uint8_t *)m->in - IV_BYTES - CANARY_BYTES;
+	canaries[1] = (uint8_t *)m->in + cb_input_bytes(m);
+	canaries[2] = m->out - prefix_bytes - CANARY_BYTES;
+	canaries[3] = m->out + cb_output_bytes(m);
+}
+
+void cb_guard_packet(const struct cb_offer *offer, const struct cb_message *m)
+{
+	uint8_t *canaries[CANARIES];
+
+	find_canaries(offer, m, canaries);
+	cb_fill(m->out, POISON, cb_output_bytes(m));
+	for (int i = 0; i < CANARIES; i++) {
+		cb_fill(canaries[i], CANARY, CANARY_BYTES);
+	}
+}
+
+bool cb_packet_is_guarded(const struct cb_offer *offer, const struct cb_message *m)
+{
+	uint8_t *canaries[CANARIES];
+	bool whole = true;
+
+	find_canaries(offer, m, canaries);
+	for (int i = 0; i < CANARIES; i++) {
+		whole &= cb_is_canary(canaries[i]);
+	}
+	return whole;
+}

@@ -1,0 +1,11 @@
+/* The checks that do not depend on a row's size, made once for a case. */
+
+#ifndef CIPHERBENCH_VERIFY_H_
+#define CIPHERBENCH_VERIFY_H_
+
+#include "row.h"
+
+/* Calls the offer's init(), and sets the row's `verdict` and `findings`. */
+void cb_verify(struct cb_row *row);
+
+#endif
