@@ -25,6 +25,7 @@ START_TIMEOUT_S = 120
 _DOTNET = {
     "DOTNET_EnableDiagnostics": "0",
     "DOTNET_TieredPGO": "0",
+    "DOTNET_TC_CallCountThreshold": "2000",
     "DOTNET_EnableWriteXorExecute": "0",
     "DOTNET_gcConcurrent": "0",
     "DOTNET_GCgen0size": "4000000",

@@ -1,6 +1,8 @@
 // Instructions that run one after another, with what is worth working out once about them.
 namespace Antmicro.Renode.Peripherals.Cipherbench
 {
+    using System.Runtime.CompilerServices;
+
     public sealed class Block
     {
         public Block(ExecutionTracker tracker, uint address, int count, uint serial)
@@ -74,6 +76,10 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         // The hash of a longer run is the hash so far times HashFactor, plus CodeHash.
         public readonly ulong CodeHash;
         public readonly ulong HashFactor = 1;
+
+        // BlockMemo's latest look-up for this block.
+        internal ulong LatestKey;
+        internal int LatestNode;
     }
 
     // All symbols of one name. The tally is FunctionTally's.
@@ -89,6 +95,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
     internal static class Hash
     {
         // SplitMix64's finaliser.
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public static ulong Mix(ulong value)
         {
             value = (value ^ value >> 30) * 0xBF58476D1CE4E5B9;
@@ -96,6 +103,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             return value ^ value >> 31;
         }
 
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public static ulong Add(ulong hash, ulong value)
         {
             hash = (hash ^ value) * Base;

@@ -107,7 +107,26 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         {
             memo.UpdatePipeline();
             copier.Restore(atReset);
+            copier.Caches.ForEach(cache => cache.Clear());
             if(control != null)
+            {
+                memory.Control(control.Value);
+            }
+        }
+
+        // Whatever time passes until Release, the pipeline and caches will go on from here.
+        public void Hold()
+        {
+            memo.UpdatePipeline();
+            held = copier.Save().ToArray();
+            controlWhenHeld = control;
+        }
+
+        public void Release()
+        {
+            memo.UpdatePipeline();
+            copier.Restore(held);
+            if(control != controlWhenHeld)
             {
                 memory.Control(control.Value);
             }
@@ -119,6 +138,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         public bool IsFlash(uint address) => memory.IsFlash(address);
 
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public int KindOf(uint address) => memory.IsFlash(address) ? 0 : (int)(address >> 29) + 1;
 
         public uint ControlAddress => memory.ControlAddress;
@@ -149,6 +169,8 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         private uint? control;
         private uint controlAtRest;
+        private uint? controlWhenHeld;
+        private ulong[] held;
 
         private readonly IBusController bus;
         private readonly MemorySystem memory;

@@ -4,11 +4,14 @@
 namespace Antmicro.Renode.Peripherals.Cipherbench
 {
     using System;
+    using System.Collections.Generic;
+    using System.Linq;
     using System.Reflection;
     using System.Reflection.Emit;
     using System.Runtime.CompilerServices;
     using System.Runtime.InteropServices;
     using Antmicro.Renode.Exceptions;
+    using Antmicro.Renode.Peripherals.Bus;
     using Antmicro.Renode.Peripherals.CPU;
 
     public sealed unsafe class CpuHooks
@@ -16,9 +19,9 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         // Returns 0 to leave the block before its first instruction.
         public delegate uint BlockBegin(ulong pc, uint instructions);
 
-        public delegate void MemoryAccess(ulong pc, uint operation, ulong address, uint sizeBytes, ulong value);
+        public delegate void Translated(ulong start, uint sizeBytes, uint flags);
 
-        public CpuHooks(TranslationCPU cpu, BlockBegin begin, MemoryAccess access)
+        public CpuHooks(TranslationCPU cpu, BlockBegin begin, IntPtr recordAccess, Translated translated)
         {
             this.cpu = cpu;
             this.begin = begin;
@@ -46,9 +49,10 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             // It does nothing and returns other than 0, without the cost of entering .NET.
             idleBegin = Export("tlib_get_page_size");
 
-            called = new Delegate[] { new BlockBegin(Begin), access };
-            activeBegin = Marshal.GetFunctionPointerForDelegate(called[0]);
-            Call(attachAccess, Marshal.GetFunctionPointerForDelegate(called[1]));
+            activeBegin = Callable(new BlockBegin(Begin));
+            Call(Export("renode_external_attach__ActionUInt64UInt32UInt32__LogDisassembly"), Callable(translated));
+            Call(Export("tlib_set_on_block_translation_enabled"), (IntPtr)1);
+            Call(attachAccess, recordAccess);
             Switch(on: true);
         }
 
@@ -58,6 +62,17 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             Call(attachBegin, on ? activeBegin : idleBegin);
             Call(reportAccesses, (IntPtr)(on ? 1 : 0));
             Call(inlineAccesses, IntPtr.Zero);
+        }
+
+        // Takes word accesses to these past Renode's bus, and so past its logs and watchpoints.
+        public void ServeDirectly(IDoubleWordPeripheral[] peripherals)
+        {
+            direct = peripherals.Select(each => (cpu.Bus.GetRegistrationPoints(each).First().Range, each))
+                .Select(pair => (pair.Range.StartAddress, pair.Range.Size, pair.each)).ToArray();
+            renodesRead = Method("ReadDoubleWordFromBus", parameters: 2).CreateDelegate<Func<ulong, ulong, ulong>>(cpu);
+            renodesWrite = Method("WriteDoubleWordToBus", parameters: 3).CreateDelegate<Action<ulong, ulong, ulong>>(cpu);
+            Call(Export("renode_external_attach__FuncUInt64UInt64UInt64__ReadDoubleWordFromBus"), Callable(new BusRead(Read)));
+            Call(Export("renode_external_attach__ActionUInt64UInt64UInt64__WriteDoubleWordToBus"), Callable(new BusWrite(Write)));
         }
 
         // Exact between blocks. The program counter is exact during a bus access too.
@@ -95,6 +110,42 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             return begin(pc, instructions);
         }
 
+        private ulong Read(ulong address, ulong state) =>
+            DirectAt(address, out var offset)?.ReadDoubleWord(offset) ?? renodesRead(address, state);
+
+        private void Write(ulong address, ulong value, ulong state)
+        {
+            if(DirectAt(address, out var offset) is IDoubleWordPeripheral peripheral)
+            {
+                peripheral.WriteDoubleWord(offset, (uint)value);
+                return;
+            }
+            renodesWrite(address, value, state);
+        }
+
+        private IDoubleWordPeripheral DirectAt(ulong address, out long offset)
+        {
+            foreach(var (start, sizeBytes, peripheral) in direct)
+            {
+                if(address - start < sizeBytes)
+                {
+                    offset = (long)(address - start);
+                    return peripheral;
+                }
+            }
+            offset = 0;
+            return null;
+        }
+
+        private IntPtr Callable(Delegate function)
+        {
+            called.Add(function);
+            return Marshal.GetFunctionPointerForDelegate(function);
+        }
+
+        private static MethodInfo Method(string name, int parameters) => typeof(TranslationCPU).GetMember(name, Any).OfType<MethodInfo>()
+            .FirstOrDefault(method => method.GetParameters().Length == parameters) ?? throw Lacks(name);
+
         private IntPtr Export(string name) => NativeLibrary.TryGetExport(library, name, out var found) ? found : throw Lacks(name);
 
         private static void Call(IntPtr function, IntPtr argument) => ((delegate* unmanaged[Cdecl]<IntPtr, void>)function)(argument);
@@ -118,6 +169,9 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             new ConstructionException($"The timing model is made for Renode 1.16.1, and this Renode has no {name}");
 
         private int? usualLimit;
+        private (ulong Start, ulong SizeBytes, IDoubleWordPeripheral Peripheral)[] direct;
+        private Func<ulong, ulong, ulong> renodesRead;
+        private Action<ulong, ulong, ulong> renodesWrite;
         private (uint Pc, ulong Executed)? lastShortened;
 
         private readonly TranslationCPU cpu;
@@ -126,10 +180,14 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         private readonly Func<bool> anyBreakpointDisarmed;
         private readonly Func<TranslationCPU, object> functionLoggerOf;
         // Keeps alive what native code points to.
-        private readonly Delegate[] called;
+        private readonly List<Delegate> called = new List<Delegate>();
         private readonly IntPtr library, attachBegin, activeBegin, idleBegin, reportAccesses, inlineAccesses;
         private readonly IntPtr readRegister, readTotal, limitBlocks, markDirty, discardAll;
 
         private const BindingFlags Any = BindingFlags.Instance | BindingFlags.NonPublic | BindingFlags.Public;
+
+        private delegate ulong BusRead(ulong address, ulong state);
+
+        private delegate void BusWrite(ulong address, ulong value, ulong state);
     }
 }

@@ -51,22 +51,15 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             return function;
         }
 
-        // Code in RAM may be replaced.
-        [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        public void NoteStore(uint address, uint sizeBytes)
+        // Code in RAM may be replaced. Renode then translates it anew, and that calls this.
+        public void ForgetIfChanged(uint start, uint sizeBytes)
         {
-            if(nearCode[Granule(address)])
+            for(var address = start; address - start < sizeBytes && !tracker.IsFlash(address); address += 2)
             {
-                ForgetIfCode(address, sizeBytes);
-            }
-        }
-
-        // For when stores have gone unseen.
-        public void ForgetCodeInRam()
-        {
-            if(readFromRam)
-            {
-                Clear();
+                if(instructions.TryGetValue(address, out var it) && tracker.Architecture.Decode(address, halfwordAt).Encoding != it.Encoding)
+                {
+                    Clear();
+                }
             }
         }
 
@@ -76,27 +69,12 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             governed.Clear();
             blocks.Clear();
             Array.Clear(recent, 0, recent.Length);
-            Array.Clear(nearCode, 0, nearCode.Length);
-            (readFromRam, latest) = (false, default);
-        }
-
-        private void ForgetIfCode(uint address, uint sizeBytes)
-        {
-            for(var start = (address & ~1u) - 2; start != ((address + sizeBytes + 1) & ~1u); start += 2)
-            {
-                if(instructions.TryGetValue(start, out var it) && start + it.SizeBytes > address)
-                {
-                    Clear();
-                }
-            }
+            latest = default;
         }
 
         private Instruction Read(uint address)
         {
             var it = instructions[address] = tracker.Architecture.Decode(address, halfwordAt);
-            readFromRam |= !tracker.IsFlash(address);
-            // A store is known by its first byte, and is up to 8 long.
-            nearCode[Granule(address - 7)] = nearCode[Granule(address + 3)] = true;
             var after = address + it.SizeBytes;
             for(var left = tracker.Architecture.Governs(it); left > 0; left--)
             {
@@ -116,11 +94,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             return recent[address >> 1 & (RecentCount - 1)] = block;
         }
 
-        // The top bits keep flash and RAM apart.
-        private static uint Granule(uint address) => (address >> 5 ^ address >> 29 << 15) & (GranuleCount - 1);
-
         private (uint Start, uint SizeBytes, Function Function) latest;
-        private bool readFromRam;
         private uint blocksMade;
 
         private readonly IBusController bus;
@@ -132,9 +106,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         private readonly Dictionary<ulong, Block> blocks = new Dictionary<ulong, Block>();
         private readonly Dictionary<string, Function> functions = new Dictionary<string, Function>();
         private readonly Block[] recent = new Block[RecentCount];
-        private readonly bool[] nearCode = new bool[GranuleCount];
 
         private const uint RecentCount = 1 << 13;
-        private const uint GranuleCount = 1 << 16;
     }
 }

@@ -10,7 +10,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
     using Antmicro.Renode.Peripherals.Bus;
     using Antmicro.Renode.Peripherals.CPU;
 
-    public sealed class ExecutionTracker
+    public sealed partial class ExecutionTracker
     {
         public ExecutionTracker(IBusController bus, TranslationCPU cpu, string core, string profile)
         {
@@ -21,7 +21,8 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             (Core, Profile) = (core, profile);
             this.bus = bus;
             timer = new BlockTimer(bus, core, profile, 0);
-            hooks = new CpuHooks(cpu, BeginBlock, Access);
+            accesses = new AccessLog((_, _, address, _, value) => PeripheralWritten((uint)address, (uint)value));
+            hooks = new CpuHooks(cpu, BeginBlock, accesses.Recorder, (start, sizeBytes, _) => Decoder.ForgetIfChanged((uint)start, sizeBytes));
             cpu.AddHookAtInterruptBegin(EnterException);
             cpu.AddHookAtInterruptEnd(_ => LeaveException());
             cpu.Halted += halt =>
@@ -38,7 +39,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             // Time never runs backwards for the engines that compare with it.
             timer = new BlockTimer(bus, Core, Profile, timer.Now);
             Decoder.Clear();
-            (block, exceptionDepth, InCallersThread, startsAfresh, resting) = (null, 0, true, false, false);
+            (block, exceptionDepth, InCallersThread, arrival, resting, paused) = (null, 0, true, Arrival.None, false, false);
             hooks.Switch(on: true);
         }
 
@@ -46,31 +47,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         {
             Observers = Observers.Append(observer).ToArray();
             watchers = Observers.Where(each => each.WantsEachInstruction).ToArray();
-        }
-
-        // Both are called during a bus access. Without shortcuts, the tracker never rests.
-        public void Rest()
-        {
-            if(Shortcuts && !resting)
-            {
-                CatchUp();
-                timer.Rest();
-                (block, resting, executedBefore) = (null, true, hooks.Executed);
-                hooks.Switch(on: false);
-            }
-        }
-
-        // Times all from the next block on, as if nothing had run before.
-        public void Follow()
-        {
-            if(resting)
-            {
-                CatchUp();
-                timer.Wake();
-                Decoder.ForgetCodeInRam();
-                hooks.Switch(on: true);
-            }
-            (resting, startsAfresh) = (false, true);
+            ran = Observers.Select(each => new BlockRan(each.Ran)).ToArray();
         }
 
         // During a bus access, times the instructions that came before it. Returns whether the
@@ -105,7 +82,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         {
             if(CatchUp() && block.Instructions[timed] is { Kind: InstructionKind.Load } load)
             {
-                Access(load.Address, (uint)MemoryOperation.MemoryIORead, address, 4, 0);
+                accesses.Add(new DataAccess { Pc = load.Address, Address = address, Operation = (uint)MemoryOperation.MemoryIORead });
                 TimeUpTo(timed + 1, Block.Nowhere);
             }
         }
@@ -118,6 +95,8 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 TimeUpTo(timed + 1, Block.Nowhere);
             }
         }
+
+        public void ServeDirectly(params IDoubleWordPeripheral[] peripherals) => hooks.ServeDirectly(peripherals);
 
         public bool Knows(Instruction it) => timer.Knows(it);
 
@@ -155,8 +134,6 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         public IExecutionObserver[] Observers { get; private set; } = { };
 
-        public IExecutionObserver Observer { set => Observe(value); }
-
         // Those that were followed.
         public ulong Instructions { get; private set; }
 
@@ -177,9 +154,10 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 TimeUpTo((int)Math.Min(executed - executedBefore, (ulong)block.Count), (uint)pc);
                 block = null;
             }
-            if(startsAfresh | returnedFromHandler)
+            accesses.Clear();
+            if((arrival != Arrival.None | returnedFromHandler) && !Arrive((uint)pc))
             {
-                Arrive();
+                return 1;
             }
             var begun = Decoder.BlockAt((uint)pc, (int)count);
             if(begun.CutAt != 0)
@@ -188,7 +166,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 return 0;
             }
             (block, executedBefore) = (begun, executed);
-            timed = accessCount = accessesTimed = 0;
+            timed = accessesTimed = 0;
             var first = begun.Instructions[0];
             if(begun.NeedsRegisters)
             {
@@ -203,17 +181,6 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             return 1;
         }
 
-        private void Arrive()
-        {
-            if(startsAfresh)
-            {
-                timer.StartAfresh();
-                (exceptionDepth, InCallersThread) = (0, true);
-            }
-            InCallersThread |= exceptionDepth == 0 && StackPointer == interruptedStackPointer;
-            startsAfresh = returnedFromHandler = false;
-        }
-
         // A block that has ended in a trap has not been counted yet, but the program counter tells.
         private void EndBlock()
         {
@@ -226,33 +193,12 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             }
         }
 
-        [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-        private void Access(ulong pc, uint kind, ulong address, uint sizeBytes, ulong value)
+        private void PeripheralWritten(uint address, uint value)
         {
-            var operation = (MemoryOperation)kind;
-            if(block == null || operation == MemoryOperation.InsnFetch)
+            if(block == null || paused)
             {
                 return;
             }
-            if(operation == MemoryOperation.MemoryWrite)
-            {
-                Decoder.NoteStore((uint)address, sizeBytes);
-            }
-            else if(operation == MemoryOperation.MemoryIOWrite)
-            {
-                PeripheralWritten((uint)address, (uint)value);
-            }
-            if(accessCount == accesses.Length)
-            {
-                Array.Resize(ref accesses, 2 * accessCount);
-            }
-            ref var access = ref accesses[accessCount++];
-            (access.Pc, access.Address, access.Value) = ((uint)pc, (uint)address, (uint)value);
-            access.InMemory = operation is MemoryOperation.MemoryRead or MemoryOperation.MemoryWrite;
-        }
-
-        private void PeripheralWritten(uint address, uint value)
-        {
             if(address == timer.ControlAddress)
             {
                 CatchUp();
@@ -275,21 +221,22 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 return;
             }
             var part = block;
-            var (first, end) = (accessesTimed, accessCount);
+            var all = accesses.All;
+            var (first, end) = (accessesTimed, all.Length);
             if(timed > 0 || count < block.Count)
             {
                 part = Decoder.BlockAt(block.Instructions[timed].Address, count - timed);
                 // An earlier access is the hook's report of a load that CatchUpThroughLoad has timed.
-                for(end = first; end < accessCount && accesses[end].Pc < part.End; end++)
+                for(end = first; end < all.Length && all[end].Pc < part.End; end++)
                 {
-                    first += accesses[end].Pc < part.Address ? 1 : 0;
+                    first += all[end].Pc < part.Address ? 1 : 0;
                 }
             }
             (timed, accessesTimed) = (count, end);
             Instructions += (ulong)part.Count;
-            var made = new ReadOnlySpan<DataAccess>(accesses, first, end - first);
+            var made = all[first..end];
             var start = timer.Now;
-            if(Untimed)
+            if(Untimed | paused)
             {
                 timer.Now += part.Count;
             }
@@ -302,9 +249,9 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 timer.Time(part, made, next, Operands, watchers);
             }
             var cycles = timer.Now - start;
-            foreach(var observer in Observers)
+            foreach(var tell in ran)
             {
-                observer.Ran(part, made, next, cycles);
+                tell(part, made, next, cycles);
             }
         }
 
@@ -312,7 +259,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         private void EnterException(ulong cause)
         {
             EndBlock();
-            if(resting || !Architecture.EntersHandler(cause))
+            if(resting || paused || !Architecture.EntersHandler(cause))
             {
                 return;
             }
@@ -329,7 +276,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         private void LeaveException()
         {
-            if(resting)
+            if(resting || paused)
             {
                 return;
             }
@@ -345,15 +292,12 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         private BlockTimer timer;
         private IExecutionObserver[] watchers = { };
-        private bool resting;
-        private bool startsAfresh;
+        private BlockRan[] ran = { };
 
         // The block that is running, if any, and how much of it has been timed.
         private Block block;
         private int timed;
         private ulong executedBefore;
-        private DataAccess[] accesses = new DataAccess[256];
-        private int accessCount;
         private int accessesTimed;
 
         private int exceptionDepth;
@@ -363,7 +307,11 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         private readonly IBusController bus;
         private readonly TranslationCPU cpu;
         private readonly CpuHooks hooks;
+        private readonly AccessLog accesses;
         private readonly int pcRegister;
         private readonly int spRegister;
+
+        // Cheaper than a call through the interface.
+        private delegate void BlockRan(Block block, ReadOnlySpan<DataAccess> accesses, uint next, long cycles);
     }
 }

@@ -15,6 +15,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         SampleBegins,
         SampleEnds,
         Describe,
+        Pause,
         Instructions = 0x100,
         Flags,
         LowestSp,
@@ -77,8 +78,13 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             {
                 tracker.Rest();
             }
+            else if(command == Command.Pause && following)
+            {
+                tracker.Pause();
+            }
             if(command == Command.CallBegins)
             {
+                tracker.Resume();
                 (inCall, hasRead, lowestSp) = (true, false, tracker.StackPointer);
             }
             inCall &= command != Command.CallEnds;

@@ -28,14 +28,4 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         // Executed is called only if this is true, and then no block is timed from memory.
         bool WantsEachInstruction => true;
     }
-
-    public struct DataAccess
-    {
-        // Within the instruction, but not always at its start.
-        public uint Pc;
-        public uint Address;
-        public uint Value;
-        // False where Renode has no plain memory: a peripheral, or nothing at all.
-        public bool InMemory;
-    }
 }

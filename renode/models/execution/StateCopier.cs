@@ -1,4 +1,4 @@
-// Saves and restores the whole state of a pipeline and its memory system. It finds the fields by
+// Saves and restores the state of a pipeline and its memory system, bar caches. It finds the fields by
 // reflection, so that a new rule cannot be left out by mistake. Those classes keep to this:
 //   - A `long` is the number of a cycle, or a total that no rule reads.
 //   - What changes is in fields, structs and arrays of this assembly's classes, and not in collections.
@@ -25,6 +25,9 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             exchange = method.CreateDelegate<Action<StateCopier, object[]>>();
             parts = found.ToArray();
         }
+
+        // What they hold is not copied.
+        public List<LineCache> Caches { get; } = new List<LineCache>();
 
         // The words are valid until the next call.
         [MethodImpl(MethodImplOptions.AggressiveOptimization)]
@@ -69,6 +72,10 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             if(value is object[] objects)
             {
                 Array.ForEach(objects, each => EmitConstantReference(code, found, each));
+            }
+            else if(value is LineCache cache)
+            {
+                Caches.Add(cache);
             }
             else if(value is Array)
             {

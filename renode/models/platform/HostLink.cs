@@ -40,7 +40,12 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             console = uart;
             uart.HasHost = true;
             uart.CharReceived += Relay;
-            describer = uart.GetMachine().GetPeripheralsOfType<CortexMTiming>().FirstOrDefault()?.Describer;
+            var timing = uart.GetMachine().GetPeripheralsOfType<CortexMTiming>().FirstOrDefault();
+            describer = timing?.Describer;
+            if(QuickStart.IsInUse)
+            {
+                timing?.Tracker.ServeDirectly(uart, timing);
+            }
             Serve();
         }
 

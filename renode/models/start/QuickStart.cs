@@ -28,8 +28,12 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
     internal sealed class QuickStart : IScriptHandler
     {
+        // If so, there is no monitor through which anyone could watch the bus.
+        public static bool IsInUse { get; private set; }
+
         public static void Run()
         {
+            IsInUse = true;
             try
             {
                 ConfigurationManager.Initialize(Path.GetFullPath("config"));

@@ -1,7 +1,9 @@
 // A set-associative cache of flash lines that evicts the least recently used one.
+// While an instruction is being timed, rules may call only Holds and Use: see BlockMemo.
 namespace Antmicro.Renode.Peripherals.Cipherbench
 {
     using System;
+    using System.Runtime.CompilerServices;
 
     internal sealed class LineCache
     {
@@ -14,20 +16,17 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             Clear();
         }
 
-        public bool Holds(uint line) => Set(line).Contains(line);
+        public bool Holds(uint line) => Ask(line, uses: false);
 
         // Returns whether the line was there. Afterwards it is.
-        public bool Use(uint line)
+        public bool Use(uint line) => Ask(line, uses: true);
+
+        // For the block memo, which puts a block's questions again without the rules that first did.
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        public bool Answer(uint line, bool uses)
         {
-            if(ways == 0)
-            {
-                return false;
-            }
-            var set = Set(line);
-            var found = set.IndexOf(line);
-            set.Slice(0, found < 0 ? ways - 1 : found).CopyTo(set.Slice(1));
-            set[0] = line;
-            return found >= 0;
+            var first = (int)(line & setMask) * ways;
+            return lines[first] == line || Search(lines.AsSpan(first, ways), line, uses);
         }
 
         public void Clear() => Array.Fill(lines, uint.MaxValue);
@@ -36,7 +35,22 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         public void Restore() => saved.CopyTo(lines, 0);
 
-        private Span<uint> Set(uint line) => lines.AsSpan((int)(line & setMask) * ways, ways);
+        public BlockMemo Learner;
+
+        [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+        private static bool Search(Span<uint> set, uint line, bool uses)
+        {
+            var found = set.IndexOf(line);
+            if(uses)
+            {
+                set.Slice(0, found < 0 ? set.Length - 1 : found).CopyTo(set.Slice(1));
+                set[0] = line;
+            }
+            return found >= 0;
+        }
+
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        private bool Ask(uint line, bool uses) => ways > 0 && (Learner?.Ask(this, line, uses) ?? Answer(line, uses));
 
         // Each set is in order of use, the latest first.
         private readonly uint[] lines;
