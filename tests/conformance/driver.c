@@ -14,7 +14,7 @@
 #include "engine/port.h"
 #include "engine/record.h"
 
-#define MAX_MESSAGE_BYTES 512
+#define MAX_MESSAGE_BYTES 6400
 #define PIECE_BYTES       128
 #define ALIGNED           __attribute__((aligned(CB_ALIGNMENT_BYTES)))
 
@@ -24,6 +24,7 @@ struct field {
 };
 
 struct vector {
+	/* A MAC or a hash has no `sealed`, and its digest is `tag`. */
 	struct field key, iv, aad, plain, sealed, tag;
 	/* Not empty if decryption must be refused. */
 	struct field forged;
@@ -99,11 +100,12 @@ static enum outcome try_message(const struct cb_case *c, const struct vector *v,
 	size_t offset = CB_ALIGNMENT_BYTES + (c->offer->alignment_bytes ?: 4);
 	uint8_t *in = buffers[0] + offset;
 	uint8_t *out = buffers[1] + offset;
-	bool encrypts = c->direction == CB_ENCRYPT;
+	bool encrypts = c->direction != CB_DECRYPT;
+	bool digests = c->direction == CB_DIGEST;
 	const uint8_t *source = encrypts ? v->plain.bytes : v->sealed.bytes;
 	const uint8_t *expected = encrypts ? v->sealed.bytes : v->plain.bytes;
 	uint8_t *iv = placed(v->iv.size_bytes > 16 ? long_nonce : in - 16, v->iv);
-	size_t total_bytes = v->sealed.size_bytes;
+	size_t total_bytes = v->plain.size_bytes;
 	size_t done = 0;
 	bool right = true;
 	int result;
@@ -127,7 +129,7 @@ static enum outcome try_message(const struct cb_case *c, const struct vector *v,
 		};
 
 		result = c->offer->crypt(context, &piece);
-		right &= memcmp(out, expected + done, size) == 0;
+		right &= digests || memcmp(out, expected + done, size) == 0;
 		done += size;
 		if (encrypts && done == total_bytes) {
 			right &= memcmp(out + size, v->tag.bytes, v->tag.size_bytes) == 0;
@@ -155,18 +157,18 @@ static enum outcome try_vector(const struct cb_case *c, const struct vector *v)
 		.nonce_bytes = cb_case_mode(c)->kind == CB_KIND_AEAD ? v->iv.size_bytes : 0,
 	};
 
-	if (v->sealed.size_bytes % cb_case_width_bytes(c) != 0) {
+	if (v->plain.size_bytes % cb_case_width_bytes(c) != 0) {
 		return DECLINED;
 	}
 	memset(context, 0xA5, offer->context_bytes);
 
-	if (offer->setkey(context, &key) != 0) {
+	if (offer->setkey != NULL && offer->setkey(context, &key) != 0) {
 		return DECLINED;
 	}
 
 	enum outcome outcome = try_message(c, v, MAX_MESSAGE_BYTES);
 
-	if (outcome == PASSED && v->sealed.size_bytes > PIECE_BYTES) {
+	if (outcome == PASSED && v->plain.size_bytes > PIECE_BYTES) {
 		bool streams = offer->mode == CB_ECB || (offer->flags & CB_STREAMS) != 0;
 
 		outcome = try_message(c, v, streams ? PIECE_BYTES : MAX_MESSAGE_BYTES);
@@ -217,7 +219,9 @@ void __wrap_cb_engine_start(const struct cb_platform *platform, bool boot_suite)
 		struct cb_case c;
 
 		for (uint32_t at = 0; cb_case_find((const char *)pattern.bytes, &at, &c); at++) {
-			try_case(&c, vectors);
+			if (!c.setkey) {
+				try_case(&c, vectors);
+			}
 		}
 	}
 	cb_print_line("done");

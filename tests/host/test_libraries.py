@@ -12,6 +12,7 @@ BOARD = boards.named("mps2/an385")
 LIBRARIES = [library for library in catalogue.built_in() if library.runs_on(BOARD, "bare")]
 ODD_BYTES, WHOLE_BYTES, STREAMED_BYTES = 77, 256, 1184
 """With pieces of 512 bytes, the last is two pieces and a short one."""
+WHOLE_ONLY = {("wolfcrypt", "ccm"), ("wolfcrypt-asm", "ccm"), ("bearssl-ct", "poly1305")}
 PIECES = "-DCONFIG_CIPHERBENCH_PIECE_BYTES=512"
 
 
@@ -32,13 +33,9 @@ def expected_sizes(case):
     if case.is_setkey:
         return {0}
     sizes = {WHOLE_BYTES}
-    assembly = case.provider == "wolfcrypt-asm"
-    if case.mode not in ("ecb", "cbc") and (case.authenticated or not assembly):
+    if not case.mode_entry.whole_blocks:
         sizes.add(ODD_BYTES)
-    whole_only = (
-        case.authenticated if assembly else (case.provider, case.mode) == ("wolfcrypt", "ccm")
-    )
-    return sizes if whole_only else sizes | {STREAMED_BYTES}
+    return sizes if (case.provider, case.mode) in WHOLE_ONLY else sizes | {STREAMED_BYTES}
 
 
 def test_every_case_is_ok_at_every_size_that_it_takes(together):

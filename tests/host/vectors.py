@@ -1,6 +1,7 @@
-"""Test vectors by algorithm, as in `aes-128/gcm`: the published ones, and ones made by Botan."""
+"""Test vectors by algorithm, as in `aes-128/gcm`: the published ones, and seeded ones."""
 
 import functools
+import hashlib
 import itertools
 import random
 import re
@@ -10,10 +11,12 @@ from typing import NamedTuple
 
 import cryptography_vectors
 
-from cipherbench.cases import AUTHENTICATED_MODES, BLOCK_BYTES, KEY_BITS, MODES, Case
-from cipherbench.decode import botan
+from cipherbench import algorithms
+from cipherbench.cases import Case
+from cipherbench.decode import implementations
 
-FOLDER = Path(cryptography_vectors.__file__).parent / "ciphers"
+PACKAGE = Path(cryptography_vectors.__file__).parent
+ASCON = Path(__file__).parents[1] / "conformance" / "ascon" / "LWC_AEAD_KAT_128_128.txt"
 # Left out: CFB with 1 or 8 bits of feedback, and 3DES's interleaved and pipelined modes.
 FILES = {
     "aes": {mode: f"AES/{mode.upper()}/*.rsp" for mode in ("ecb", "cbc", "ofb", "gcm", "ccm")}
@@ -26,13 +29,16 @@ FILES = {
     | {"cfb": "SEED/seed-cfb.txt", "ofb": "SEED/seed-ofb.txt"},
     "sm4": {mode: f"SM4/*-{mode}.txt" for mode in ("ecb", "cbc", "ctr", "cfb", "ofb")}
     | {"gcm": "SM4/rfc8998.txt"},
+    "chacha20": {"poly1305": "ChaCha20Poly1305/*.txt"},
 }
 _NAMES = {
     "k": "key", "keys": "key", "nonce": "iv", "adata": "aad", "p": "plaintext",
     "pt": "plaintext", "payload": "plaintext", "c": "ciphertext", "ct": "ciphertext",
+    "in": "plaintext", "ad": "aad", "message": "plaintext", "msg": "plaintext", "md": "tag",
+    "output": "tag",
 }  # fmt: skip
 _FIELD = re.compile(r"(\w+)(?: No\.\d+)? *[=:] *([\w ]*)|(FAIL)")
-BOTAN_VECTORS_EACH = 24
+SEEDED_VECTORS_EACH = 24
 
 
 class Vector(NamedTuple):
@@ -47,17 +53,18 @@ class Vector(NamedTuple):
     forged: bytes = b""
 
 
-def _records(file):
-    """Yield each paragraph that has a ciphertext, with the fields that earlier ones left set."""
+def _records(file, answer="ciphertext"):
+    """Yield each paragraph that has an answer, with the fields that earlier ones left set."""
     fields = {}
     text = re.sub(r"(?m)^#.*", "", file.read_text("utf-8"))
+    text = re.sub(r'"(.*)"', lambda quoted: quoted[1].encode().hex(), text)
     for paragraph in re.split(r"\n\s*\n", text):
         found = {
             _NAMES.get(name.lower(), name.lower()) or "result": value.replace(" ", "") or failure
             for name, value, failure in _FIELD.findall(paragraph)
         }
         fields |= {"result": ""} | found
-        if "ciphertext" in found:
+        if answer in found:
             yield fields
 
 
@@ -70,7 +77,9 @@ def _vector(fields, mode):
     if mode == "ccm":  # These files write an empty string as 00, and end the ciphertext in the tag.
         aad, size = aad[: int(fields["alen"])], int(fields["plen"])
         plain, sealed, tag = plain[:size], sealed[:size], sealed[size:]
-    if fields["result"].lower() == "fail":
+    if mode == "aead":
+        sealed, tag = sealed[: len(plain)], sealed[len(plain) :]
+    if fields["result"].lower() in ("fail", "cipherfinal_error"):
         return Vector(bytes.fromhex(key), iv, aad, bytes(len(sealed)), sealed, tag, b"!")
     return Vector(bytes.fromhex(key), iv, aad, plain, sealed, tag)
 
@@ -83,11 +92,32 @@ def _keys(cipher, key):
         if key[:8] == key[8:16] == key[16:]:
             yield "des-56", key[:8]
     elif cipher == "blowfish":  # Its schedule repeats the key.
-        for bits in KEY_BITS[cipher]:
+        for bits in algorithms.CIPHERS[cipher].key_bits:
             if bits // 8 % len(key) == 0:
                 yield f"blowfish-{bits}", key * (bits // 8 // len(key))
     else:
         yield f"{cipher}-{len(key) * 8}", key
+
+
+def _digests(file):
+    for fields in _records(PACKAGE / file, "tag"):
+        key, message, tag = (
+            bytes.fromhex(fields.get(name, "")) for name in ("key", "plaintext", "tag")
+        )
+        # NIST's files write an empty message as 00.
+        yield Vector(key, b"", b"", b"" if fields.get("len") == "0" else message, b"", tag)
+
+
+def _sha256_chain():
+    """Yield the last message before each checkpoint of NIST's Monte Carlo test."""
+    checkpoints = [dict(one) for one in _records(PACKAGE / "hashes/SHA2/SHA256Monte.rsp", "tag")]
+    seed = bytes.fromhex(checkpoints[0]["seed"])
+    for fields in checkpoints:
+        message = seed * 3
+        for _ in range(999):
+            message = message[32:] + hashlib.sha256(message).digest()
+        seed = bytes.fromhex(fields["tag"])
+        yield Vector(b"", b"", b"", message, b"", seed)
 
 
 @functools.cache
@@ -96,40 +126,48 @@ def published():
     for cipher, patterns in FILES.items():
         for mode, pattern in patterns.items():
             for fields in itertools.chain.from_iterable(
-                map(_records, sorted(FOLDER.glob(pattern)))
+                map(_records, sorted((PACKAGE / "ciphers").glob(pattern)))
             ):
                 vector = _vector(fields, mode)
                 for name, key in _keys(cipher, vector.key):
                     found[f"{name}/{mode}"].append(vector._replace(key=key))
+    found["ascon-128/aead"] += (_vector(fields, "aead") for fields in _records(ASCON))
+    for bits in algorithms.CIPHERS["aes"].key_bits:
+        found[f"aes-{bits}/cmac"] += _digests(f"CMAC/nist-800-38b-aes{bits}.txt")
+    for length in ("Short", "Long"):
+        found["sha-256/hash"] += _digests(f"hashes/SHA2/SHA256{length}Msg.rsp")
+    found["sha-256/hash"] += _sha256_chain()
     return dict(found)
 
 
-def _made_by_botan(case, chance):
+def _seeded(case, chance):
+    mode = case.mode_entry
     size = chance.randint(1, 400)
-    if case.mode in ("ecb", "cbc"):
+    if mode.whole_blocks:
         size += -size % case.block_bytes
     key, plain = chance.randbytes(case.key_bytes), chance.randbytes(size)
-    iv, aad, tag_bytes = chance.randbytes(case.block_bytes), b"", 0
-    if case.mode == "ctr":
-        iv = iv[:-4] + bytes(4)
+    iv, aad, tag_bytes = b"" if case.digests else chance.randbytes(case.block_bytes), b"", 0
+    if mode.counter_bytes:
+        iv = iv[: -mode.counter_bytes] + bytes(mode.counter_bytes)
     elif case.authenticated:
-        iv, tag_bytes = iv[: chance.randint(8, 13)], chance.choice((8, 12, 16, 16))
+        iv = iv[: chance.choice(mode.nonce_bytes)]
+        tag_bytes = chance.choice([one for one in (8, 12, 16, 16) if one in mode.tag_bytes])
         aad = chance.randbytes(chance.randint(0, 40))
-    out = botan.Cipher(case, False, key, iv, aad, tag_bytes).update(plain, last=True)
-    return Vector(key, iv, aad, plain, out[:size], out[size:])
+    reference = implementations.with_botan if mode.botan else implementations.opener(case)
+    out = reference(case, False, key, iv, aad, tag_bytes)(plain, True)
+    sealed_bytes = 0 if case.digests else size
+    return Vector(key, iv, aad, plain, out[:sealed_bytes], out[sealed_bytes:])
 
 
 @functools.cache
-def from_botan():
-    """Seeded messages for every algorithm, with odd sizes, short tags and up to four pieces."""
+def seeded():
+    """Messages for every algorithm, with odd sizes, short tags and up to four pieces."""
     cases = [
-        Case("", cipher, bits, mode, "encrypt")
-        for cipher, mode in itertools.product(KEY_BITS, MODES)
-        if BLOCK_BYTES[cipher] == 16 or mode not in AUTHENTICATED_MODES
-        for bits in KEY_BITS[cipher]
+        Case("", cipher, bits, mode, algorithms.MODES[mode].ops[0])
+        for cipher, bits, mode in algorithms.every()
     ]
     chance = random.Random(1)
     return {
-        case.algorithm: [_made_by_botan(case, chance) for _ in range(BOTAN_VECTORS_EACH)]
+        case.algorithm: [_seeded(case, chance) for _ in range(SEEDED_VECTORS_EACH)]
         for case in cases
     }

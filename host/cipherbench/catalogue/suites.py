@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from cipherbench.cases import Case
 from cipherbench.catalogue.boards import DESKTOP, Board
+from cipherbench.catalogue.offers import RELEASE_MARK
 
 K = 1024
 M = 1024 * K
@@ -21,6 +22,8 @@ class Suite:
     samples: int | None = None
     providers: str = "*"
     """Who runs the patterns, unless --only names others."""
+    without: str = ""
+    """A provider that is left out, unless --only names it."""
     scaling: str = ""
     """How the sizes differ from the study's."""
     with_key_setup: bool = False
@@ -34,7 +37,15 @@ class Suite:
     def choose(self, cases: list[Case], any_provider: bool = False) -> list[Case]:
         wanted = _compile(self.patterns)
         providers = _compile(["*" if any_provider else self.providers])
-        return [c for c in cases if wanted.match(str(c)) and providers.match(c.provider)]
+        left_out = "" if any_provider else self.without
+        named = ((case, case.provider.partition(RELEASE_MARK)[0]) for case in cases)
+        return [
+            case
+            for case, name in named
+            if wanted.match(f"{name}/{case.algorithm}/{case.op}")
+            and providers.match(name)
+            and name != left_out
+        ]
 
 
 def _compile(patterns: Iterable[str]) -> re.Pattern[str]:
@@ -97,6 +108,19 @@ _CLASSIC = Suite(
     providers="openssl{,-soft}",
 )
 
+_BLOCK_CIPHERS = Suite(
+    "every block cipher in CBC, and AES in the modes that products use, without mbedtls-hw",
+    (
+        "*/*-{56,128,168}/cbc/*",
+        "*/aes-128/{ecb,ctr,ccm}/{en,de}crypt",
+        "*/aes-128/gcm/*",
+        "*/aes-256/{cbc,gcm}/encrypt",
+        "{nrf-ecb,zephyr-driver}/aes-128/*",
+    ),
+    (16, 256, 1024),
+    without="mbedtls-hw",
+)
+
 DEFAULT = "standard"
 SUITES = {
     "quick": Suite(
@@ -105,16 +129,14 @@ SUITES = {
         (16, 1024),
     ),
     "standard": Suite(
-        "every cipher of every provider in CBC, and AES in the modes that products use",
+        "what a new design would choose from, and every older cipher in CBC",
         (
-            "*/*-{56,128,168}/cbc/*",
-            "*/aes-128/{ecb,ctr,ccm}/{en,de}crypt",
-            "*/aes-128/gcm/*",
-            "*/aes-256/{cbc,gcm}/encrypt",
-            "{nrf-ecb,zephyr-driver}/aes-128/*",
+            "*/{chacha20-256/poly1305,ascon-128/aead,aes-128/cmac,sha-256/hash}/*",
+            *_BLOCK_CIPHERS.patterns,
         ),
-        (16, 256, 1024),
+        _BLOCK_CIPHERS.sizes,
     ),
+    "block-ciphers": _BLOCK_CIPHERS,
     "full": Suite("every case", ("*",), (16, 64, 256, 1024, 4096)),
     "spallotta": _scaled(_SPALLOTTA, "nettle", (16, 20 * K, 40 * K), "2.5 MiB becomes 40 KiB"),
     "mioc": _scaled(
@@ -144,6 +166,6 @@ def notes(name: str, board: Board, as_given: bool) -> tuple[str, ...]:
     if SUITES[name].desktop is None:
         return ()
     suite = SUITES[name].on(board)
-    scaling = f" Scaled down for a microcontroller: {suite.scaling}." * bool(suite.scaling)
+    scaling = f" Scaled down for a microcontroller: {suite.scaling}." if suite.scaling else ""
     change = scaling if as_given else " The sizes or samples are not the suite's own."
     return (f"Suite {name}, after {suite.summary}.{change}",)

@@ -6,28 +6,7 @@
 
 #include <string.h>
 
-#include <bearssl.h>
-#include <cipherbench/provider.h>
-
-/* As the library's config.h advises: 32-bit products on the Cortex-M0, M0+ and M3. */
-#if !defined(BR_LOMUL) && defined(__ARM_ARCH_PROFILE) && !defined(__ARM_FEATURE_DSP)
-#define BR_LOMUL (__ARM_ARCH_PROFILE == 'M')
-#endif
-
-/* The choice that its TLS engine makes. */
-#if defined(BR_LOMUL) && BR_LOMUL
-#define GHASH    br_ghash_ctmul32
-#define SETTINGS "GHASH ctmul32"
-#elif __SIZEOF_POINTER__ == 8
-#define GHASH    br_ghash_ctmul64
-#define SETTINGS "GHASH ctmul64"
-#else
-#define GHASH    br_ghash_ctmul
-#define SETTINGS "GHASH ctmul"
-#endif
-
-/* Its sources name no version. */
-CB_LIBRARY("bearssl", "0.6", SETTINGS);
+#include "settings.h"
 
 static void *copied(struct cb_message *m)
 {

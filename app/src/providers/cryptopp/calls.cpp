@@ -7,12 +7,15 @@
 #include <cryptopp/blowfish.h>
 #include <cryptopp/camellia.h>
 #include <cryptopp/ccm.h>
+#include <cryptopp/chachapoly.h>
+#include <cryptopp/cmac.h>
 #include <cryptopp/cpu.h>
 #include <cryptopp/des.h>
 #include <cryptopp/gcm.h>
 #include <cryptopp/modes.h>
 #include <cryptopp/seed.h>
 #include <cryptopp/serpent.h>
+#include <cryptopp/sha.h>
 #include <cryptopp/sm4.h>
 #include <cryptopp/twofish.h>
 
@@ -97,16 +100,9 @@ template <class Cipher> static void key_plain(cryptopp_context *c, const cb_key 
 	}
 }
 
-template <class Cipher> static void key_any(cryptopp_context *c, const cb_key *key)
+template <class Pair> static void key_authenticated(cryptopp_context *c, const cb_key *key)
 {
-	if (key->mode != CB_GCM && key->mode != CB_CCM) {
-		return key_plain<Cipher>(c, key);
-	}
-
-	bool encrypts = key->direction == CB_ENCRYPT;
-	auto *mode = key->mode == CB_GCM
-			     ? create<AuthenticatedSymmetricCipher, GCM<Cipher>>(encrypts)
-			     : create<AuthenticatedSymmetricCipher, CCM<Cipher>>(encrypts);
+	auto *mode = create<AuthenticatedSymmetricCipher, Pair>(key->direction == CB_ENCRYPT);
 
 	c->authenticated = mode;
 	mode->SetKey(key->bytes, key->size_bytes,
@@ -114,19 +110,50 @@ template <class Cipher> static void key_any(cryptopp_context *c, const cb_key *k
 			     Name::IV(), ConstByteArrayParameter(no_iv, key->nonce_bytes), false));
 }
 
+template <class Cipher> static void key_any(cryptopp_context *c, const cb_key *key)
+{
+	if (key->mode == CB_GCM) {
+		key_authenticated<GCM<Cipher>>(c, key);
+	} else if (key->mode == CB_CCM) {
+		key_authenticated<CCM<Cipher>>(c, key);
+	} else {
+		key_plain<Cipher>(c, key);
+	}
+}
+
+static HashTransformation *create_digest(const cb_key *key)
+{
+	if (key->mode == CB_CMAC) {
+		return new CMAC<AES>(key->bytes, key->size_bytes);
+	}
+	return new SHA256;
+}
+
 int cryptopp_setkey(void *context, const cb_key *key)
 {
 	/* In the order of enum cb_cipher. */
 	static void (*const keyers[])(cryptopp_context *, const cb_key *) = {
-		key_any<AES>,     key_any<Camellia>,   key_plain<DES>, key_plain<DES_EDE3>,
-		key_any<ARIA>,    key_any<SM4>,        key_any<SEED>,  key_any<Serpent>,
-		key_any<Twofish>, key_plain<Blowfish>,
+		key_any<AES>,
+		key_any<Camellia>,
+		key_plain<DES>,
+		key_plain<DES_EDE3>,
+		key_any<ARIA>,
+		key_any<SM4>,
+		key_any<SEED>,
+		key_any<Serpent>,
+		key_any<Twofish>,
+		key_plain<Blowfish>,
+		key_authenticated<ChaCha20Poly1305>,
 	};
 	auto *c = static_cast<cryptopp_context *>(context);
 
 	*c = {};
 	try {
-		keyers[key->cipher](c, key);
+		if (key->direction == CB_DIGEST) {
+			c->digest = create_digest(key);
+		} else {
+			keyers[key->cipher](c, key);
+		}
 		return 0;
 	} catch (const std::exception &) {
 		cryptopp_release(c);
@@ -138,6 +165,7 @@ void cryptopp_release(void *context)
 {
 	auto *c = static_cast<cryptopp_context *>(context);
 
+	delete static_cast<HashTransformation *>(c->digest);
 	delete static_cast<AuthenticatedSymmetricCipher *>(c->authenticated);
 	delete static_cast<CipherModeBase *>(c->mode);
 	delete static_cast<BlockCipher *>(c->cipher);
@@ -174,6 +202,23 @@ int cryptopp_crypt(void *context, cb_message *m)
 			mode->Resynchronize(m->iv, m->iv_bytes);
 		}
 		mode->ProcessData(m->out, m->in, m->size_bytes);
+		return 0;
+	} catch (const std::exception &) {
+		return FAILED;
+	}
+}
+
+/* Final() leaves the object ready for the next message. */
+int cryptopp_digest(void *context, cb_message *m)
+{
+	auto *digest =
+		static_cast<HashTransformation *>(static_cast<cryptopp_context *>(context)->digest);
+
+	try {
+		digest->Update(m->in, m->size_bytes);
+		if (m->last) {
+			digest->Final(m->tag);
+		}
 		return 0;
 	} catch (const std::exception &) {
 		return FAILED;

@@ -14,6 +14,7 @@ struct cryptopp_context {
 	void *cipher;
 	void *mode;
 	void *authenticated;
+	void *digest;
 };
 
 extern char cryptopp_version[];
@@ -21,6 +22,7 @@ extern char cryptopp_version[];
 int cryptopp_init_soft(void);
 int cryptopp_setkey(void *context, const struct cb_key *key);
 int cryptopp_crypt(void *context, struct cb_message *message);
+int cryptopp_digest(void *context, struct cb_message *message);
 void cryptopp_release(void *context);
 
 #ifdef __cplusplus

@@ -5,10 +5,12 @@
 
 CB_LIBRARY("cryptopp", cryptopp_version, "2 KiB GCM tables; -soft by the feature flags of cpu.h");
 
-#define CALLS(init_)                                                                               \
+#define CALLS_WITH(init_, crypt_)                                                                  \
 	.flags = CB_STREAMS, .alignment_bytes = 1,                                                 \
 	.context_bytes = sizeof(struct cryptopp_context), .init = init_,                           \
-	.setkey = cryptopp_setkey, .crypt = cryptopp_crypt, .release = cryptopp_release
+	.setkey = cryptopp_setkey, .crypt = crypt_, .release = cryptopp_release
+#define CALLS(init)        CALLS_WITH(init, cryptopp_crypt)
+#define DIGEST_CALLS(init) CALLS_WITH(init, cryptopp_digest)
 
 CB_OFFER(cryptopp, AES, ECB, CB_ANY_KEY, CB_BOTH, CALLS(cb_unless_soft));
 CB_OFFER(cryptopp, AES, CBC, CB_ANY_KEY, CB_BOTH, CALLS(cb_unless_soft));
@@ -84,6 +86,10 @@ CB_OFFER(cryptopp, BLOWFISH, CTR, CB_ANY_KEY, CB_BOTH, CALLS(cb_unless_soft));
 CB_OFFER(cryptopp, BLOWFISH, CFB, CB_ANY_KEY, CB_BOTH, CALLS(cb_unless_soft));
 CB_OFFER(cryptopp, BLOWFISH, OFB, CB_ANY_KEY, CB_BOTH, CALLS(cb_unless_soft));
 
+CB_OFFER(cryptopp, CHACHA20, POLY1305, CB_256, CB_BOTH, CALLS(cb_unless_soft));
+CB_OFFER(cryptopp, AES, CMAC, CB_ANY_KEY, CB_DIGEST, DIGEST_CALLS(cb_unless_soft));
+CB_OFFER(cryptopp, SHA, HASH, CB_256, CB_DIGEST, DIGEST_CALLS(cb_unless_soft));
+
 /* SM4 borrows the AES instructions for its S-box. */
 CB_OFFER(cryptopp_soft, AES, ECB, CB_ANY_KEY, CB_BOTH, CALLS(cryptopp_init_soft));
 CB_OFFER(cryptopp_soft, AES, CBC, CB_ANY_KEY, CB_BOTH, CALLS(cryptopp_init_soft));
@@ -92,6 +98,7 @@ CB_OFFER(cryptopp_soft, AES, CFB, CB_ANY_KEY, CB_BOTH, CALLS(cryptopp_init_soft)
 CB_OFFER(cryptopp_soft, AES, OFB, CB_ANY_KEY, CB_BOTH, CALLS(cryptopp_init_soft));
 CB_OFFER(cryptopp_soft, AES, GCM, CB_ANY_KEY, CB_BOTH, CALLS(cryptopp_init_soft));
 CB_OFFER(cryptopp_soft, AES, CCM, CB_ANY_KEY, CB_BOTH, CALLS(cryptopp_init_soft));
+CB_OFFER(cryptopp_soft, AES, CMAC, CB_ANY_KEY, CB_DIGEST, DIGEST_CALLS(cryptopp_init_soft));
 
 CB_OFFER(cryptopp_soft, SM4, ECB, CB_ANY_KEY, CB_BOTH, CALLS(cryptopp_init_soft));
 CB_OFFER(cryptopp_soft, SM4, CBC, CB_ANY_KEY, CB_BOTH, CALLS(cryptopp_init_soft));

@@ -1,55 +1,6 @@
-/* The system's Libgcrypt. */
+/* Libgcrypt's ciphers. */
 
-#include <stdio.h>
-#include <string.h>
-
-#include <gcrypt.h>
-
-#include <cipherbench/provider.h>
-
-#include "ports/desktop/twins.h"
-
-#define FAILED       (-1)
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
-
-/* The AES and carry-less multiplication instructions of each architecture. */
-static const char *const hardware[] = {
-	"intel-aesni", "intel-pclmul", "intel-vaes-vpclmul", "padlock-aes",
-	"arm-aes",     "arm-pmull",    "ppc-vcrypto",        "s390x-msa",
-};
-
-static char version[32];
-
-CB_LIBRARY("libgcrypt", version, "no secure memory; -soft by GCRYCTL_DISABLE_HWF");
-
-/* Features can only be disabled before the version check, which initialises the library. */
-__attribute__((constructor)) static void start_library(void)
-{
-	for (size_t i = 0; i < COUNT(hardware) && cb_process_is_soft(); i++) {
-		/* It refuses the names of other architectures. */
-		gcry_control(GCRYCTL_DISABLE_HWF, hardware[i], NULL);
-	}
-	snprintf(version, sizeof(version), "%s", gcry_check_version(NULL));
-	gcry_control(GCRYCTL_DISABLE_SECMEM, 0);
-	gcry_control(GCRYCTL_INITIALIZATION_FINISHED, 0);
-}
-
-/* Takes Libgcrypt's own word that the switch worked. */
-static int init_soft(void)
-{
-	if (!cb_process_is_soft()) {
-		return CB_UNSUPPORTED;
-	}
-
-	char *in_use = gcry_get_config(0, "hwflist");
-	bool off = in_use != NULL;
-
-	for (size_t i = 0; i < COUNT(hardware) && off; i++) {
-		off = strstr(in_use, hardware[i]) == NULL;
-	}
-	gcry_free(in_use);
-	return off ? 0 : FAILED;
-}
+#include "start.h"
 
 static int algorithm(const struct cb_key *key)
 {
@@ -69,6 +20,7 @@ static int algorithm(const struct cb_key *key)
 				GCRY_CIPHER_SERPENT256},
 		[CB_TWOFISH] = {GCRY_CIPHER_TWOFISH128, GCRY_CIPHER_NONE, GCRY_CIPHER_TWOFISH},
 		[CB_BLOWFISH] = {GCRY_CIPHER_BLOWFISH},
+		[CB_CHACHA20] = {GCRY_CIPHER_CHACHA20},
 	};
 	const int *by_size = algorithms[key->cipher];
 
@@ -86,7 +38,7 @@ static int setkey(void *context, const struct cb_key *key)
 		[CB_ECB] = GCRY_CIPHER_MODE_ECB, [CB_CBC] = GCRY_CIPHER_MODE_CBC,
 		[CB_CTR] = GCRY_CIPHER_MODE_CTR, [CB_CFB] = GCRY_CIPHER_MODE_CFB,
 		[CB_OFB] = GCRY_CIPHER_MODE_OFB, [CB_GCM] = GCRY_CIPHER_MODE_GCM,
-		[CB_CCM] = GCRY_CIPHER_MODE_CCM,
+		[CB_CCM] = GCRY_CIPHER_MODE_CCM, [CB_POLY1305] = GCRY_CIPHER_MODE_POLY1305,
 	};
 	struct context *c = context;
 	gcry_error_t error = gcry_cipher_open(&c->handle, algorithm(key), modes[key->mode], 0);
@@ -221,6 +173,8 @@ CB_OFFER(libgcrypt, BLOWFISH, CBC, CB_ANY_KEY, CB_BOTH, CALLS(cb_unless_soft));
 CB_OFFER(libgcrypt, BLOWFISH, CTR, CB_ANY_KEY, CB_BOTH, CALLS(cb_unless_soft));
 CB_OFFER(libgcrypt, BLOWFISH, CFB, CB_ANY_KEY, CB_BOTH, CALLS(cb_unless_soft));
 CB_OFFER(libgcrypt, BLOWFISH, OFB, CB_ANY_KEY, CB_BOTH, CALLS(cb_unless_soft));
+
+CB_OFFER(libgcrypt, CHACHA20, POLY1305, CB_256, CB_BOTH, CALLS(cb_unless_soft));
 
 /* Camellia and SM4 borrow the AES instructions for their S-boxes, in the parallel modes. */
 CB_OFFER(libgcrypt_soft, AES, ECB, CB_ANY_KEY, CB_BOTH, CALLS(init_soft));

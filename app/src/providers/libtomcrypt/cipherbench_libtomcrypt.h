@@ -63,6 +63,18 @@
 #if CB_WANTS(CCM)
 #define LTC_CCM_MODE
 #endif
+#if CB_WANTS(CMAC)
+#define LTC_OMAC
+#endif
+
+#if CB_WANTS(CHACHA20)
+#define LTC_CHACHA
+#define LTC_POLY1305
+#define LTC_CHACHA20POLY1305_MODE
+#endif
+#if CB_WANTS(SHA)
+#define LTC_SHA256
+#endif
 
 /* aes.c then makes aes_enc_desc, without the tables for decryption. */
 #if !CB_WANTS(ECB) && !CB_WANTS(CBC)

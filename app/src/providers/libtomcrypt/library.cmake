@@ -15,6 +15,15 @@ endforeach()
 foreach(call add_aad add_nonce done init memory process)
   list(APPEND names encauth/ccm/ccm_${call})
 endforeach()
+foreach(call add_aad decrypt done encrypt init setiv)
+  list(APPEND names encauth/chachapoly/chacha20poly1305_${call})
+endforeach()
+foreach(call crypt done ivctr32 ivctr64 keystream setup)
+  list(APPEND names stream/chacha/chacha_${call})
+endforeach()
+list(APPEND names hashes/sha2/sha256 mac/poly1305/poly1305 mac/omac/omac_done mac/omac/omac_init
+  mac/omac/omac_process
+)
 list(TRANSFORM names REPLACE ".+" "src/\\0.c")
 cipherbench_library(libtomcrypt
   SOURCES ${names}

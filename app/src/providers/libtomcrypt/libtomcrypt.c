@@ -1,7 +1,5 @@
 /* LibTomCrypt. Its modes take any registered cipher, so every cipher has all of them. */
 
-#include <cipherbench/heap.h>
-
 #include "settings.h"
 
 /* Each cipher's place in the library's table, once it is registered. */
@@ -14,17 +12,11 @@ static int8_t places[CB_BLOWFISH + 1];
 	{                                                                                          \
 		places[CB_##cipher] = register_cipher(&descriptor);                                \
 		return places[CB_##cipher] < 0;                                                    \
-	}                                                                                          \
-	static inline int name##_register_with_heap(void)                                          \
-	{                                                                                          \
-		return name##_register() ?: cb_settle_heap();                                      \
 	}
 
-#define CALLS_WITH(init_, mode, state)                                                             \
-	.flags = CB_STREAMS, .alignment_bytes = 1, .context_bytes = sizeof(state), .init = init_,  \
-	.setkey = mode##_setkey, .crypt = mode##_piece
-#define CALLS(name, mode, state) CALLS_WITH(name##_register, mode, state)
-#define CCM_CALLS(name)          CALLS_WITH(name##_register_with_heap, ccm, struct ccm)
+#define CALLS(name, mode, state)                                                                   \
+	.flags = CB_STREAMS, .alignment_bytes = 1, .context_bytes = sizeof(state),                 \
+	.init = name##_register, .setkey = mode##_setkey, .crypt = mode##_piece
 
 #define CRYPT_PIECE(mode, m, context)                                                              \
 	(m->direction == CB_ENCRYPT ? mode##_encrypt : mode##_decrypt)(m->in, m->out,              \
@@ -223,8 +215,39 @@ static int ccm_piece(void *context, struct cb_message *m)
 			  &tag_bytes, WAY(m));
 }
 
-CB_OFFER(libtomcrypt, AES, CCM, CB_ANY_KEY, CB_BOTH, CCM_CALLS(aes));
-CB_OFFER(libtomcrypt, CAMELLIA, CCM, CB_ANY_KEY, CB_BOTH, CCM_CALLS(camellia));
-CB_OFFER(libtomcrypt, SEED, CCM, CB_ANY_KEY, CB_BOTH, CCM_CALLS(seed));
-CB_OFFER(libtomcrypt, TWOFISH, CCM, CB_ANY_KEY, CB_BOTH, CCM_CALLS(twofish));
+CB_OFFER(libtomcrypt, AES, CCM, CB_ANY_KEY, CB_BOTH, CALLS(aes, ccm, struct ccm));
+CB_OFFER(libtomcrypt, CAMELLIA, CCM, CB_ANY_KEY, CB_BOTH, CALLS(camellia, ccm, struct ccm));
+CB_OFFER(libtomcrypt, SEED, CCM, CB_ANY_KEY, CB_BOTH, CALLS(seed, ccm, struct ccm));
+CB_OFFER(libtomcrypt, TWOFISH, CCM, CB_ANY_KEY, CB_BOTH, CALLS(twofish, ccm, struct ccm));
+#endif
+
+#ifdef LTC_OMAC
+struct cmac {
+	omac_state state;
+	const struct cb_key *key;
+};
+
+static int cmac_setkey(void *context, const struct cb_key *key)
+{
+	((struct cmac *)context)->key = key;
+	return CRYPT_OK;
+}
+
+/* Its OMAC is CMAC. A digest ends the cipher, so each message schedules the key again. */
+static int cmac_piece(void *context, struct cb_message *m)
+{
+	struct cmac *cmac = context;
+	const struct cb_key *key = cmac->key;
+	unsigned long tag_bytes = m->tag_bytes;
+	int result = CRYPT_OK;
+
+	if (m->first) {
+		result = omac_init(&cmac->state, places[key->cipher], key->bytes, key->size_bytes);
+	}
+	result = result ?: omac_process(&cmac->state, m->in, m->size_bytes);
+	return result != CRYPT_OK || !m->last ? result
+					      : omac_done(&cmac->state, m->tag, &tag_bytes);
+}
+
+CB_OFFER(libtomcrypt, AES, CMAC, CB_ANY_KEY, CB_DIGEST, CALLS(aes, cmac, struct cmac));
 #endif

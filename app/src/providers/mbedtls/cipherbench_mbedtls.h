@@ -2,6 +2,8 @@
  * Mbed TLS's configuration on every port. Zephyr's module reads it after its own, so the tables
  * are placed as Kconfig says. Elsewhere, define MBEDTLS_AES_ROM_TABLES and the like in
  * EXTRA_CFLAGS.
+ *
+ * The psa folder's build has CB_MBEDTLS_PSA, and that of mbedtls-hw has CB_MBEDTLS_HW.
  */
 
 #include <cipherbench/narrowing.h>
@@ -9,6 +11,15 @@
 #if CB_WANTS(AES)
 #define MBEDTLS_AES_C
 #endif
+
+#ifdef CB_MBEDTLS_HW
+#define MBEDTLS_AES_SETKEY_ENC_ALT
+#define MBEDTLS_AES_SETKEY_DEC_ALT
+#define MBEDTLS_AES_ENCRYPT_ALT
+#define MBEDTLS_AES_DECRYPT_ALT
+/* Nothing reads the tables, and this way none are made. */
+#define MBEDTLS_AES_ROM_TABLES
+#else
 #if CB_WANTS(ARIA)
 #define MBEDTLS_ARIA_C
 #endif
@@ -17,6 +28,15 @@
 #endif
 #if CB_WANTS(DES) || CB_WANTS(3DES)
 #define MBEDTLS_DES_C
+#endif
+#if CB_WANTS(CHACHA20)
+#define MBEDTLS_CHACHA20_C
+#define MBEDTLS_POLY1305_C
+#define MBEDTLS_CHACHAPOLY_C
+#endif
+#if CB_WANTS(SHA)
+#define MBEDTLS_SHA256_C
+#endif
 #endif
 
 #if CB_WANTS(CBC)
@@ -39,10 +59,22 @@
 #endif
 
 /*
+ * GCM and CCM go through the cipher layer if there is one, which is slower and needs a heap. CMAC
+ * alone must not make them, so they stay as in a build without it unless the layer was asked for.
+ */
+#if !defined(MBEDTLS_CIPHER_C) && !defined(CB_MBEDTLS_PSA) && !defined(CB_NARROWED)
+#define MBEDTLS_BLOCK_CIPHER_C
+#endif
+#if CB_WANTS(CMAC)
+#define MBEDTLS_CMAC_C
+#define MBEDTLS_CIPHER_C
+#endif
+
+/*
  * PSA has the ciphers and modes above. Its options are Zephyr's defaults: the library's own would
  * copy every message to the heap and back, and need a source of entropy.
  */
-#if !defined(CB_ONLY_PROVIDER_mbedtls) && !defined(CONFIG_MBEDTLS_PSA_CRYPTO_C)
+#if defined(CB_MBEDTLS_PSA) && !defined(CONFIG_MBEDTLS_PSA_CRYPTO_C)
 #define MBEDTLS_CIPHER_C
 #define MBEDTLS_PSA_CRYPTO_C
 #define MBEDTLS_PSA_CRYPTO_EXTERNAL_RNG

@@ -6,7 +6,9 @@
 #include <cipherbench/provider.h>
 #include <mbedtls/build_info.h>
 
-#ifdef MBEDTLS_AES_ROM_TABLES
+#if defined(CB_MBEDTLS_HW)
+#define AES_TABLE_PLACE "AES on the engine"
+#elif defined(MBEDTLS_AES_ROM_TABLES)
 #define AES_TABLE_PLACE "AES tables in flash"
 #else
 #define AES_TABLE_PLACE "AES tables in RAM"
@@ -42,13 +44,28 @@
 #define GCM_CODE ", 4-bit GCM table"
 #endif
 
-#ifdef MBEDTLS_CIPHER_C
+#if defined(MBEDTLS_CIPHER_C) && !defined(MBEDTLS_BLOCK_CIPHER_C)
 #define CIPHER_LAYER ", cipher layer"
 #else
 #define CIPHER_LAYER ""
 #endif
 
-CB_LIBRARY("mbedtls", MBEDTLS_VERSION_STRING,
-	   AES_TABLE_PLACE AES_TABLE_COUNT AES_KEYS WAYS CAMELLIA_TABLES GCM_CODE CIPHER_LAYER);
+#ifdef MBEDTLS_SHA256_SMALLER
+#define SHA_CODE ", small SHA-256"
+#else
+#define SHA_CODE ""
+#endif
+
+#if defined(CB_MBEDTLS_PSA)
+#define LIBRARY_NAME "mbedtls-psa"
+#elif defined(CB_MBEDTLS_HW)
+#define LIBRARY_NAME "mbedtls-hw"
+#else
+#define LIBRARY_NAME "mbedtls"
+#endif
+
+CB_LIBRARY(LIBRARY_NAME, MBEDTLS_VERSION_STRING,
+	   AES_TABLE_PLACE AES_TABLE_COUNT AES_KEYS WAYS CAMELLIA_TABLES GCM_CODE CIPHER_LAYER
+		   SHA_CODE);
 
 #endif

@@ -9,3 +9,4 @@ CB_OFFER(nettle_soft, AES, CTR, CB_ANY_KEY, CB_BOTH, FORWARD(aes, aes256, ctr));
 CB_OFFER(nettle_soft, AES, CFB, CB_ANY_KEY, CB_BOTH, FORWARD(aes, aes256, cfb));
 CB_OFFER(nettle_soft, AES, GCM, CB_ANY_KEY, CB_BOTH, GCM_CALLS(aes, aes256));
 CB_OFFER(nettle_soft, AES, CCM, CB_ANY_KEY, CB_BOTH, CCM_CALLS(aes, aes256));
+CB_OFFER(nettle_soft, AES, CMAC, CB_ANY_KEY, CB_DIGEST, CMAC_CALLS);

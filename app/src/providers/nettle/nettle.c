@@ -1,7 +1,7 @@
 /* Nettle. Its modes take any cipher as a function, so every cipher has all of them. It has no OFB.
  */
 
-#include <cipherbench/provider.h>
+#include "settings.h"
 
 #include <nettle/aes.h>
 #include <nettle/blowfish.h>
@@ -9,33 +9,17 @@
 #include <nettle/cbc.h>
 #include <nettle/ccm.h>
 #include <nettle/cfb.h>
+#include <nettle/cmac.h>
 #include <nettle/ctr.h>
 #include <nettle/des.h>
 #include <nettle/gcm.h>
 #include <nettle/memops.h>
 #include <nettle/serpent.h>
 #include <nettle/twofish.h>
-#include <nettle/version.h>
 
 #define HAS_SM4 (NETTLE_VERSION_MAJOR * 100 + NETTLE_VERSION_MINOR >= 309)
 #if HAS_SM4
 #include <nettle/sm4.h>
-#endif
-
-#ifdef CB_NETTLE_SYSTEM
-#include "ports/desktop/twins.h"
-
-CB_LIBRARY("nettle", CB_NETTLE_VERSION, "-soft by NETTLE_FAT_OVERRIDE");
-
-#ifdef CB_NETTLE_SOFT
-#define INIT cb_only_if_soft
-#else
-#define INIT cb_unless_soft
-#endif
-#else
-CB_LIBRARY("nettle", CB_NETTLE_VERSION, "portable C, no assertions");
-
-#define INIT NULL
 #endif
 
 /* How every context starts. The key schedule follows it, and a mode's own state comes before. */
@@ -47,6 +31,11 @@ struct cipher {
 struct gcm_state {
 	struct gcm_key key;
 	struct gcm_ctx message;
+};
+
+struct cmac_state {
+	struct cmac128_key key;
+	struct cmac128_ctx message;
 };
 
 /* The cipher that follows a mode's state. */
@@ -232,6 +221,33 @@ static int aes_cbc(void *context, struct cb_message *m)
 	return 0;
 }
 
+static int aes_key_cmac(void *context, const struct cb_key *key)
+{
+	struct cmac_state *state = context;
+
+	aes_key_forward(AFTER(state), key);
+	cmac128_set_key(&state->key, AFTER(state)->schedule, AFTER(state)->blocks);
+	return 0;
+}
+
+static int cmac(void *context, struct cb_message *m)
+{
+	struct cmac_state *state = context;
+	const struct cipher *c = AFTER(state);
+
+	if (m->first) {
+		cmac128_init(&state->message);
+	}
+	cmac128_update(&state->message, c->schedule, c->blocks, m->size_bytes, m->in);
+	if (m->last) {
+		cmac128_digest(&state->message, &state->key, c->schedule, c->blocks, m->tag_bytes,
+			       m->tag);
+	}
+	return 0;
+}
+
+#define CMAC_CALLS CALLS(aes256, sizeof(struct cmac_state), aes_key_cmac, cmac)
+
 /* nettle_soft.c takes all of the above, for offers of its own. */
 #ifndef CB_NETTLE_SOFT
 
@@ -241,6 +257,7 @@ CB_OFFER(nettle, AES, CTR, CB_ANY_KEY, CB_BOTH, FORWARD(aes, aes256, ctr));
 CB_OFFER(nettle, AES, CFB, CB_ANY_KEY, CB_BOTH, FORWARD(aes, aes256, cfb));
 CB_OFFER(nettle, AES, GCM, CB_ANY_KEY, CB_BOTH, GCM_CALLS(aes, aes256));
 CB_OFFER(nettle, AES, CCM, CB_ANY_KEY, CB_BOTH, CCM_CALLS(aes, aes256));
+CB_OFFER(nettle, AES, CMAC, CB_ANY_KEY, CB_DIGEST, CMAC_CALLS);
 
 DEFINE_SIZED_WAY(camellia_forward, camellia, encrypt, crypt)
 DEFINE_SIZED_WAY(camellia_inverse, camellia, decrypt, crypt)

@@ -1,59 +1,12 @@
-/* The system's OpenSSL 3 through EVP, with the legacy provider for DES, SEED and Blowfish. */
+/* OpenSSL's ciphers through EVP, with the legacy provider for DES, SEED and Blowfish. */
 
-#include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
-#include <openssl/crypto.h>
 #include <openssl/evp.h>
-#include <openssl/provider.h>
 
-#include <cipherbench/provider.h>
+#include "start.h"
 
-#include "ports/desktop/twins.h"
-
-#define FAILED         (-1)
-#define X86_AES_NI     (1ULL << 57)
-#define ARM_AES        (1ULL << 2)
 #define MOST_KEY_BYTES 56
-
-static char version[32];
-
-CB_LIBRARY("openssl", version, "EVP; -soft by OPENSSL_ia32cap or OPENSSL_armcap");
-
-/* The shared library may be newer than its headers. */
-__attribute__((constructor)) static void read_version(void)
-{
-	snprintf(version, sizeof(version), "%s", OpenSSL_version(OPENSSL_VERSION_STRING));
-}
-
-static int init(void)
-{
-	static OSSL_PROVIDER *legacy;
-
-	if (legacy == NULL) {
-		legacy = OSSL_PROVIDER_try_load(NULL, "legacy", 1);
-	}
-	return cb_unless_soft();
-}
-
-/* Takes OpenSSL's own word that the switch worked. */
-static int init_soft(void)
-{
-	const char *settings = OPENSSL_info(OPENSSL_INFO_CPU_SETTINGS);
-	uint64_t features;
-
-	if (!cb_process_is_soft() || settings == NULL) {
-		return CB_UNSUPPORTED;
-	}
-	if (sscanf(settings, "OPENSSL_ia32cap=%" SCNx64, &features) == 1) {
-		return (features & X86_AES_NI) != 0 ? FAILED : 0;
-	}
-	if (sscanf(settings, "OPENSSL_armcap=%" SCNx64, &features) == 1) {
-		return (features & ARM_AES) != 0 ? FAILED : 0;
-	}
-	return CB_UNSUPPORTED;
-}
 
 /* Fetches each algorithm once, as the manual advises. The known answers come first, untimed. */
 static const EVP_CIPHER *fetch(const struct cb_key *key)
@@ -61,10 +14,13 @@ static const EVP_CIPHER *fetch(const struct cb_key *key)
 	static const char *const ciphers[] = {
 		[CB_AES] = "AES",       [CB_CAMELLIA] = "CAMELLIA", [CB_DES] = "DES",
 		[CB_3DES] = "DES-EDE3", [CB_ARIA] = "ARIA",         [CB_SM4] = "SM4",
-		[CB_SEED] = "SEED",     [CB_BLOWFISH] = "BF",
+		[CB_SEED] = "SEED",     [CB_BLOWFISH] = "BF",       [CB_CHACHA20] = "ChaCha20",
 	};
-	static const char *const modes[] = {"ECB", "CBC", "CTR", "CFB", "OFB", "GCM", "CCM"};
-	static EVP_CIPHER *fetched[CB_BLOWFISH + 1][CB_CCM + 1][MOST_KEY_BYTES / 8 + 1];
+	static const char *const modes[] = {
+		[CB_ECB] = "ECB", [CB_CBC] = "CBC", [CB_CTR] = "CTR", [CB_CFB] = "CFB",
+		[CB_OFB] = "OFB", [CB_GCM] = "GCM", [CB_CCM] = "CCM", [CB_POLY1305] = "Poly1305",
+	};
+	static EVP_CIPHER *fetched[CB_CHACHA20 + 1][CB_POLY1305 + 1][MOST_KEY_BYTES / 8 + 1];
 	EVP_CIPHER **cipher = &fetched[key->cipher][key->mode][key->size_bytes / 8];
 	char name[48];
 
@@ -171,7 +127,7 @@ static int with_iv(void *context, struct cb_message *m)
 	return done ? 0 : FAILED;
 }
 
-static int gcm(void *context, struct cb_message *m)
+static int aead(void *context, struct cb_message *m)
 {
 	EVP_CIPHER_CTX *evp = *(EVP_CIPHER_CTX **)context;
 	bool done = (!m->first || (start(evp, m) && add_header(evp, m))) &&
@@ -205,7 +161,7 @@ CB_OFFER(openssl, AES, CBC, CB_ANY_KEY, CB_BOTH, CALLS(init, with_iv, CB_STREAMS
 CB_OFFER(openssl, AES, CTR, CB_ANY_KEY, CB_BOTH, CALLS(init, with_iv, CB_STREAMS));
 CB_OFFER(openssl, AES, CFB, CB_ANY_KEY, CB_BOTH, CALLS(init, with_iv, CB_STREAMS));
 CB_OFFER(openssl, AES, OFB, CB_ANY_KEY, CB_BOTH, CALLS(init, with_iv, CB_STREAMS));
-CB_OFFER(openssl, AES, GCM, CB_ANY_KEY, CB_BOTH, CALLS(init, gcm, CB_STREAMS));
+CB_OFFER(openssl, AES, GCM, CB_ANY_KEY, CB_BOTH, CALLS(init, aead, CB_STREAMS));
 CB_OFFER(openssl, AES, CCM, CB_ANY_KEY, CB_BOTH, CALLS(init, ccm, 0));
 
 CB_OFFER(openssl, ARIA, ECB, CB_ANY_KEY, CB_BOTH, CALLS(init, ecb, 0));
@@ -213,7 +169,7 @@ CB_OFFER(openssl, ARIA, CBC, CB_ANY_KEY, CB_BOTH, CALLS(init, with_iv, CB_STREAM
 CB_OFFER(openssl, ARIA, CTR, CB_ANY_KEY, CB_BOTH, CALLS(init, with_iv, CB_STREAMS));
 CB_OFFER(openssl, ARIA, CFB, CB_ANY_KEY, CB_BOTH, CALLS(init, with_iv, CB_STREAMS));
 CB_OFFER(openssl, ARIA, OFB, CB_ANY_KEY, CB_BOTH, CALLS(init, with_iv, CB_STREAMS));
-CB_OFFER(openssl, ARIA, GCM, CB_ANY_KEY, CB_BOTH, CALLS(init, gcm, CB_STREAMS));
+CB_OFFER(openssl, ARIA, GCM, CB_ANY_KEY, CB_BOTH, CALLS(init, aead, CB_STREAMS));
 CB_OFFER(openssl, ARIA, CCM, CB_ANY_KEY, CB_BOTH, CALLS(init, ccm, 0));
 
 CB_OFFER(openssl, CAMELLIA, ECB, CB_ANY_KEY, CB_BOTH, CALLS(init, ecb, 0));
@@ -248,10 +204,12 @@ CB_OFFER(openssl, BLOWFISH, CBC, CB_ANY_KEY, CB_BOTH, CALLS(init, with_iv, CB_ST
 CB_OFFER(openssl, BLOWFISH, CFB, CB_ANY_KEY, CB_BOTH, CALLS(init, with_iv, CB_STREAMS));
 CB_OFFER(openssl, BLOWFISH, OFB, CB_ANY_KEY, CB_BOTH, CALLS(init, with_iv, CB_STREAMS));
 
+CB_OFFER(openssl, CHACHA20, POLY1305, CB_256, CB_BOTH, CALLS(init, aead, CB_STREAMS));
+
 CB_OFFER(openssl_soft, AES, ECB, CB_ANY_KEY, CB_BOTH, CALLS(init_soft, ecb, 0));
 CB_OFFER(openssl_soft, AES, CBC, CB_ANY_KEY, CB_BOTH, CALLS(init_soft, with_iv, CB_STREAMS));
 CB_OFFER(openssl_soft, AES, CTR, CB_ANY_KEY, CB_BOTH, CALLS(init_soft, with_iv, CB_STREAMS));
 CB_OFFER(openssl_soft, AES, CFB, CB_ANY_KEY, CB_BOTH, CALLS(init_soft, with_iv, CB_STREAMS));
 CB_OFFER(openssl_soft, AES, OFB, CB_ANY_KEY, CB_BOTH, CALLS(init_soft, with_iv, CB_STREAMS));
-CB_OFFER(openssl_soft, AES, GCM, CB_ANY_KEY, CB_BOTH, CALLS(init_soft, gcm, CB_STREAMS));
+CB_OFFER(openssl_soft, AES, GCM, CB_ANY_KEY, CB_BOTH, CALLS(init_soft, aead, CB_STREAMS));
 CB_OFFER(openssl_soft, AES, CCM, CB_ANY_KEY, CB_BOTH, CALLS(init_soft, ccm, 0));

@@ -1,23 +1,16 @@
-/* TinyCrypt: AES-128 only, and its calls return 1 for success. */
+/* TinyCrypt's modes. It has AES-128 only. */
 
 #include <string.h>
 
-#include <cipherbench/provider.h>
 #include <tinycrypt/aes.h>
 #include <tinycrypt/cbc_mode.h>
 #include <tinycrypt/ccm_mode.h>
-#include <tinycrypt/constants.h>
 #include <tinycrypt/ctr_mode.h>
+
+#include "settings.h"
 
 #define BLOCK_BYTES     TC_AES_BLOCK_SIZE
 #define CCM_NONCE_BYTES 13
-
-CB_LIBRARY("tinycrypt", "0.2.8", "");
-
-static int outcome(int result)
-{
-	return result != TC_CRYPTO_SUCCESS;
-}
 
 static int setkey(void *context, const struct cb_key *key)
 {

@@ -1,7 +1,7 @@
-# wolfCrypt again, with its Thumb-2 assembly.
-cipherbench_library(wolfcrypt_asm
-  SOURCES wolfcrypt/src/aes.c wolfcrypt/src/port/arm/armv8-aes.c
-    wolfcrypt/src/port/arm/thumb2-aes-asm.S
-  INCLUDES ${folder}/../wolfcrypt ${library_dir}
-  DEFINES WOLFSSL_USER_SETTINGS CB_WOLFCRYPT_ASM
+# In 5.7 the C that calls the assembly is in the armv8 files, and there is no ChaCha20 or Poly1305.
+set(port ${library_dir}/wolfcrypt/src/port/arm)
+file(GLOB wolfcrypt_assembly ${port}/armv8-aes.c ${port}/armv8-sha256.c ${port}/thumb2-aes-asm.S
+  ${port}/thumb2-chacha-asm.S ${port}/thumb2-poly1305-asm.S ${port}/thumb2-sha256-asm.S
 )
+set(wolfcrypt_macros CB_WOLFCRYPT_ASM)
+include(${folder}/../wolfcrypt/library.cmake)

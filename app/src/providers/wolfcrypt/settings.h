@@ -17,7 +17,9 @@
 #define AES_CODE "AES tables in flash"
 #endif
 
-#if defined(WOLFSSL_ARMASM)
+#if defined(WOLFSSL_ARMASM) && defined(WOLFSSL_ARMASM_AES_BLOCK_INLINE)
+#define AES_ROUNDS ", blocks inlined"
+#elif defined(WOLFSSL_ARMASM)
 #define AES_ROUNDS ""
 #elif defined(WOLFSSL_AES_NO_UNROLL)
 #define AES_ROUNDS ", not unrolled"
@@ -51,6 +53,27 @@
 #define GCM_CODE ", 32-bit GCM without a table"
 #endif
 
-#define SETTINGS AES_CODE AES_ROUNDS AES_CACHE AES_WAYS GCM_CODE
+#if defined(USE_SLOW_SHA256) || defined(WOLFSSL_ARMASM_SHA256_SMALL)
+#define SHA_CODE ", small SHA-256"
+#elif defined(SHA256_MANY_REGISTERS)
+#define SHA_CODE ", SHA-256 in many registers"
+#else
+#define SHA_CODE ""
+#endif
+
+#ifdef WOLFSSL_ASCON_UNROLL
+#define ASCON_CODE ", unrolled Ascon"
+#else
+#define ASCON_CODE ""
+#endif
+
+#ifdef WOLFSSL_ARMASM
+#define LIBRARY_NAME "wolfcrypt-asm"
+#else
+#define LIBRARY_NAME "wolfcrypt"
+#endif
+
+CB_LIBRARY(LIBRARY_NAME, LIBWOLFSSL_VERSION_STRING,
+	   AES_CODE AES_ROUNDS AES_CACHE AES_WAYS GCM_CODE SHA_CODE ASCON_CODE);
 
 #endif

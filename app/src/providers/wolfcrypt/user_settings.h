@@ -7,8 +7,11 @@
 #define CIPHERBENCH_WOLFCRYPT_USER_SETTINGS_H_
 
 #include <cipherbench/narrowing.h>
+#include <wolfssl/version.h>
 
-/* Block ciphers alone, with no operating system. */
+#define CIPHERBENCH_WOLFSSL_5_9 (LIBWOLFSSL_VERSION_HEX >= 0x05009000)
+
+/* Symmetric algorithms alone, with no operating system. */
 #define WOLFCRYPT_ONLY
 #define SINGLE_THREADED
 #define NO_FILESYSTEM
@@ -30,6 +33,7 @@
 
 #if defined(CB_WOLFCRYPT_ASM) && __ARM_ARCH_ISA_THUMB >= 2
 #define WOLFSSL_ARMASM
+#define WOLFSSL_ARMASM_THUMB2
 #define WOLFSSL_ARMASM_NO_HW_CRYPTO
 #define WOLFSSL_ARMASM_NO_NEON
 #define WOLFSSL_ARM_ARCH 7
@@ -55,11 +59,14 @@
 #if CB_WANTS(OFB)
 #define WOLFSSL_AES_OFB
 #endif
-#if CB_WANTS(ECB) || CB_WANTS(CTR) || CB_WANTS(CFB) || CB_WANTS(OFB)
+#if CB_WANTS(ECB) || CB_WANTS(CTR) || CB_WANTS(CFB) || CB_WANTS(OFB) || CB_WANTS(CMAC)
 #define WOLFSSL_AES_DIRECT
 #endif
 #if CB_WANTS(CCM)
 #define HAVE_AESCCM
+#endif
+#if CB_WANTS(CMAC)
+#define WOLFSSL_CMAC
 #endif
 
 #if CB_WANTS(GCM)
@@ -68,10 +75,21 @@
 #if !defined(GCM_SMALL) && !defined(GCM_WORD32) && !defined(GCM_TABLE)
 #define GCM_TABLE_4BIT 1
 #endif
-/* The Thumb-2 code has no calls for GCM in pieces. */
-#if CB_STREAMING && !defined(WOLFSSL_ARMASM)
+/* The Thumb-2 code of 5.7 has no calls for GCM in pieces. */
+#if CB_STREAMING && (CIPHERBENCH_WOLFSSL_5_9 || !defined(WOLFSSL_ARMASM))
 #define WOLFSSL_AESGCM_STREAM
 #endif
+#endif
+
+/* 5.7 has no Thumb-2 code for it. */
+#if CB_WANTS(CHACHA20) && (CIPHERBENCH_WOLFSSL_5_9 || !defined(WOLFSSL_ARMASM))
+#define HAVE_CHACHA
+#define HAVE_POLY1305
+#endif
+
+#if CB_WANTS(ASCON) && CIPHERBENCH_WOLFSSL_5_9 && !defined(WOLFSSL_ARMASM)
+#define HAVE_ASCON
+#define WOLFSSL_EXPERIMENTAL_SETTINGS
 #endif
 
 #endif

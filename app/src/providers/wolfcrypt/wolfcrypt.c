@@ -1,11 +1,12 @@
 /* wolfCrypt's portable C. Its SM4 and ARIA are not in its release. */
 
 #include "aes_calls.h"
+#include "chachapoly_calls.h"
+#include "cmac_calls.h"
+#include "sha256_calls.h"
 
 #include <wolfssl/wolfcrypt/camellia.h>
 #include <wolfssl/wolfcrypt/des3.h>
-
-CB_LIBRARY("wolfcrypt", LIBWOLFSSL_VERSION_STRING, SETTINGS);
 
 #if CB_WANTS(ECB)
 CB_OFFER(wolfcrypt, AES, ECB, CB_ANY_KEY, CB_BOTH, AES_CALLS(aes_setkey, aes_ecb));
@@ -33,6 +34,13 @@ CB_OFFER(wolfcrypt, AES, GCM, CB_ANY_KEY, CB_BOTH, AES_CALLS(gcm_setkey, gcm_cry
 #if CB_WANTS(CCM)
 CB_OFFER(wolfcrypt, AES, CCM, CB_ANY_KEY, CB_BOTH, AES_CALLS(ccm_setkey, ccm_crypt));
 #endif
+#if CB_WANTS(CMAC)
+CB_OFFER(wolfcrypt, AES, CMAC, CB_ANY_KEY, CB_DIGEST, CMAC_CALLS);
+#endif
+#ifdef HAVE_CHACHA
+CB_OFFER(wolfcrypt, CHACHA20, POLY1305, CB_256, CB_BOTH, CHACHAPOLY_CALLS, .alignment_bytes = 1);
+#endif
+CB_OFFER(wolfcrypt, SHA, HASH, CB_256, CB_DIGEST, SHA256_CALLS);
 
 #define CALLS(type, name, mode)                                                                    \
 	.flags = CB_STREAMS, .alignment_bytes = 1, .context_bytes = sizeof(type),                  \

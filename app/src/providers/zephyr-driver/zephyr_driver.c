@@ -6,77 +6,32 @@
 #include <string.h>
 
 #include <cipherbench/provider.h>
-#include <zephyr/crypto/crypto.h>
-#include <zephyr/kernel.h>
+#include <zephyr/sys/byteorder.h>
 #include <zephyr/version.h>
 
-#define HAS(compatible) DT_HAS_COMPAT_STATUS_OKAY(compatible)
-
-/* The first three poll. The others may sleep until an interrupt. */
-#if HAS(nordic_nrf_ecb)
-#define COMPATIBLE nordic_nrf_ecb
-#elif HAS(st_stm32_cryp)
-#define COMPATIBLE st_stm32_cryp
-#elif HAS(st_stm32_aes)
-#define COMPATIBLE st_stm32_aes
-#else
-#define SLEEPS
-#if HAS(espressif_esp32_aes)
-#define COMPATIBLE espressif_esp32_aes
-#elif HAS(nxp_mcux_dcp)
-#define COMPATIBLE nxp_mcux_dcp
-#elif HAS(silabs_si32_aes)
-#define COMPATIBLE silabs_si32_aes
-#elif HAS(renesas_smartbond_crypto)
-#define COMPATIBLE renesas_smartbond_crypto
-#elif HAS(ti_cc23x0_aes)
-#define COMPATIBLE ti_cc23x0_aes
-#endif
-#endif
+#include "device.h"
+#include "stay_awake.h"
 
 #ifdef CONFIG_CIPHERBENCH_ZEPHYR_DRIVER
 
 #define BLOCK_BYTES  16
 #define COUNTER_BITS 32
 
-static const struct device *const engine = DEVICE_DT_GET(DT_COMPAT_GET_ANY_STATUS_OKAY(COMPATIBLE));
+static const struct device *const engine = ENGINE;
 static uint16_t session_flags;
 
 CB_LIBRARY("zephyr-driver", KERNEL_VERSION_STRING, STRINGIFY(COMPATIBLE));
 
-#ifdef SLEEPS
-#define FLAGS (CB_ENGINE | CB_NEEDS_INTERRUPTS)
-
-#ifndef CB_FOOTPRINT
-/* The cycle counter may stop while the core sleeps, so the idle thread must never run. */
-static void stay_awake(void *a, void *b, void *c)
-{
-	ARG_UNUSED(a);
-	ARG_UNUSED(b);
-	ARG_UNUSED(c);
-	while (true) {
-	}
-}
-
-K_THREAD_DEFINE(cb_awake, 512, stay_awake, NULL, NULL, NULL, K_LOWEST_APPLICATION_THREAD_PRIO, 0,
-		0);
-#endif
-#else
-#define FLAGS CB_ENGINE
-#endif
-
 static int init(void)
 {
-	const uint16_t needed = CAP_RAW_KEY | CAP_SYNC_OPS | CAP_SEPARATE_IO_BUFS;
-
 	if (!device_is_ready(engine)) {
 		return -ENODEV;
 	}
 
 	int capabilities = crypto_query_hwcaps(engine);
 
-	session_flags = needed | (capabilities & CAP_NO_IV_PREFIX);
-	return (capabilities & needed) == needed ? 0 : CB_UNSUPPORTED;
+	session_flags = NEEDED_CAPABILITIES | (capabilities & CAP_NO_IV_PREFIX);
+	return (capabilities & NEEDED_CAPABILITIES) == NEEDED_CAPABILITIES ? 0 : CB_UNSUPPORTED;
 }
 
 /* With the IV prefix, CBC decryption overruns both buffers by a block. */
@@ -113,7 +68,7 @@ static int setkey(void *context, const struct cb_key *key)
 					  key->direction == CB_ENCRYPT ? CRYPTO_CIPHER_OP_ENCRYPT
 								       : CRYPTO_CIPHER_OP_DECRYPT);
 
-	return result == -EINVAL || result == -ENOTSUP ? CB_UNSUPPORTED : result;
+	return driver_lacks(result) ? CB_UNSUPPORTED : result;
 }
 
 static void release(void *context)
@@ -158,9 +113,36 @@ static int cbc(void *context, struct cb_message *m)
 	return result;
 }
 
-/* The counter starts from zero in each call, so a message cannot be streamed. */
+/*
+ * The API starts the counter from zero in each call. ST's driver also takes a counter of no bits,
+ * and with it the whole first block from the caller, so only there can a message go on.
+ */
+#if HAS(st_stm32_cryp) || HAS(st_stm32_aes)
+#define CTR_FLAGS CB_STREAMS
+#else
+#define CTR_FLAGS 0
+#endif
+
+static int ctr_piece(struct cipher_ctx *session, struct cb_message *m)
+{
+	struct cipher_pkt piece = packet(m, m->size_bytes);
+	uint8_t *counter = m->iv + BLOCK_BYTES - COUNTER_BITS / 8;
+
+	session->mode_params.ctr_info.ctr_len = 0;
+
+	int result = cipher_ctr_op(session, &piece, m->iv);
+
+	session->mode_params.ctr_info.ctr_len = COUNTER_BITS;
+	sys_put_be32(sys_get_be32(counter) + m->size_bytes / BLOCK_BYTES, counter);
+	return result;
+}
+
 static int ctr(void *context, struct cb_message *m)
 {
+	if (CTR_FLAGS == CB_STREAMS && m->size_bytes != m->total_bytes) {
+		return ctr_piece(context, m);
+	}
+
 	struct cipher_pkt whole = packet(m, m->size_bytes);
 
 	return cipher_ctr_op(context, &whole, m->iv);
@@ -177,15 +159,14 @@ static int aead(void *context, struct cb_message *m)
 		       : cipher_ccm_op(session, &sealed, m->iv);
 }
 
-/* DMA engines want buffers on cache lines. */
 #define CALLS(start, function, more_flags)                                                         \
-	.flags = FLAGS | (more_flags), .alignment_bytes = 32,                                      \
+	.flags = ENGINE_FLAGS | (more_flags), .alignment_bytes = DMA_ALIGNMENT_BYTES,              \
 	.context_bytes = sizeof(struct cipher_ctx), .init = start, .setkey = setkey,               \
 	.crypt = function, .release = release
 
 CB_OFFER(zephyr_driver, AES, ECB, CB_ANY_KEY, CB_BOTH, CALLS(init, ecb, 0));
 CB_OFFER(zephyr_driver, AES, CBC, CB_ANY_KEY, CB_BOTH, CALLS(init_cbc, cbc, CB_STREAMS));
-CB_OFFER(zephyr_driver, AES, CTR, CB_ANY_KEY, CB_BOTH, CALLS(init, ctr, 0));
+CB_OFFER(zephyr_driver, AES, CTR, CB_ANY_KEY, CB_BOTH, CALLS(init, ctr, CTR_FLAGS));
 CB_OFFER(zephyr_driver, AES, GCM, CB_ANY_KEY, CB_BOTH, CALLS(init, aead, 0));
 CB_OFFER(zephyr_driver, AES, CCM, CB_ANY_KEY, CB_BOTH, CALLS(init, aead, 0));
 

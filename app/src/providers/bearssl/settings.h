@@ -1,0 +1,32 @@
+/* The library as this build has it, for the results. */
+
+#ifndef CIPHERBENCH_BEARSSL_SETTINGS_H_
+#define CIPHERBENCH_BEARSSL_SETTINGS_H_
+
+#include <bearssl.h>
+#include <cipherbench/provider.h>
+
+/* As the library's config.h advises: 32-bit products on the Cortex-M0, M0+ and M3. */
+#if !defined(BR_LOMUL) && defined(__ARM_ARCH_PROFILE) && !defined(__ARM_FEATURE_DSP)
+#define BR_LOMUL (__ARM_ARCH_PROFILE == 'M')
+#endif
+
+/* The choices that its TLS engine makes among its portable code. */
+#if defined(BR_LOMUL) && BR_LOMUL
+#define GHASH        br_ghash_ctmul32
+#define POLY1305_RUN br_poly1305_ctmul32_run
+#define SETTINGS     "GHASH ctmul32"
+#elif __SIZEOF_POINTER__ == 8
+#define GHASH        br_ghash_ctmul64
+#define POLY1305_RUN br_poly1305_ctmulq_run
+#define SETTINGS     "GHASH ctmul64"
+#else
+#define GHASH        br_ghash_ctmul
+#define POLY1305_RUN br_poly1305_ctmul_run
+#define SETTINGS     "GHASH ctmul"
+#endif
+
+/* Its sources name no version. */
+CB_LIBRARY("bearssl", "0.6", SETTINGS);
+
+#endif
