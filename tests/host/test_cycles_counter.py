@@ -80,7 +80,7 @@ def machines(tmp_path_factory):
         "m4": (documented, DWT, "0.0001"),
         "m4_cut_often": (documented, DWT, "0.00000037"),
         "m0plus": (timer.replace("cortex-m4", "cortex-m0plus"), TIM2, "0.0001"),
-        "m33": (documented.replace("cortex-m4", "cortex-m33"), DWT, "0.0001"),
+        "m7": (documented.replace("cortex-m4", "cortex-m7"), DWT, "0.0001"),
     }
     script = [from_manual("resc").replace("PATH/TO/cipherbench", str(cache.PROJECT))]
     for name, (timing, addresses, quantum_s) in variants.items():
@@ -163,4 +163,4 @@ def test_an_instruction_without_a_rule_flags_its_own_sample_only(machines):
 
 def test_a_core_without_a_model_counts_instructions_and_says_so(machines):
     count = 2 + LONG_INSTRUCTIONS
-    assert machines["m33"][0]["cold"] == (count, count, 1 << 31)
+    assert machines["m7"][0]["cold"] == (count, count, 1 << 31)

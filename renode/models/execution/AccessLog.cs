@@ -16,7 +16,6 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         // Within the instruction, but not always at its start.
         public uint Pc;
         public uint Address;
-        public uint Value;
         public uint Operation;
 
         // False where Renode has no plain memory: a peripheral, or nothing at all.
@@ -81,7 +80,6 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 var entry = entries + ++entries->Pc;
                 entry->Pc = (uint)pc;
                 entry->Address = (uint)address;
-                entry->Value = (uint)value;
                 entry->Operation = operation;
                 if(operation == (uint)MemoryOperation.MemoryIOWrite)
                 {

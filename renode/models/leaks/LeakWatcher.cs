@@ -33,13 +33,6 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         [MethodImpl(MethodImplOptions.AggressiveOptimization)]
         public void Ran(Block block, ReadOnlySpan<DataAccess> accesses, uint next, long cycles)
         {
-            foreach(ref readonly var access in accesses) // OLD
-            { // OLD
-                if(access.Address == watchedAddress) // OLD
-                { // OLD
-                    old = true; Mark((Step)access.Value); return; // OLD
-                } // OLD
-            } // OLD
             if(running == null)
             {
                 return;
@@ -65,8 +58,6 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         public bool WantsEachInstruction => false;
 
-        private bool old; // OLD
-
         private void Mark(Step step)
         {
             running = null;
@@ -90,11 +81,9 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 break;
             case >= Step.Key and <= Step.Long when inInput:
                 running = steps[step - Step.Key];
-                if(!old) // OLD
                 tracker.Follow();
                 break;
             case Step.Harness when inInput:
-                if(!old) // OLD
                 tracker.Rest();
                 break;
             }

@@ -12,7 +12,7 @@ from cipherbench import cache, system
 from cipherbench.bench import emulators, renode
 from cipherbench.cases import Case
 from cipherbench.catalogue import boards
-from cipherbench.decode import implementations
+from cipherbench.decode import implementations, rows
 from cipherbench.errors import Unusable
 from cipherbench.firmware import build
 from cipherbench.results import Results, Row
@@ -136,8 +136,10 @@ def profile(
                 return Profiled(results, None, folder)
             debug = DebugInfo(recipe, image)
             costs = _costs(msgspec.json.decode(booked, type=_Booked), debug)
-            places = debug.places(cost.pc for cost in costs)
+            places = debug.places(cost.pc for cost in costs) | {tally.NOWHERE: Place(None)}
         costs = tally.without_overhead(costs, row.calls * row.empty_ticks)
+        if row.deferred:
+            costs.append(tally.put_off(rows.DEFERRED, int(row.deferred)))
         made = _profile(job, row, costs, places)
         title = f"{case}, {row.size} bytes" if row.size else case
         files = (

@@ -9,7 +9,8 @@ import msgspec
 from cipherbench.workflows.debug_info import Place
 
 CAUSES = ("execution", "load_stalls", "branches", "flash_fetches", "flash_data", "engine")
-"""In the order of renode/models/timing/Cause.cs."""
+"""In the order of renode/models/timing/CauseTally.cs."""
+NOWHERE = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +77,11 @@ def without_overhead(costs: Sequence[Cost], cycles: int) -> list[Cost]:
             cycles -= taken
         kept.append(replace(cost, causes=causes))
     return kept
+
+
+def put_off(name: str, cycles: int) -> Cost:
+    """Return work that was measured as a difference, and so has no instruction or cause."""
+    return Cost(Frame(name, NOWHERE, None, NOWHERE), NOWHERE, 1, Counter(execution=cycles))
 
 
 def by_cause(costs: Iterable[Cost]) -> dict[str, int]:
