@@ -65,10 +65,13 @@ def _runners(image: Image) -> Path:
     return image.build_folder / "zephyr" / "runners.yaml"
 
 
-def by_hand(image: Image) -> str:
+def by_hand(board: Board, image: Image) -> str:
     """Return what a person does to get this image onto a board."""
     if _runners(image).exists():
         return f"run `west flash -d {shlex.quote(str(image.build_folder))}` in its workspace"
+    if board.bare and board.bare.by_hand:
+        elf = _hex(image).with_suffix(".elf") if _hex(image).exists() else image.elf
+        return board.bare.by_hand.replace("{elf}", shlex.quote(str(elf)))
     return f"flash {_hex(image) if _hex(image).exists() else 'it'} with your own tool"
 
 

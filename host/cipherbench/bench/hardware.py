@@ -56,7 +56,7 @@ class Hardware:
                 return "\nIs this the port of the board that has the image?"
             why = f"It was not flashed, as {obstacle[0]}.\n" if obstacle else ""
             return (
-                f"\n{why}To put the image there, {flash.by_hand(image)}"
+                f"\n{why}To put the image there, {flash.by_hand(self.board, image)}"
                 f"{'' if self.flashing else ', or leave out --no-flash'}. "
                 "To measure another build, name its folder or ELF file with --image."
             )
@@ -132,6 +132,6 @@ class Hardware:
             raise Unusable(
                 f"image {tool.image.hash[:8]} does not answer on {self.port.name}, and was not "
                 f"flashed: {error}\nConnect the board's probe, or choose another --runner; or "
-                f"{flash.by_hand(tool.image)}, and add --no-flash."
+                f"{flash.by_hand(self.board, tool.image)}, and add --no-flash."
             ) from None
         self.port.open(restarting=True)

@@ -48,6 +48,10 @@ class Bare(entries.Entry, frozen=True, kw_only=True):
     ram_bytes: int = 256 * 1024
     flashers: tuple[Literal["nrfutil", "pyocd"], ...] = ()
     pyocd_target: _Word = ""
+    by_hand: str = ""
+    """How a person flashes it, as an order in which {elf} stands for the image."""
+    untried: bool = False
+    """Nobody has booted its image on a real board."""
 
 
 class _Entry(entries.Entry, frozen=True, kw_only=True):

@@ -56,6 +56,8 @@ class Memory(entries.Entry, frozen=True, kw_only=True):
     single_port: bool = False
     code_ram_start: _Word = 0
     code_ram_bytes: _Word = 0
+    flash_copy_start: _Word = 0
+    flash_copy_bytes: _Word = 0
     second_bank_start: _Word = 0
     second_bank_bytes: _Word = 0
     bridge_end: _Word = 0

@@ -136,10 +136,10 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         public bool NeedsOperands(Instruction it) => pipeline.NeedsOperands(it);
 
-        public bool IsFlash(uint address) => memory.IsFlash(address);
+        public bool IsFlash(uint address) => memory.HoldsFlashContents(address);
 
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        public int KindOf(uint address) => memory.IsFlash(address) ? 0 : (int)(address >> 29) + 1;
+        public int KindOf(uint address) => memory.HoldsFlashContents(address) ? 0 : (int)(address >> 29) + 1;
 
         public uint ControlAddress => memory.ControlAddress;
 

@@ -95,6 +95,8 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 NewController = chip => new Flash(chip),
                 LineBytes = 4,
                 InstructionCacheSets = 1,
+                FlashCopyStart = 0x20000000,
+                FlashCopyBytes = 0x5C000,
                 BridgeEnd = 0x50000000,
                 BridgeWaitStates = 2,
             },

@@ -53,6 +53,9 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         // RAM below 0x20000000, where all else is flash.
         public uint CodeRamStart;
         public uint CodeRamBytes;
+        // RAM that holds a copy of the code and constants. It is timed as RAM, and reported as flash.
+        public uint FlashCopyStart;
+        public uint FlashCopyBytes;
         // A second SRAM, with a port of its own on the bus matrix.
         public uint SecondBankStart;
         public uint SecondBankBytes;

@@ -56,6 +56,9 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             return true;
         }
 
+        // Whether an application would have what is at this address in flash.
+        public bool HoldsFlashContents(uint address) => IsFlash(address) || address - chip.FlashCopyStart < chip.FlashCopyBytes;
+
         // Both return the wait states of a request whose address is on the bus in this cycle.
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public int Fetch(uint address, long cycle)

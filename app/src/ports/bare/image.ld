@@ -25,12 +25,5 @@ SECTIONS
 
 	.ARM.exidx : { *(.ARM.exidx*) } > FLASH :text
 
-	/* The stack comes first, so that an overflow faults instead of spoiling data. */
-	.stack (NOLOAD) : {
-		cb_stack_limit = .;
-		. += cb_stack_bytes;
-		cb_stack_top = .;
-	} > RAM :NONE
-
 	INCLUDE ram.ld
 }

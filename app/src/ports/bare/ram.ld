@@ -1,4 +1,11 @@
-/* The variables and the heap. A link script includes this at the end of its SECTIONS. */
+/* The stack, variables and heap. A link script includes this at the end of its SECTIONS. */
+
+/* The stack comes first, so that an overflow faults instead of spoiling data. */
+.stack (NOLOAD) : {
+	cb_stack_limit = .;
+	. += cb_stack_bytes;
+	cb_stack_top = .;
+} > RAM :NONE
 
 .noinit (NOLOAD) : { *(.noinit*) } > RAM :NONE
 

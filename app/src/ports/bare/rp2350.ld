@@ -1,12 +1,14 @@
 /*
  * The RP2350 runs the image from SRAM, where rp2350_boot.S copies it. Each half of the SRAM has
  * banks of its own, so with code in one and data in the other, neither waits for the other.
+ * catalogue/memories/rp2350.toml says where RAM begins too.
  */
 MEMORY
 {
-	FLASH (rx) : ORIGIN = 0x10000000, LENGTH = 4M
-	CODE (rx)  : ORIGIN = 0x20000000, LENGTH = 256K
-	RAM (rwx)  : ORIGIN = 0x20040000, LENGTH = 264K
+	FLASH (rx)  : ORIGIN = 0x10000000, LENGTH = 4M
+	CODE (rx)   : ORIGIN = 0x20000000, LENGTH = 256K
+	TABLES (r)  : ORIGIN = 0x20040000, LENGTH = 112K
+	RAM (rwx)   : ORIGIN = 0x2005C000, LENGTH = 152K
 }
 
 ENTRY(cb_boot)
@@ -33,18 +35,12 @@ SECTIONS
 	} > CODE AT > FLASH :text
 	cb_code_source = LOADADDR(.text);
 
-	.stack (NOLOAD) : {
-		cb_stack_limit = .;
-		. += cb_stack_bytes;
-		cb_stack_top = .;
-	} > RAM :NONE
-
 	.rodata : {
 		cb_tables_start = .;
 		INCLUDE constants.ld
 		. = ALIGN(8);
 		cb_tables_end = .;
-	} > RAM AT > FLASH :tables
+	} > TABLES AT > FLASH :tables
 	cb_tables_source = LOADADDR(.rodata);
 
 	/DISCARD/ : { *(.ARM.exidx*) }
