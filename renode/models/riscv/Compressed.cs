@@ -24,7 +24,8 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                     | code.Bits(5, 5) << 6 | code.Bits(2, 2) << 5 | code.Bits(6, 6) << 4).Signed(10)),
                 (1, 3) => small << 12 | rd << 7 | Opcode.Lui,
                 (1, 4) when code.Bits(11, 10) == 2 => Immediate(Opcode.Immediate, 7, high, high, small),
-                (1, 4) when code.Bit(12) => 0,
+                (0, 4) => Zcb.Expand(code),
+                (1, 4) when code.Bit(12) => Zcb.Expand(code),
                 (1, 4) when !code.Bit(11) => Immediate(Opcode.Immediate, 5, high, high, code & 0x400 | rs2),
                 (1, 4) => code.Bits(6, 5) switch
                 {
@@ -45,7 +46,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             };
         }
 
-        private static uint Immediate(uint opcode, uint funct3, uint rd, uint rs1, uint value) =>
+        public static uint Immediate(uint opcode, uint funct3, uint rd, uint rs1, uint value) =>
             value << 20 | rs1 << 15 | funct3 << 12 | rd << 7 | opcode;
 
         private static uint Register(uint funct3, uint rd, uint rs1, uint rs2) => Immediate(Opcode.Register, funct3, rd, rs1, rs2);

@@ -28,9 +28,9 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             {
                 Wait(1, Cause.LoadStalls);
             }
-            if(it.Kind is Divide or LoadMultiple)
+            if(it.Kind == Divide || it.EarlierSteps > 0)
             {
-                Wait(it.Kind == Divide ? DivideCycles(it) - 1 : AtomicCycles - 1, Cause.Execution);
+                Wait(it.Kind == Divide ? DivideCycles(it) - 1 : it.EarlierSteps, it.Transfers > 0 ? Cause.LoadStalls : Cause.Execution);
             }
             fetcher.Tick((int)it.SizeBytes / 2);
             Spend(1, Cause.Execution);
@@ -117,7 +117,6 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         private readonly MemorySystem memory;
 
-        private const int AtomicCycles = 4;
         private const uint Nowhere = 1;
     }
 }

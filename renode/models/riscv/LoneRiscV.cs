@@ -17,7 +17,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         {
             cpu.Reset();
             // FunctionTimer then sees the access, and can name its address.
-            cpu.AllowUnalignedAccesses = true;
+            cpu.LetMisalignedPass();
             cpu.MTVEC = exit;
             cpu.SetRegister(1, exit);
             cpu.SetRegister(RiscV.Sp, stack);

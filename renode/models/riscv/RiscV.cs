@@ -1,5 +1,5 @@
-// RV32IMAC with Zicsr, Zifencei, Zba, Zbb, Zbs and Zbkb. Encodings are those of the RISC-V
-// Instruction Set Manual, volume I.
+// RV32IMAC with Zicsr, Zifencei, Zba, Zbb, Zbs, Zbkb, Zcb and Zcmp. Encodings are those of the
+// RISC-V Instruction Set Manual, volume I.
 namespace Antmicro.Renode.Peripherals.Cipherbench
 {
     using System;
@@ -16,6 +16,8 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         public int Source2;
         // LR, SC or an AMO.
         public bool Exclusive;
+        // The cycles before its last, if it is a sequence of simpler ones.
+        public int EarlierSteps;
     }
 
     internal sealed class RiscV : Architecture
@@ -30,6 +32,10 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             }
             it.Expanded = it.SizeBytes == 4 ? it.Encoding : Compressed.Expand(it.Encoding);
             Classify(it, it.Expanded);
+            if(it.SizeBytes == 2 && it.Kind == Unknown)
+            {
+                ClassifySequence(it, new Zcmp(it.Encoding));
+            }
             return it;
         }
 
@@ -47,7 +53,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 Opcode.Store when mayHoldAddress => code & 0x01FFF07F,
                 Opcode.Load when mayHoldAddress => code & 0xFFFFF,
                 Opcode.Immediate when mayHoldAddress && code.Bits(14, 12) == 0 && code.Bits(19, 15) != 0 => code & 0xFFFFF,
-                _ => code,
+                _ => code == 0 ? it.Encoding : code,
             };
         }
 
@@ -58,11 +64,15 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             {
                 return StackMove.None;
             }
+            if(decoded.Expanded == 0)
+            {
+                return it.Stores ? StackMove.Down : StackMove.Up;
+            }
             var addsConstant = (decoded.Expanded & 0xFF07F) == (Sp << 15 | Opcode.Immediate);
             return !addsConstant ? StackMove.Either : decoded.Expanded.Bit(31) ? StackMove.Down : StackMove.Up;
         }
 
-        public override bool Calls(Instruction it) => it.Jumps && ((RiscVInstruction)it).Destination != 0;
+        public override bool Calls(Instruction it) => it.Jumps && it.Transfers == 0 && ((RiscVInstruction)it).Destination != 0;
 
         public override (uint Left, uint Right) Operands(Instruction it, CpuHooks cpu) =>
             (cpu.Register(((RiscVInstruction)it).Source1), cpu.Register(((RiscVInstruction)it).Source2));
@@ -101,6 +111,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             {
                 (it.Transfers, it.TransferBytes) = (it.Kind == LoadMultiple ? 2 : 1, 1u << (int)(funct3 & 3));
                 it.Exclusive = code.Bits(6, 0) == Opcode.Atomic;
+                it.EarlierSteps = it.Kind == LoadMultiple ? 3 : 0;
             }
             it.Writes = it.Kind is Branch or BranchRegister || code == Mret ? Instruction.Pc : 0;
             if(it.Kind == Branch)
@@ -109,6 +120,21 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 it.Target = it.Address + (it.Conditional
                     ? (code.Bits(31, 31) << 12 | code.Bits(7, 7) << 11 | code.Bits(30, 25) << 5 | code.Bits(11, 8) << 1).Signed(13)
                     : (code.Bits(31, 31) << 20 | code.Bits(19, 12) << 12 | code.Bits(20, 20) << 11 | code.Bits(30, 21) << 1).Signed(21));
+            }
+        }
+
+        private static void ClassifySequence(RiscVInstruction it, Zcmp sequence)
+        {
+            if(sequence.IsMove)
+            {
+                (it.Kind, it.Source1, it.EarlierSteps) = (Alu, sequence.Move(0).From, 1);
+            }
+            else if(sequence.IsPushOrPop)
+            {
+                it.Is(sequence.Pushes ? StoreMultiple : LoadMultiple, sequence.Returns ? Instruction.Pc : 0);
+                (it.Destination, it.Source1, it.Transfers, it.TransferBytes) = (Sp, Sp, sequence.Registers.Length, 4);
+                // A return waits if the step before it loads its address. The stack pointer moves after it.
+                it.EarlierSteps = it.Transfers + (sequence.ClearsResult || (sequence.Returns && it.Transfers == 1) ? 1 : 0);
             }
         }
 

@@ -10,6 +10,10 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
     {
         public RiscVTiming(IMachine machine, RiscV32 cpu, string core, string memory = "ideal") : base(machine, cpu, core, memory, "none")
         {
+            if(cpu is Hazard3 hazard3)
+            {
+                hazard3.Accessed = Tracker.Access;
+            }
             cycles = new Total(() => Cycles);
             retired = new Total(() => cpu.ExecutedInstructions);
             foreach(var (csr, shift) in new[] { (0xB00, 0), (0xB80, 32), (0xC00, 0), (0xC80, 32) })
