@@ -98,6 +98,15 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         public void ServeDirectly(params IDoubleWordPeripheral[] peripherals) => hooks.ServeDirectly(peripherals);
 
+        // For an instruction that one of our models carries out, unseen by Renode's hook.
+        public void Accessed(DataAccess access)
+        {
+            if(block != null)
+            {
+                accesses.Add(access);
+            }
+        }
+
         public bool Knows(Instruction it) => timer.Knows(it);
 
         public bool IsFlash(uint address) => timer.IsFlash(address);

@@ -1,5 +1,6 @@
 // A block of registers that only hold what is written: pins, power, clock trees, flash settings.
 using System.Collections.Generic;
+using System.Numerics;
 
 using Antmicro.Renode.Peripherals.Bus;
 
@@ -10,7 +11,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
     {
         // resetValues holds [offset, value] pairs; every other register resets to 0.
         // follows holds [offset, mask, shift] triples: the masked bits are repeated `shift` places
-        // to the left, which is how a clock's ready flag follows its enable bit.
+        // to the left (or, if negative, right), which is how a clock's ready flag follows its enable bit.
         public PlainRegisters(List<List<long>> resetValues = null, List<List<long>> follows = null)
         {
             this.resetValues = resetValues ?? new List<List<long>>();
@@ -41,7 +42,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 {
                     var mask = (uint)rule[1];
                     var shift = (int)rule[2];
-                    value = (value & ~(mask << shift)) | ((value & mask) << shift);
+                    value = (value & ~BitOperations.RotateLeft(mask, shift)) | BitOperations.RotateLeft(value & mask, shift);
                 }
             }
             values[offset] = value;

@@ -12,7 +12,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         {
             if(cpu is Hazard3 hazard3)
             {
-                hazard3.Accessed = Tracker.Access;
+                hazard3.Accessed = Tracker.Accessed;
             }
             cycles = new Total(() => Cycles);
             retired = new Total(() => cpu.ExecutedInstructions);

@@ -28,6 +28,11 @@ set(CONFIG_CIPHERBENCH_CONTEXT_BYTES 20480 CACHE STRING "")
 set(CONFIG_MAIN_STACK_SIZE 8192 CACHE STRING "")
 set(CONFIG_CIPHERBENCH_WATCHDOG y CACHE STRING "")
 
+# GCC 12 crashes on the constant 2048 if a 32-bit RISC-V core has Zbs.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_LESS 13)
+  list(TRANSFORM CIPHERBENCH_CORE_FLAGS REPLACE "^(-march=rv32.*)_zbs" "\\1")
+endif()
+
 # The flags with which Zephyr 4.3 shapes code, so that a library comes out the same on both ports.
 set(port_flags ${CIPHERBENCH_CORE_FLAGS} -fno-strict-aliasing -fno-common -fno-pic -fno-pie
   -fno-asynchronous-unwind-tables

@@ -24,7 +24,10 @@ PHDRS
 
 SECTIONS
 {
-	.boot : { KEEP(*(.boot)) } > FLASH :boot
+	.boot : {
+		KEEP(*(.boot))
+		. = ALIGN(8);
+	} > FLASH :boot
 
 	.text : {
 		cb_code_start = .;

@@ -10,6 +10,8 @@
 
 #define IMAGE_TYPE 0x1101 /* an executable for RISC-V on the RP2350 */
 
+	.option norvc
+
 	.macro copy source, start, end
 	la a0, \source
 	la a1, \start

@@ -133,6 +133,11 @@ struct cb_counter cb_chip_describe(struct cb_platform *platform, uint32_t core_h
 {
 	(void)core_hz;
 	platform->memory = "code and tables in SRAM, flash cache unused";
+	platform->chip_is_watched = true;
+	cb_platform_watch(platform, "the clocks", &CLK_SYS_CTRL, 0xE1, CB_FIXED);
+	cb_platform_watch(platform, "the clocks", &CLK_SYS_DIV, UINT32_MAX, CB_FIXED);
+	cb_platform_watch(platform, "the clocks", &PLL_FBDIV, 0xFFF, CB_FIXED);
+	cb_platform_watch(platform, "the clocks", &PLL_PRIM, 0x77000, CB_FIXED);
 #ifdef __riscv
 	platform->model_window = &SIO_CPUID;
 #endif
