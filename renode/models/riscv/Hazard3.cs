@@ -119,13 +119,13 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         private uint Load(uint address, uint sizeBytes)
         {
             var value = sizeBytes == 1 ? Bus.ReadByte(address, this) : sizeBytes == 2 ? Bus.ReadWord(address, this) : Bus.ReadDoubleWord(address, this);
-            Report(IsMemory(address) ? MemoryOperation.MemoryRead : MemoryOperation.MemoryIORead, address, value);
+            Report(IsMemory(address) ? MemoryOperation.MemoryRead : MemoryOperation.MemoryIORead, address);
             return value;
         }
 
         private void Store(uint address, uint sizeBytes, uint value)
         {
-            Report(IsMemory(address) ? MemoryOperation.MemoryWrite : MemoryOperation.MemoryIOWrite, address, value);
+            Report(IsMemory(address) ? MemoryOperation.MemoryWrite : MemoryOperation.MemoryIOWrite, address);
             switch(sizeBytes)
             {
             case 1:
@@ -140,8 +140,8 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             }
         }
 
-        private void Report(MemoryOperation operation, uint address, uint value) =>
-            Accessed?.Invoke(new DataAccess { Pc = (uint)PC.RawValue, Address = address, Value = value, Operation = (uint)operation });
+        private void Report(MemoryOperation operation, uint address) =>
+            Accessed?.Invoke(new DataAccess { Pc = (uint)PC.RawValue, Address = address, Operation = (uint)operation });
 
         private bool IsMemory(uint address) => Bus.WhatPeripheralIsAt(address, this) is MappedMemory;
 
