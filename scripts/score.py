@@ -26,7 +26,7 @@ class Reference(msgspec.Struct, frozen=True):
     call: str
     core: str
     cycles: Annotated[float, msgspec.Meta(gt=0)]
-    memory: str = models.IDEAL
+    memory: str = ""
     cold: bool = False
     load_address: str = ""
     setup: str = ""
@@ -44,8 +44,10 @@ def references(file: Path) -> list[Reference]:
     for line, row in enumerate(rows, 2):
         try:
             given = {key: value for key, value in row.items() if key and value}
-            found.append(msgspec.convert(given, Reference, strict=False))
-        except msgspec.ValidationError as error:
+            each = msgspec.convert(given, Reference, strict=False)
+            memory = models.profile(each.memory or models.core(each.core).default_memory)
+            found.append(msgspec.structs.replace(each, memory=memory))
+        except (msgspec.ValidationError, Unusable) as error:
             raise Unusable(f"{file}, line {line}: {error}") from None
     if not found:
         raise Unusable(f"{file} has no references")

@@ -9,7 +9,7 @@ from cipherbench.results import Footprint, Image, Library, Results, Row, Target
 
 MODELLED = Target(
     board="nrf52840dk/nrf52840", core="cortex-m4", clock="modelled", unit="cycles", counter="dwt",
-    counter_hz=64_000_000, units_per_tick=1.0, memory="cache on", model_version=1,
+    counter_hz=64_000_000, units_per_tick=1.0, memory="cache on", model_version=2,
 )  # fmt: skip
 HARDWARE = replace(MODELLED, clock="hardware", model_version=None)
 EMULATED = replace(HARDWARE, board="mps2/an385", clock="emulated", unit="instructions")

@@ -92,7 +92,7 @@ def test_an_unfinished_new_run_fails_for_its_missing_rows(gate):
         (replace(OLD, target=EMULATED), "unlike boards: mps2/an385 and nrf52840dk"),
         (replace(OLD, target=HARDWARE), "unlike clocks"),
         (replace(OLD, target=replace(MODELLED, unit="ns")), "unlike units"),
-        (replace(OLD, target=replace(MODELLED, model_version=2)), "unlike timing-model versions"),
+        (replace(OLD, target=replace(MODELLED, model_version=1)), "unlike timing-model versions"),
         (replace(OLD, complete=False), "unfinished"),
         (results(row(size=64)), "no rows in common"),
         (results(row(status="lost")), "no row with a figure"),

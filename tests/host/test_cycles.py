@@ -35,6 +35,7 @@ function leaves_itself
 function divides_unknown; movs r1, #9; rbit r0, r1; udiv r0, r0, r1; bx lr
 function undefined; udf 0
 function armv8m; .inst.w 0xE8D00FAF; bx lr
+function coprocessor; .inst.w 0xEE000110; bx lr
 function thumb2; add.w r0, r0, #1; bx lr
 function dsp; uadd8 r0, r0, r1; bx lr
 function null; ldr r0, [r0]; bx lr
@@ -53,7 +54,7 @@ in_ram: mov r8, r8; bx lr
 .bss
 zeroed: .space 4
 """
-COUNT_DOWN = cycles.Timing(cycles=310, instructions=207)
+COUNT_DOWN = cycles.Timing(cycles=311, instructions=207)
 LAYOUTS = {
     "chip": CHIP_LAYOUT,
     "default": (),
@@ -63,7 +64,8 @@ LAYOUTS = {
 }
 FAULTS = [
     ("undefined", "cortex-m4", "0xde00 at 0x08.* is undefined"),
-    ("armv8m", "cortex-m4", "unknown to the timing model"),
+    ("armv8m", "cortex-m4", "which cortex-m4 does not have"),
+    ("coprocessor", "cortex-m4", "unknown to the timing model"),
     ("thumb2", "cortex-m0", r"\(thumb2\+0x0\), which cortex-m0 does not have"),
     ("dsp", "cortex-m3", "which cortex-m3 does not have"),
     ("null", "cortex-m4", "reaches 0x00000000, where there is no memory"),
@@ -120,7 +122,9 @@ def test_a_function_is_counted_through_its_return(answers):
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_data_is_initialised_wherever_it_is_linked(answers, layout):
-    assert answers[layout] == COUNT_DOWN
+    # A literal follows a load from RAM, and so changes bus unless all is in RAM.
+    saved = 1 if layout == "all_in_sram" else 0
+    assert answers[layout] == cycles.Timing(COUNT_DOWN.cycles - saved, COUNT_DOWN.instructions)
 
 
 def test_every_call_starts_from_the_initial_memory_even_after_faults(answers):
@@ -141,7 +145,7 @@ def test_code_that_is_replaced_is_decoded_again(answers):
 
 
 def test_a_division_is_timed_for_operands_from_any_instruction(answers):
-    assert answers["divides_unknown"].cycles == 2 + 12 + 1
+    assert answers["divides_unknown"].cycles == 2 + 12 + 2
 
 
 @pytest.mark.parametrize(("name", "core", "words"), FAULTS)

@@ -8,7 +8,7 @@ from cipherbench.workflows.cycles import program
 from cipherbench.workflows.cycles import timing as cycles
 from thumb import CHIP_LAYOUT, assemble
 
-CORES = M0, M0PLUS, M3, M4 = "cortex-m0", "cortex-m0plus", "cortex-m3", "cortex-m4"
+CORES = M0, M0PLUS, M3, M4, M33 = [f"cortex-m{each}" for each in ("0", "0plus", "3", "4", "33")]
 MOVE = "mov r8, r8;"
 
 
@@ -97,8 +97,15 @@ PIPELINE = [
     Rule("branch_to_unaligned_wide", f"b 1f; .balign 8; nop; 1: {WIDE}", v7(4)),
     Rule("branch_taken", "cmp r2, #0; beq 1f; .balign 8; 1:", v6(4, 3) | v7(3)),
     Rule("branch_not_taken", f"cmp r2, #0; bne 1f; {MOVE} 1:", v6(3, 3) | v7(3)),
-    Rule("branch_is_fetched_under_a_load", "ldr r4, [r0]; b 1f; .balign 8; 1:", v7(3)),
-    Rule("conditional_one_is_not", "ldr r4, [r0]; beq 1f; .balign 8; 1:", v7(4), "cmp r2, #0"),
+    Rule("branch_behind_a_load", "ldr r4, [r0]; b 1f; .balign 8; 1:", v7(4)),
+    Rule("unaligned_target_is_fetched_under_a_load",
+         f"ldr r4, [r0]; b 1f; .balign 8; nop; 1: {WIDE}", v7(5)),
+    Rule("move_to_pc", "adr r4, 1f; mov pc, r4; .balign 8; 1:", v7(5)),
+    Rule("loads_on_two_buses_do_not_pipeline", "ldr r4, [r3]; ldr r5, [r0]", v7(4)),
+    Rule("skipped_instruction_hides_behind_load",
+         "cmp r2, #0; ite eq; ldreq r4, [r0]; movne r4, r5", v7(3)),
+    Rule("accumulation_overlaps_long_multiply", "umull r6, r7, r4, r5; mla r7, r4, r5, r7",
+         v7(6, 2), BIG),
     Rule("compare_and_branch", "cbz r2, 1f; .balign 8; 1:", v7(3)),
     Rule("branch_to_register", "adr r4, 1f; adds r4, #1; bx r4; .balign 8; 1:",
          v6(5, 4) | v7(5)),
@@ -137,7 +144,34 @@ PIPELINE = [
     Rule("instruction_barrier", "isb", v6(4, 3) | v7(4)),
 ]
 
+ROTATED = "eor r4, r4, r5, ror #3;"
+JUMP = "1f; .balign 8; 1:"
+CORTEX_M33 = [Rule(f"m33_{name}", code, {M33: count}) for name, code, count in [
+    ("loads", "ldr r4, [r0]; ldr r5, [r1]; ldrd r6, r7, [r0]; ldm r1!, {r4-r6}; nop.w", 8),
+    ("loaded_data_is_late", "ldr r4, [r0]; adds r4, #1", 3),
+    ("but_not_for_a_store", "ldr r4, [r0]; str r4, [r1, r2]; ldr r5, [r0]", 3),
+    ("nor_for_an_accumulator", "ldr r4, [r0]; mla r4, r5, r6, r4; mla r4, r5, r6, r4", 3),
+    ("computed_address_does_not_stall", "adds r0, #4; ldr r4, [r0]", 2),
+    ("shifted_operand_is_late", ROTATED * 2, 3),
+    ("shift_alone_is_not", "ror r4, r4, #3; ror r4, r4, #3", 2),
+    ("rotated_constant_is_late", "eor r4, r4, #0x1fc0; eor r4, r4, #0x1b1b1b1b; eors r4, r4", 4),
+    ("product_is_late", "mul r4, r5, r6; adds r4, #1", 3),
+    ("product_holds_its_flags", "muls r4, r5", 2),
+    ("simd_is_late", "uadd8 r4, r4, r5; uadd8 r4, r4, r5", 3),
+    ("nop_pairs", "adds r4, #1; nop", 1),
+    ("it_pairs_with_a_load", "ldr r4, [r0]; it ne; addne r5, #1", 2),
+    ("branch_pairs", f"{MOVE} b {JUMP}", 2),
+    ("but_not_with_a_wide_instruction", f"{WIDE} b {JUMP}", 3),
+    ("branch_waits_for_flags", f"cmp r2, #0; beq {JUMP}", 3),
+    ("unless_it_is_not_taken", f"cmp r2, #0; bne 1f; {MOVE} 1:", 2),
+    ("float_result_is_late", "vadd.f32 s0, s1, s2; vmul.f32 s3, s0, s1", 3),
+    ("float_accumulate", "vfma.f32 s0, s1, s2; vmov s4, r4", 4),
+    # LDA, STL, TT and VSEL, which the assembler knows only for another core.
+    ("armv8m", ".inst.w 0xE8D04FAF, 0xE8C14FAF, 0xE840F500, 0xFE000A81", 4),
+]]
+
 LOADS = "ldr r4, [r3]; ldr r5, [r3, #4]"
+TABLE = "ldr.w r4, [r3];"
 EVICT = times(8, "ldr r4, [r3], #16")
 MEMORY = [
     straight("wait_states_for_each_word", "stm32f0:1:noprefetch", M0, MOVE, 64 + 32),
@@ -160,6 +194,15 @@ MEMORY = [
     Rule("g0_cache_holds_a_short_loop", LOOP.format(20, MOVE), {M0PLUS: 10 * 4},
          baseline=LOOP.format(10, MOVE), memory="stm32g0:2:noprefetch"),
     Rule("nrf_table_reads_are_not_cached", LOADS, {M4: 3 + 2 * 3}, memory="nrf52840"),
+    straight("table_read_takes_a_fetchs_turn", "stm32f1:0", M3, TABLE, 64 * 2),
+    straight("but_not_on_a_bus_of_its_own", "stm32f4:0", M4, TABLE, 64),
+    straight("vims_hit", "cc2652", M4, WIDE, 64, cold=False),
+    straight("vims_misses_every_16_bytes", "cc2652", M4, WIDE, 16 * (4 + 2)),
+    Rule("vims_looks_up_a_tag", "ldr r4, [r3]", {M4: 2 + 1}, memory="cc2652"),
+    straight("u5_hit", "stm32u5", M33, WIDE, 64, cold=False),
+    straight("u5_miss", "stm32u5:4:noprefetch", M33, WIDE, 16 * (4 + 5)),
+    straight("u5_cache_off", "stm32u5:4:nocache", M33, WIDE, 16 * 5, cold=False),
+    Rule("u5_caches_constants", LOADS, {M33: 2}, memory="stm32u5"),
     Rule("data_cache_hit", LOADS, {M4: 3}, memory="stm32f4"),
     Rule("data_cache_holds_8_lines", reread(8, 0), {M4: 0}, EVICT, reread(8, 7), "stm32f4"),
     Rule("but_not_9", reread(9, 0), {M4: 5}, EVICT, reread(9, 8), "stm32f4"),
@@ -173,7 +216,7 @@ MEMORY = [
 ]
 # fmt: on
 
-RULES = PIPELINE + MEMORY
+RULES = PIPELINE + CORTEX_M33 + MEMORY
 CASES = [(rule, core) for rule in RULES for core in rule.cycles]
 
 

@@ -28,7 +28,7 @@ def test_shards_join_even_with_other_libraries():
         ({"target": HARDWARE}, "(hardware)"),
         ({"target": replace(MODELLED, board="nucleo_f439zi")}, "nucleo_f439zi"),
         ({"target": replace(MODELLED, memory="cache off")}, "off"),
-        ({"target": replace(MODELLED, model_version=2)}, "run 2"),
+        ({"target": replace(MODELLED, model_version=1)}, "run 2"),
         (built(flags="-O2"), "(-O2)"),
         (built(runtime="zephyr", runtime_version="4.3.0"), "(zephyr 4.3.0)"),
         (built(compiler="GCC 14.2.0"), "14.2.0"),

@@ -6,7 +6,7 @@ from cipherbench.catalogue import boards, chips, models
 from cipherbench.catalogue.chips import Chip, Error
 from cipherbench.results import Target
 
-MODEL_VERSION = 1
+MODEL_VERSION = 2
 
 UNMEASURED_PERCENT = 10.0
 """The least margin where the error is not measured. A convention, and no bound on the error."""

@@ -36,6 +36,8 @@ class Core(entries.Entry, frozen=True, kw_only=True):
     """The compiler flags that choose it, where -mcpu with its name will not do."""
     waits_for_flash: bool = True
     """Whether its pipeline can take a memory profile that has flash."""
+    default_memory: str = IDEAL
+    """For `cycles`, a profile with no wait states."""
     emulated_as: str
     """Renode's CPU for `cycles`. It may have more instructions: the model names what is lacking."""
 
@@ -47,13 +49,17 @@ class Memory(entries.Entry, frozen=True, kw_only=True):
     controller: _Identifier = "Flash"
     wait_states: _Cycles = 0
     line_bytes: _Word = 4
+    flash_line_bytes: _Word = 0
     prefetch_lines: Annotated[int, msgspec.Meta(ge=0, le=3)] = 0
     two_block_buffer: bool = False
     instruction_cache_sets: _Count = 1
     instruction_cache_ways: _Count = 0
+    evicts_at_random: bool = False
     data_cache_lines: _Count = 0
     miss_cycles: _Cycles = 0
+    tag_cycles: _Cycles = 0
     single_port: bool = False
+    withdraws_fetches: bool = False
     code_ram_start: _Word = 0
     code_ram_bytes: _Word = 0
     flash_copy_start: _Word = 0
@@ -63,6 +69,7 @@ class Memory(entries.Entry, frozen=True, kw_only=True):
     bridge_end: _Word = 0
     bridge_wait_states: _Cycles = 0
     control_address: _Word = 0
+    cache_control_address: _Word = 0
     control_at_reset: _Word = 0
     wait_states_mask: _Word = 0
     prefetch_mask: _Word = 0

@@ -28,7 +28,6 @@ def _address(text: str) -> int:
 @click.option(
     "--memory",
     metavar="PROFILE",
-    default=models.IDEAL,
     help=f"A chip's flash and RAM at full speed: {', '.join(models.names('memories'))}. "
     "Append :N for N wait states, :noprefetch or :nocache. Read-only "
     "sections below 0x20000000 are flash, and all else is RAM.  [default: no wait states]",
@@ -46,7 +45,7 @@ def command(
     file: Path,
     symbol: str,
     core: str,
-    memory: str,
+    memory: str | None,
     cold: bool,
     stack: int | None,
     max_instructions: int | None,

@@ -85,8 +85,9 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         }
 
         // Returns whether the register held something else.
-        public bool Control(uint value)
+        public bool Control(uint address, uint written)
         {
+            var value = memory.ControlValue(each => each == address ? written : bus.ReadDoubleWord(each));
             var changed = value != (control ?? controlAtRest);
             control = value;
             Memory.Control(value);
@@ -141,7 +142,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public int KindOf(uint address) => memory.HoldsFlashContents(address) ? 0 : (int)(address >> 29) + 1;
 
-        public uint ControlAddress => memory.ControlAddress;
+        public bool IsControl(uint address) => memory.IsControl(address);
 
         public bool HasModel => pipeline is not InstructionCounter;
 
@@ -165,7 +166,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             }
         }
 
-        private uint ReadControl() => ControlAddress == 0 ? 0 : bus.ReadDoubleWord(ControlAddress);
+        private uint ReadControl() => memory.ControlValue(address => bus.ReadDoubleWord(address));
 
         private uint? control;
         private uint controlAtRest;

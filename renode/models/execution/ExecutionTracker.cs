@@ -208,10 +208,10 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             {
                 return;
             }
-            if(address == timer.ControlAddress)
+            if(timer.IsControl(address))
             {
                 CatchUp();
-                if(timer.Control(value))
+                if(timer.Control(address, value))
                 {
                     Array.ForEach(Observers, observer => observer.MemoryChanged());
                 }

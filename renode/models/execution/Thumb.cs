@@ -18,6 +18,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 it.Encoding = it.Encoding << 16 | halfwordAt(address + 2);
                 WideDecoder.Decode(it);
             }
+            Dataflow.Describe(it);
             return it;
         }
 
@@ -102,9 +103,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             return inBlock && holds == status.Bit(12);
         }
 
-        public override bool SetsFlags(Instruction it) => it.Kind == InstructionKind.Alu && (it.SizeBytes == 2
-            ? it.Encoding < 0x4400 || it.Encoding >> 8 == 0x45
-            : it.Encoding.Bit(20) && (it.Encoding >> 25 is 0x75 or 0x78 or 0x7A || (it.Encoding & 0xFF8000F0) == 0xFA000000));
+        public override bool SetsFlags(Instruction it) => it.SetsFlags;
 
         public override int PcRegister => 15;
 

@@ -37,10 +37,10 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             },
             ["cortex-m33"] = new Core
             {
-                Set = InstructionSet.Armv7EM,
+                Set = InstructionSet.Armv8MMain,
                 Stages = 3,
                 EmulatedAs = "cortex-m33",
-                NewPipeline = (memory, core) => new MainlinePipeline(memory, core),
+                NewPipeline = (memory, core) => new CortexM33Pipeline(memory, core),
             },
             ["cortex-m4"] = new Core
             {
@@ -67,6 +67,19 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         public static readonly Dictionary<string, Chip> Memories = new()
         {
+            ["cc2652"] = new Chip
+            {
+                NewController = chip => new UnifiedCache(chip),
+                HasFlash = true,
+                WaitStates = 2,
+                LineBytes = 8,
+                FlashLineBytes = 16,
+                InstructionCacheSets = 0x100,
+                InstructionCacheWays = 4,
+                EvictsAtRandom = true,
+                TagCycles = 1,
+                SinglePort = true,
+            },
             ["ideal"] = new Chip
             {
                 NewController = chip => new Flash(chip),
@@ -123,6 +136,8 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 PrefetchLines = 1,
                 TwoBlockBuffer = true,
                 InstructionCacheSets = 1,
+                SinglePort = true,
+                WithdrawsFetches = true,
                 BridgeEnd = 0x40018000,
                 BridgeWaitStates = 2,
                 ControlAddress = 0x40022000,
@@ -186,18 +201,23 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             },
             ["stm32u5"] = new Chip
             {
-                NewController = chip => new Flash(chip),
+                NewController = chip => new UnifiedCache(chip),
                 HasFlash = true,
                 WaitStates = 4,
                 LineBytes = 16,
+                FlashLineBytes = 16,
                 PrefetchLines = 1,
                 InstructionCacheSets = 0x400,
                 InstructionCacheWays = 2,
+                MissCycles = 1,
+                SinglePort = true,
                 BridgeEnd = 0x40020000,
                 BridgeWaitStates = 2,
                 ControlAddress = 0x40022000,
+                CacheControlAddress = 0x40030400,
                 WaitStatesMask = 15,
                 PrefetchMask = 0x100,
+                InstructionCacheMask = 0x10000,
             },
         };
     }

@@ -39,16 +39,24 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         public int WaitStates;
         // The bytes that one read of the flash array yields, and the lines that prefetch reads ahead.
         public uint LineBytes;
+        // Where a read of the array is wider than a cache line, and the last one is kept.
+        public uint FlashLineBytes;
         public int PrefetchLines;
         // Prefetch begins only at the last word of a line, and once begun is never dropped.
         public bool TwoBlockBuffer;
         public int InstructionCacheSets;
         public int InstructionCacheWays;
+        // Otherwise the least recently used line leaves.
+        public bool EvictsAtRandom;
         public int DataCacheLines;
         // Wait states that the instruction cache, when on, adds to every read that it cannot serve.
         public int MissCycles;
+        // Wait states for a hit or a miss on any line but the last one used and the one after it.
+        public int TagCycles;
         // Fetches and table reads share one bus port, so even a cached fetch waits for a table read.
         public bool SinglePort;
+        // The core was built to take back a fetch that is waiting on the bus, when it guesses at a branch.
+        public bool WithdrawsFetches;
 
         // RAM below 0x20000000, where all else is flash.
         public uint CodeRamStart;
@@ -65,6 +73,8 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         // The register that configures the flash interface, and its fields.
         public uint ControlAddress;
+        // A second register, whose low half stands in for the high half of the first.
+        public uint CacheControlAddress;
         public uint ControlAtReset;
         public uint WaitStatesMask;
         public uint PrefetchMask;

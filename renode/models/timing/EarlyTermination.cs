@@ -35,11 +35,12 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             {
                 return accumulates ? 7 : 5;
             }
+            var negates = !it.Encoding.Bit(21) && (int)m < 0 ? 1 : 0;
             if(accumulates)
             {
-                return products == 2 && Math.Min(n, m) > 0xFFFF ? 6 : 5;
+                return negates + (products == 2 && Math.Min(n, m) > 0xFFFF ? 6 : 5);
             }
-            return ((n | m) & 0xFFFF) == 0 ? 3 : 4;
+            return negates + (((n | m) & 0xFFFF) == 0 ? 3 : 4);
         }
 
         private static int Halves(uint value) => (value > 0xFFFF ? 1 : 0) + ((value & 0xFFFF) != 0 ? 1 : 0);

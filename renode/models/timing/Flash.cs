@@ -36,8 +36,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             {
                 return 0;
             }
-            var granted = chip.SinglePort ? Math.Max(cycle, demandFree) : cycle;
-            var waitStates = (int)(granted - cycle) + (line == current ? 0 : ChangeLine(line, granted));
+            var waitStates = line == current ? 0 : ChangeLine(line, cycle);
             if(ahead < prefetchLines && (!chip.TwoBlockBuffer || (address + 4) >> lineShift != line))
             {
                 while(ahead < prefetchLines && !instructions.Holds(line + ahead + 1))

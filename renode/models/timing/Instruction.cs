@@ -28,12 +28,13 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         FloatDivide,
     }
 
-    // Each set includes the ones before it. Cortex-M4 is taken to have its optional FPU.
+    // Each set includes the ones before it. Cortex-M4 and M33 are taken to have their optional FPU and DSP instructions.
     public enum InstructionSet
     {
         Armv6M,
         Armv7M,
         Armv7EM,
+        Armv8MMain,
         // Apart from the others: no core sees both kinds.
         Rv32,
     }
@@ -55,6 +56,14 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         public uint Writes;
         public uint Writeback;
         public uint AddressRegisters;
+        // Sources that the first execute stage needs: not an accumulator, nor the data of a store.
+        public uint Reads;
+        public bool ResultIsLate;
+        public bool SetsFlags;
+        public bool ReadsFlags;
+        // Its flags come from the second stage, and nothing issues until they have.
+        public bool FlagsHold;
+        public bool IsFloat;
         // Single-precision registers, one bit each.
         public uint FloatReads;
         public uint FloatWrites;
@@ -68,9 +77,6 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         public uint Target;
         // Instructions that an IT covers, or the cycles of a floating-point instruction.
         public int Count;
-
-        // Whether the code from here to the next branch has a time that depends on operands.
-        public bool? NeedsOperandsAhead;
 
         public bool Jumps => (Writes & Pc) != 0;
 

@@ -1,14 +1,16 @@
-// A set-associative cache of flash lines that evicts the least recently used one.
+// A set-associative cache of flash lines that evicts the least recently used one, or any.
 // While an instruction is being timed, rules may call only Holds and Use: see BlockMemo.
 namespace Antmicro.Renode.Peripherals.Cipherbench
 {
     using System;
+    using System.Numerics;
     using System.Runtime.CompilerServices;
 
     internal sealed class LineCache
     {
-        public LineCache(int sets, int ways)
+        public LineCache(int sets, int ways, bool evictsAtRandom = false)
         {
+            this.evictsAtRandom = evictsAtRandom;
             this.ways = ways;
             setMask = (uint)sets - 1;
             lines = new uint[sets * ways];
@@ -29,19 +31,36 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             return lines[first] == line || Search(lines.AsSpan(first, ways), line, uses);
         }
 
-        public void Clear() => Array.Fill(lines, uint.MaxValue);
+        public void Clear()
+        {
+            Array.Fill(lines, uint.MaxValue);
+            random = 1;
+        }
 
-        public void Save() => lines.CopyTo(saved, 0);
+        public void Save()
+        {
+            lines.CopyTo(saved, 0);
+            savedRandom = random;
+        }
 
-        public void Restore() => saved.CopyTo(lines, 0);
+        public void Restore()
+        {
+            saved.CopyTo(lines, 0);
+            random = savedRandom;
+        }
 
         public BlockMemo Learner;
 
         [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-        private static bool Search(Span<uint> set, uint line, bool uses)
+        private bool Search(Span<uint> set, uint line, bool uses)
         {
             var found = set.IndexOf(line);
-            if(uses)
+            if(uses && evictsAtRandom && found < 0)
+            {
+                var empty = set.IndexOf(uint.MaxValue);
+                set[empty >= 0 ? empty : NextRandom() % ways] = line;
+            }
+            else if(uses && !evictsAtRandom)
             {
                 set.Slice(0, found < 0 ? set.Length - 1 : found).CopyTo(set.Slice(1));
                 set[0] = line;
@@ -52,7 +71,14 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         private bool Ask(uint line, bool uses) => ways > 0 && (Learner?.Ask(this, line, uses) ?? Answer(line, uses));
 
-        // Each set is in order of use, the latest first.
+        // A shift register of 8 bits that passes through every value but zero.
+        private int NextRandom() => random = (random << 1 | BitOperations.PopCount((uint)random & 0xB8) & 1) & 0xFF;
+
+        private int random;
+        private int savedRandom;
+
+        private readonly bool evictsAtRandom;
+        // Otherwise each set is in order of use, the latest first.
         private readonly uint[] lines;
         private readonly uint[] saved;
         private readonly uint setMask;

@@ -9,172 +9,125 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
     using System.Runtime.CompilerServices;
     using static InstructionKind;
 
-    public sealed class MainlinePipeline : Pipeline
+    public sealed class MainlinePipeline : ThumbPipeline
     {
-        public MainlinePipeline(MemorySystem memory, Core core)
+        public MainlinePipeline(MemorySystem memory, Core core) : base(memory, core)
         {
-            this.memory = memory;
-            prefetch = new PrefetchUnit(memory);
-            Set = core.Set;
             // Fetches over the system bus are registered, and so take two cycles each.
-            memory.SystemFetchWaitStates = 1;
+            memory.SystemFetchWaitStates = memory.IsIdeal ? 0 : 1;
         }
 
         [MethodImpl(MethodImplOptions.AggressiveOptimization)]
         public override void Execute(Instruction it, bool accessed, uint address)
         {
-            ContinueAt(it.Address);
-            var conditional = it.Conditional || coveredByIt > 0;
-            coveredByIt = it.Kind == IfThen ? it.Count : Math.Max(coveredByIt - 1, 0);
-            next = it.Address + it.SizeBytes;
-
-            // Behind a multi-cycle instruction the buffer does not count on the halfword that is
-            // about to leave it, so the third unaligned 32-bit instruction comes late [jnk0le].
-            prefetch.MakeRoom(it.Address + (lastWasLong ? 0 : 2u), started);
-            var arrival = prefetch.Arrival(next - 2);
+            var covered = Begin(it);
+            var end = it.Address + it.SizeBytes;
+            var arrival = prefetch.Arrival(end - 2);
             if(it.Kind == IfThen && Folds(arrival))
             {
+                prefetch.MakeRoom(end, started);
                 last = it;
                 return;
             }
-            decoded = Math.Max(arrival, started);
-            started = Math.Max(decoded + 1, Earliest(it, accessed));
+            var decoded = Math.Max(arrival, started);
+            // Whether it was skipped shows in its access, or in that of the transfer before it.
+            var skipped = covered && (it.Transfers > 0 ? !accessed : lastAccessed && lastCovered && conditionFlips);
+            var overlaps = lastAccessed && decoded <= accepted && Now > accepted + 1 && Overlaps(it, skipped);
+            var earliest = overlaps ? accepted + 1 : Earliest(it, accessed, decoded);
+            Advance(earliest, it.Transfers > 0 ? Cause.LoadStalls : Cause.Execution);
+            Advance(decoded + 1, lastJumped ? Cause.Branches : WaitForCode(it.Address));
+            started = Math.Max(decoded + 1, earliest);
 
-            var finished = accessed && it.Transfers > 0 ? Transfer(it, address) : started + Cycles(it);
-            lastWasLong = accessed || finished - started > 1;
-            lastAccessed = accessed;
-            Advance(finished, accessed ? Cause.LoadStalls : Cause.Execution);
+            // Behind a one-cycle instruction, the buffer counts on this one leaving it at once.
+            // So behind a longer one, the third unaligned 32-bit instruction comes late [jnk0le].
+            var counted = !lastWasLong || decoded >= lastFinished;
+            prefetch.MakeRoom(end, counted ? decoded : started);
+
+            var wasLong = overlaps;
+            if(accessed && it.Transfers > 0)
+            {
+                // The bus is idle for a cycle between a store and a load, and when a transfer
+                // goes to another bus than the one before [jnk0le, CMEmu].
+                var bus = memory.BusOf(address);
+                var turns = bus != lastBus || (lastStored && !it.Stores);
+                Transfer(it, address, turns ? Math.Max(started, answered + 1) : started);
+                (lastBus, lastStored) = (bus, it.Stores);
+                FinishTransfer(address, TransferEnd(it));
+                wasLong = true;
+            }
+            else
+            {
+                var cycles = Cycles(it);
+                Advance(started + cycles, Cause.Execution);
+                wasLong |= cycles > 1;
+            }
             if(it.Jumps || it.Kind == InstructionBarrier)
             {
-                next = conditional ? next : Nowhere;
-                speculated = conditional && it.Kind == Branch;
-                targetIssued = TargetIssue(it);
+                AskForTarget(it, it.Conditional || covered, decoded);
             }
-            last = it;
-        }
-
-        [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        public override void ContinueAt(uint address)
-        {
-            if(address != next)
+            if(!overlaps || accessed)
             {
-                prefetch.Restart(address, last.Jumps || last.Kind == InstructionBarrier ? targetIssued : Now);
-                Advance(prefetch.Arrival(address) + 1, Cause.Branches);
-                next = address;
-                lastWasLong = lastAccessed = false;
+                wroteLr = !it.Jumps && !skipped && (it.Writes & Instruction.Lr) != 0;
             }
-            else if(speculated)
-            {
-                prefetch.Waste(last.Target, targetIssued);
-            }
-            speculated = false;
+            (last, lastAccessed, lastCovered, lastWasLong, lastFinished, lastJumped) = (it, accessed, covered, wasLong, Now, false);
         }
 
-        public override void Idle() => Interrupt(ExceptionEntryCycles);
-
-        public override void EnterException()
-        {
-            Interrupt(ExceptionEntryCycles);
-            interruptedIt = interruptedIt << 3 | (uint)coveredByIt;
-            coveredByIt = 0;
-        }
-
-        public override void LeaveException()
-        {
-            Interrupt(ExceptionReturnCycles);
-            coveredByIt = (int)(interruptedIt & 7);
-            interruptedIt >>= 3;
-        }
-
-        // The stalled access is the next instruction's, whatever overlap that would have had.
-        public override void Stall(long cycles)
-        {
-            base.Stall(cycles);
-            started += cycles;
-            storeDone += cycles;
-        }
-
-        private void Interrupt(int cycles)
-        {
-            Spend(cycles - RefillCycles, Cause.Branches);
-            next = Nowhere;
-            last = Nothing;
-        }
+        protected override void Arrived() => (lastWasLong, lastAccessed, lastJumped) = (false, false, true);
 
         // An IT costs nothing when it is decoded together with a 16-bit instruction, unless
-        // that one is a transfer or a branch, or writes SP [CMEmu].
+        // that one is a transfer or a branch, writes SP or ends another IT block [CMEmu].
         private bool Folds(long arrival) =>
             last.SizeBytes == 2 && (last.Kind == Alu || last.Kind == Nop) && (last.Writes & Instruction.Sp) == 0
-            && arrival < started;
+            && !lastCovered && !lastJumped && arrival < started;
+
+        // Whether it may begin in the first data cycle of the single transfer before it [TRM].
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        private bool Overlaps(Instruction it, bool skipped)
+        {
+            if(last.Kind is not (Load or Store) || (last.Writes & (Instruction.Sp | Instruction.Pc)) != 0)
+            {
+                return false;
+            }
+            if(it.Kind == Nop || skipped)
+            {
+                // A store with a register offset reads its data late, and lets only a NOP by [CMEmu].
+                return last.Kind == Load || !last.RegisterOffset || !skipped;
+            }
+            // On Cortex-M3 it must not write its base back [jnk0le].
+            return last.Kind == Load && (it.Kind is Load or Store or TableBranch)
+                && (it.Writeback == 0 || Set == InstructionSet.Armv7EM)
+                && (it.AddressRegisters & (last.Writes | last.Writeback)) == 0;
+        }
 
         // The first cycle in which the instruction may execute, had it been decoded in time.
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        private long Earliest(Instruction it, bool accessed)
+        private long Earliest(Instruction it, bool accessed, long decoded)
         {
-            if(it.Transfers == 0)
-            {
-                if(it.FloatReads != 0)
-                {
-                    return FloatOperandsReady(it);
-                }
-                // A NOP hides in the second cycle of a load or of a register-offset store [jnk0le].
-                var hides = it.Kind == Nop && lastAccessed && (last.Kind == Load || last.RegisterOffset);
-                return hides ? Now - 1 : Now;
-            }
-            var afterLoad = lastAccessed && last.Kind == Load;
-            if(!accessed)
-            {
-                // Skipped by an IT, and so a NOP [CMEmu].
-                return afterLoad ? Now - 1 : Now;
-            }
-            if((it.AddressRegisters & (last.Writes | last.Writeback)) != 0)
+            if(accessed && (it.AddressRegisters & (last.Writes | last.Writeback)) != 0 && !last.Jumps)
             {
                 // Loaded data is forwarded to the address generator. A computed result is not [TRM].
-                return last.Kind == Load || last.Transfers > 1 || last.Jumps ? Now : Now + 1;
+                var computed = last.Transfers == 0 || (last.Kind == Store && lastAccessed && Now <= answered);
+                return computed ? Now + 1 : Now;
             }
-            // A single transfer sends its address during the data cycle of the load before it [TRM].
-            // On Cortex-M3 it must not write its base back [jnk0le].
-            var single = it.Kind == Load || it.Kind == Store;
-            if(afterLoad && single && (it.Writeback == 0 || Set == InstructionSet.Armv7EM))
+            if(it.FloatReads == 0)
             {
-                return Now - 1;
+                return Now;
             }
-            return it.FloatReads != 0 ? FloatOperandsReady(it) : Now;
+            // An arithmetic result comes one cycle late, and only integer instructions overtake a
+            // division or square root.
+            return Math.Max(dividerFree, (it.FloatReads & last.FloatWrites) != 0 ? Now + 1 : Now);
         }
 
-        // An arithmetic result comes one cycle late, and only integer instructions overtake a
-        // division or square root.
-        private long FloatOperandsReady(Instruction it) =>
-            Math.Max(dividerFree, (it.FloatReads & last.FloatWrites) != 0 ? Now + 1 : Now);
-
-        // Returns the cycle in which the next instruction may execute.
-        [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-        private long Transfer(Instruction it, uint address)
+        // The cycle in which the next instruction may execute, unless it overlaps.
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        private long TransferEnd(Instruction it)
         {
-            var stores = it.Stores;
-            // A store may still be in the write buffer: a load waits one cycle longer for it [jnk0le].
-            var cycle = started = Math.Max(started, stores ? storeDone - 1 : storeDone);
-            if(memory.IsFlash(address))
+            if(!it.Stores)
             {
-                prefetch.RunUntil(cycle);
-            }
-            // An unaligned word goes as two halfwords, or as byte, halfword and byte [TRM].
-            var misalignment = address & (it.TransferBytes - 1);
-            var pieces = misalignment == 0 ? 1 : it.TransferBytes == 4 && (misalignment & 1) != 0 ? 3 : 2;
-            var stride = pieces == 1 ? 4u : it.TransferBytes / 2;
-            var lastIssued = cycle;
-            for(var left = it.Transfers * pieces; left > 0; left--, address += stride)
-            {
-                lastIssued = cycle;
-                cycle += 1 + memory.Access(address, cycle, stores);
-            }
-            if(!stores)
-            {
-                return cycle + (it.Kind == TableBranch ? 2 : 1);
+                return answered + (it.Kind == TableBranch ? 2 : 1);
             }
             // With an immediate offset, the data goes out while the next instruction executes [TRM].
-            storeDone = cycle + 1;
-            return lastIssued + (it.Kind == Store && !it.RegisterOffset ? 1 : 2);
+            return accepted + (it.Kind == Store && !it.RegisterOffset ? 1 : 2);
         }
 
         private int Cycles(Instruction it)
@@ -183,7 +136,13 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             switch(it.Kind)
             {
             case MultiplyAccumulate:
-                return isM3 ? 2 : 1;
+                // Up to two that add to the top word of a long product overlap with it [CMEmu].
+                var top = last.Encoding.Register(8);
+                var chains = it.Encoding.Register(12) == top && ((it.Encoding.Register(16) | it.Encoding.Register(0)) & top) == 0
+                    && !it.Encoding.Bit(4) && started == lastFinished
+                    && (last.Kind == LongMultiply ? !last.Encoding.Bit(22) : last.Kind == MultiplyAccumulate && chained);
+                chained = chains && last.Kind == LongMultiply;
+                return isM3 && !chains ? 2 : 1;
             case LongMultiply:
                 return isM3 ? EarlyTermination.LongMultiplyCycles(it, Left, Right) : 1;
             case Divide:
@@ -191,7 +150,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             case SpecialRegister:
                 return it.Writes == 0 ? 2 : 1;
             case MemoryBarrier:
-                return 1 + (int)Math.Max(storeDone - started, 0);
+                return 1 + (int)Math.Max(answered + 1 - started, 0);
             case Float:
                 return it.Count;
             case FloatDivide:
@@ -202,46 +161,26 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             }
         }
 
-        // The cycle in which the address of a branch's target goes to the bus [TRM-G].
-        private long TargetIssue(Instruction it)
+        // The stage in which the address of a branch's target goes to the bus [TRM-G].
+        private void AskForTarget(Instruction it, bool conditional, long decoded)
         {
-            if(it.Transfers > 0 || it.Kind == InstructionBarrier)
-            {
-                return Now;
-            }
-            var forwardsLr = it.AddressRegisters == Instruction.Lr && (last.Jumps || (last.Writes & Instruction.Lr) == 0);
-            if(speculated)
-            {
-                // A guess goes out no sooner than the cycle before the branch executes.
-                return started - 1;
-            }
-            return it.Kind == Branch || forwardsLr ? decoded : started;
+            // MOV and ADD pass the address through the ALU first.
+            var computed = it.Kind == BranchRegister && it.Encoding >> 8 != 0x47 && !(it.AddressRegisters == Instruction.Lr && !wroteLr);
+            var late = computed || it.Transfers > 0 || it.Kind == InstructionBarrier;
+            var early = !late && (it.Kind == Branch || (it.AddressRegisters == Instruction.Lr && !wroteLr));
+            var guess = early && conditional && it.Kind == Branch;
+            Jump(conditional, guess, early ? decoded : late ? Now : started, started + 2);
         }
 
-        private Instruction last = Nothing;
         private bool lastAccessed;
+        private bool lastCovered;
         private bool lastWasLong;
-        private bool speculated;
-        private uint next = Nowhere;
-        private int coveredByIt;
-        // A stack of coveredByIt, three bits for each exception in progress.
-        private uint interruptedIt;
-
-        // Cycles in which the last instruction was decoded, began to execute and issued its target.
-        private long decoded;
-        private long started;
-        private long targetIssued;
-        private long storeDone;
+        private bool lastJumped;
+        private bool wroteLr;
+        private bool chained;
+        private long lastFinished;
+        private CoreBus lastBus;
+        private bool lastStored;
         private long dividerFree;
-
-        private readonly MemorySystem memory;
-        private readonly PrefetchUnit prefetch;
-
-        private static readonly Instruction Nothing = new Instruction();
-
-        private const uint Nowhere = 1;
-        private const int RefillCycles = 3;
-        private const int ExceptionEntryCycles = 12;
-        private const int ExceptionReturnCycles = 10;
     }
 }

@@ -1,9 +1,18 @@
 // The wait states that a chip's flash, RAM and peripherals give to each fetch and data access.
 namespace Antmicro.Renode.Peripherals.Cipherbench
 {
+    using System;
     using System.Linq;
     using System.Runtime.CompilerServices;
     using Antmicro.Renode.Exceptions;
+
+    // The buses of a Mainline core.
+    public enum CoreBus
+    {
+        Code,
+        System,
+        Private,
+    }
 
     public sealed class MemorySystem
     {
@@ -40,20 +49,24 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         }
 
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        public bool IsFlash(uint address)
+        public bool IsFlash(uint address) => !ideal && BusOf(address) == CoreBus.Code;
+
+        // RAM counts as being on the system bus wherever a link script has put it.
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        public CoreBus BusOf(uint address)
         {
-            if(address >= SystemBusStart || ideal)
+            if(address >= SystemBusStart)
             {
-                return false;
+                return address < PrivateBusStart ? CoreBus.System : CoreBus.Private;
             }
             foreach(var (start, sizeBytes) in codeRam)
             {
                 if(address - start < sizeBytes)
                 {
-                    return false;
+                    return CoreBus.System;
                 }
             }
-            return true;
+            return CoreBus.Code;
         }
 
         // Whether an application would have what is at this address in flash.
@@ -67,7 +80,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             {
                 return flash.Fetch(address, cycle);
             }
-            return address >= SystemBusStart && !ideal ? SystemFetchWaitStates : 0;
+            return address >= SystemBusStart ? SystemFetchWaitStates : 0;
         }
 
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -93,11 +106,18 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         // Two data addresses with the same likeness take the same time, and leave the same state.
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        public uint Likeness(uint address) => IsFlash(address) ? address & flashDataMask : address >> 12 & ~3u | address & 3 | 0x80000000;
+        public uint Likeness(uint address) => BusOf(address) == CoreBus.Code ? address & flashDataMask : address >> 12 & ~3u | address & 3 | 0x80000000;
 
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public Cause CauseOfWait(uint address) =>
             address >= PeripheralStart ? Cause.Engine : IsFlash(address) ? Cause.FlashData : Cause.LoadStalls;
+
+        public bool IsControl(uint address) => address != 0 && (address == chip.ControlAddress || address == chip.CacheControlAddress);
+
+        // What Control takes, from a way to read registers.
+        public uint ControlValue(Func<uint, uint> read) => chip.ControlAddress == 0 ? 0
+            : chip.CacheControlAddress == 0 ? read(chip.ControlAddress)
+            : read(chip.ControlAddress) & 0xFFFF | read(chip.CacheControlAddress) << 16;
 
         public void Control(uint value) => flash.Configure(chip.Control(value));
 
@@ -105,7 +125,11 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         public void RestoreCaches() => flash.RestoreCaches();
 
-        public uint ControlAddress => chip.ControlAddress;
+        public bool IsIdeal => ideal;
+
+        public bool SharesCodeBus => chip.SinglePort;
+
+        public bool WithdrawsFetches => chip.WithdrawsFetches;
 
         // Set by a core that has a separate system bus.
         public int SystemFetchWaitStates { get; set; }
@@ -118,7 +142,8 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         private readonly uint flashDataMask;
         private readonly bool ideal;
 
-        private const uint SystemBusStart = 0x20000000;
+        public const uint SystemBusStart = 0x20000000;
         private const uint PeripheralStart = 0x40000000;
+        private const uint PrivateBusStart = 0xE0000000;
     }
 }

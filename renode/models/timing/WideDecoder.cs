@@ -1,5 +1,6 @@
 // 32-bit Thumb encodings, after the Armv7-M Architecture Reference Manual, A5.3 and A6.
-// Whatever is not recognised, Armv8-M's additions included, stays Unknown.
+// Armv8-M's additions follow Arm DDI 0553. Whatever is not recognised stays Unknown, as do the
+// instructions that change security state or use a vendor's coprocessor.
 namespace Antmicro.Renode.Peripherals.Cipherbench
 {
     using static InstructionKind;
@@ -17,6 +18,9 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 break;
             case 0x75:
                 DataProcessing(it, dsp: code.Bits(24, 21) == 6);
+                break;
+            case 0x7F:
+                RoundOrSelect(it);
                 break;
             case 0x76:
             case 0x77:
@@ -83,6 +87,15 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                     it.Multiple(loads, code & 0xFFFF, baseRegister, code.Bit(21));
                 }
             }
+            else if(code == SecureGateway)
+            {
+                return;
+            }
+            else if((code & 0xFFF0F03F) == 0xE840F000)
+            {
+                it.Is(SpecialRegister, code.Register(8)); // TT
+                it.Set = InstructionSet.Armv8MMain;
+            }
             else if(code.Bit(24) || code.Bit(21))
             {
                 it.Multiple(loads, code.Register(12) | code.Register(8), baseRegister, code.Bit(21));
@@ -94,6 +107,13 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 it.Single(loads, code.Register(12), baseRegister, !code.Bit(23) ? 4u : code.Bit(4) ? 2u : 1u);
                 it.Writes = loads ? it.Writes : code.Register(code.Bit(23) ? 0 : 8);
                 it.Kind = code.Register(12) == Instruction.Pc ? Unknown : it.Kind;
+            }
+            else if(code.Bit(7) && code.Bits(5, 4) != 3)
+            {
+                // Load-acquire and store-release. An exclusive store writes its status to a register.
+                it.Single(loads, code.Register(12), baseRegister, 1u << (int)code.Bits(5, 4));
+                it.Writes |= !loads && code.Bit(6) ? code.Register(0) : 0;
+                it.Set = InstructionSet.Armv8MMain;
             }
             else if(loads && code.Bits(7, 5) == 0)
             {
@@ -209,11 +229,9 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             {
                 return;
             }
-            it.Set = InstructionSet.Armv7EM;
+            (it.Set, it.IsFloat) = (InstructionSet.Armv7EM, true);
             var toCore = code.Bit(20);
-            var d = 1u << (int)(code.Bits(15, 12) << 1 | code.Bits(22, 22));
-            var n = 1u << (int)(code.Bits(19, 16) << 1 | code.Bits(7, 7));
-            var m = 1u << (int)(code.Bits(3, 0) << 1 | code.Bits(5, 5));
+            var (d, n, m) = (FloatRegister(code, 12, 22), FloatRegister(code, 16, 7), FloatRegister(code, 0, 5));
             if(code.Bits(25, 21) == 2)
             {
                 it.Is(Float, toCore ? code.Register(12) | code.Register(16) : 0);
@@ -253,6 +271,28 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             it.Count = divides ? 14 : accumulates ? 3 : 1;
             it.FloatReads = m | (operation == 7 ? 0 : n) | (accumulates ? d : 0);
             it.FloatWrites = immediate ? 0 : d;
+            // VRINTR, VRINTZ and VRINTX
+            it.Set = operation == 7 && unary is >= 12 and <= 14 ? InstructionSet.Armv8MMain : it.Set;
         }
+
+        // FPv5's VSEL, VMAXNM and VMINNM, and its VRINT and VCVT with a stated rounding.
+        private static void RoundOrSelect(Instruction it)
+        {
+            var code = it.Encoding;
+            if((code & 0x01000F10) != 0xA00)
+            {
+                return;
+            }
+            it.Is(Float);
+            (it.Set, it.IsFloat, it.Count) = (InstructionSet.Armv8MMain, true, 1);
+            var isUnary = code.Bit(23) && code.Bits(21, 20) == 3;
+            it.FloatReads = FloatRegister(code, 0, 5) | (isUnary ? 0 : FloatRegister(code, 16, 7));
+            it.FloatWrites = FloatRegister(code, 12, 22);
+        }
+
+        private static uint FloatRegister(uint code, int field, int lastBit) =>
+            1u << (int)(code.Bits(field + 3, field) << 1 | code.Bits(lastBit, lastBit));
+
+        private const uint SecureGateway = 0xE97FE97F;
     }
 }

@@ -28,13 +28,13 @@ def cycles(
     symbol: str,
     core: str,
     *,
-    memory: str = models.IDEAL,
+    memory: str | None = None,
     cold: bool = False,
     stack: int | None = None,
     max_instructions: int = timing.MAX_INSTRUCTIONS,
 ) -> FunctionCycles:
     """Model a function that takes no arguments, from its first instruction through its return."""
-    memory = models.profile(memory)
+    memory = models.profile(memory or models.core(core).default_memory)
     call = timing.Call(symbol, memory, cold)
     job = timing.Job(program.read(Path(file)), core, [call], stack, max_instructions)
     (timed,) = timing.measure([job])
