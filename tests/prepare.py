@@ -7,7 +7,7 @@ from cipherbench.bench import renode
 from cipherbench.catalogue import packages
 from cipherbench.decode import botan
 from cipherbench.errors import Unusable
-from cipherbench.firmware import build, toolchain
+from cipherbench.firmware import build, runtimes, toolchain
 
 try:
     system.ensure(
@@ -16,6 +16,8 @@ try:
         system.GIT,
         system.QEMU,
         build.HOST_GCC,
+        runtimes.CLANG,
+        toolchain.ARM_CXX,
         toolchain.ARM_GCC,
         *toolchain.needs("riscv"),
         botan.NEED,

@@ -3,6 +3,7 @@
 #   folder            the provider's folder
 #   library_dir       the library's source tree
 #   provider_sources  the folder's C, C++ and assembly files
+#   config_dir        where the product's configuration header is, if there is one
 #   out               a folder for the files that it generates
 #   provider_target   the CMake target that compiles them
 #

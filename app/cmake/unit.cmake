@@ -87,7 +87,6 @@ endmacro()
 # Has every file of the unit read the settings in a product's configuration header first.
 function(cipherbench_take_settings header settings unrelated)
   set(reader cipherbench_${unit}_reader)
-  cmake_path(GET header PARENT_PATH beside)
   file(CONFIGURE OUTPUT ${out}/product.c CONTENT "#include \"@header@\"\n" @ONLY)
   add_library(${reader} OBJECT EXCLUDE_FROM_ALL ${out}/product.c)
   cipherbench_common_flags(${reader})
@@ -103,7 +102,7 @@ function(cipherbench_take_settings header settings unrelated)
   foreach(target IN LISTS provider_target libraries)
     target_compile_options(${target} BEFORE PRIVATE -include${out}/product.h)
     # The headers that it names, such as aes_alt.h, are most often beside it.
-    target_compile_options(${target} PRIVATE -idirafter${beside})
+    target_compile_options(${target} PRIVATE -idirafter${config_dir})
     add_dependencies(${target} ${reader}_done)
   endforeach()
 endfunction()
@@ -169,7 +168,7 @@ endfunction()
 
 # Adds the folder as the unit with this name, which is a C identifier.
 #
-#   OURS                 it is one of the project's folders, which compile without a warning
+#   OURS                 it has none of a user's code or settings, and compiles without a warning
 #   SYMBOL               the folder's name in Kconfig and in CMake variables
 #   TREE, RECIPE         the library's source, and the file in the folder that builds it
 #   PACKAGE              what to ask of pkg-config, in place of a tree
@@ -185,6 +184,8 @@ function(cipherbench_unit unit folder)
     set(${name} "${unit_${upper}}")
   endforeach()
   set(library_dir "${unit_TREE}")
+  set(config_dir "${unit_CONFIG}")
+  cmake_path(GET config_dir PARENT_PATH config_dir)
   set(out ${CIPHERBENCH_UNITS}/${unit})
   set(absent)
   if(CIPHERBENCH_RUNTIME STREQUAL zephyr)

@@ -8,11 +8,14 @@
 #ifndef CIPHERBENCH_NARROWING_H_
 #define CIPHERBENCH_NARROWING_H_
 
-/* For #if. `name` is a cipher or mode as in CB_OFFER. */
+/*
+ * For #if. `name` is a cipher or mode as in CB_OFFER. A library's header defines CB_WITHOUT_CBC and
+ * the like as 1 where a product's settings rule one out.
+ */
 #ifdef CB_NARROWED
 #define CB_WANTS(name) (CB_ONLY_##name + 0)
 #else
-#define CB_WANTS(name) 1
+#define CB_WANTS(name) (!(CB_WITHOUT_##name + 0))
 #endif
 
 /* Whether to link the calls that a library has only for messages in pieces. */

@@ -46,6 +46,8 @@ class Release(Entry, frozen=True, kw_only=True):
     """The macros that bear on the timed code. The results record them."""
     unrelated: tuple[_Pattern, ...] = ()
     """The macros of a product's header that are left out, unless they are settings."""
+    rules_out: tuple[tuple[_Word, str], ...] = ()
+    """Settings, each with a pattern over the ids of the cases that a build with it lacks."""
     kconfig: tuple[_Pattern, ...] = ()
     """The lines of a product's prj.conf that are taken, without CONFIG_."""
     kconfig_headers: tuple[_Word, ...] = ()

@@ -42,6 +42,20 @@ def release_of(tree: Path, title: str, releases: Sequence[Release]) -> Release:
     )
 
 
+def in_workspace(libraries: Sequence[Library], topdir: Path) -> tuple[Library, ...]:
+    """Return the libraries, with those that are west modules at the workspace's release."""
+
+    def as_there(library: Library) -> Library:
+        trees = topdir.glob(f"modules/*/{library.source_name}")
+        for tree in trees if library.manifest.west_module else ():
+            for release in library.manifest.release:
+                if release.covers(version_in(tree, release)):
+                    return library.at(release)
+        return library
+
+    return tuple(map(as_there, libraries))
+
+
 def named(option: str, form: str, text: str, libraries: Sequence[Library]) -> tuple[Library, str]:
     """Return the library and the value in an option's LIBRARY=VALUE."""
     known = {each.source_name: each for each in reversed(libraries)}

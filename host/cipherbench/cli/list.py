@@ -19,8 +19,9 @@ def command(
     as_ids: bool,
 ) -> None:
     """Show the libraries, cases and suites that a board has, and what it lacks."""
-    from cipherbench.catalogue import boards
+    from cipherbench.catalogue import boards, releases
     from cipherbench.catalogue import libraries as catalogue
+    from cipherbench.firmware import workspace
     from cipherbench.terminal import listing
     from cipherbench.workflows import targets
 
@@ -28,6 +29,8 @@ def command(
     runtime = targets.runtime_for(target, runtime, announce=False)
     target = targets.with_facts_at_hand(target)
     libraries = catalogue.with_own(providers)
+    if runtime == "zephyr" and (space := workspace.current()):
+        libraries = releases.in_workspace(libraries, space.topdir)
     if as_ids:
         usable = listing.runnable(libraries, target, runtime)
         click.echo("\n".join(str(case) for library in usable for case in library.cases))

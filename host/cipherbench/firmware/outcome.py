@@ -33,6 +33,12 @@ def notes(recipe: Recipe, used: Iterable[Library]) -> list[str]:
     return list(dict.fromkeys(said))
 
 
+def _ruling_out(library: Library, unit: Unit, case: Case) -> str:
+    rules = library.release.rules_out if library.release else ()
+    fitting = (name for name, cases in rules if name in unit.macros and matches(str(case), [cases]))
+    return next(fitting, "")
+
+
 def absent(images: Sequence[Image], cases: Iterable[Case]) -> dict[Case, str]:
     """Return the cases that did not reach an image, each with the reason."""
     reasons = {}
@@ -43,11 +49,12 @@ def absent(images: Sequence[Image], cases: Iterable[Case]) -> dict[Case, str]:
                 reasons[case] = f"{library.name} was left out, as {unit.absent}"
             elif case not in library.case_set and library.release:
                 reasons[case] = f"{library.manifest.title} {library.release.version} lacks it"
+            elif setting := _ruling_out(library, unit, case):
+                reasons[case] = f"the setting {setting} rules it out"
             elif offer_name(case) not in unit.offers:
                 file = library.file_of(case)
                 reasons[case] = (
-                    f"the compiler made no global offer of its CB_OFFER in {file.name}, "
-                    "as happens when an #if is false in this build"
+                    f"its CB_OFFER in {file.name} was not compiled: an #if is false in this build"
                 )
     return reasons
 

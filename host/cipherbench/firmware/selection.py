@@ -62,7 +62,7 @@ def _quoted(value: object) -> str:
 def _call(one: Choice) -> Iterator[str]:
     library, release = one.library, one.library.release
     yield f"cipherbench_unit({one.unit} {_quoted(library.folder)}"
-    if not library.users_own:
+    if not (library.users_own or library.tree or library.config):
         yield "OURS"
     values = {
         "SYMBOL": library.symbol,

@@ -25,6 +25,8 @@ def _availability(library: Library, board: Board, runtime: str) -> str:
     if runtime == boards.DESKTOP and library.manifest.system and not packages.version(library):
         return f"missing: {packages.need(library).route()}"
     manifest = library.manifest
+    if library.release and not library.cases:
+        return f"no: unsupported in release {library.release.supported}"
     if library.runs_on(board, runtime):
         if board.zephyr and not board.architecture and (manifest.needs or manifest.needs_any):
             return f"if it has {' and '.join(manifest.needs) or 'an engine that this drives'}"

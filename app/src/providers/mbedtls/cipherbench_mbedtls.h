@@ -1,12 +1,19 @@
 /*
  * Mbed TLS's configuration on every port. Zephyr's module reads it after its own, so the tables
  * are placed as Kconfig says. Elsewhere, define MBEDTLS_AES_ROM_TABLES and the like in
- * EXTRA_CFLAGS.
+ * EXTRA_CFLAGS. A product's own settings come before this, with CB_PRODUCT_CONFIG.
  *
  * The psa folder's build has CB_MBEDTLS_PSA, and that of mbedtls-hw has CB_MBEDTLS_HW.
  */
 
 #include <cipherbench/narrowing.h>
+
+#ifdef MBEDTLS_BLOCK_CIPHER_NO_DECRYPT
+#define CB_WITHOUT_ECB  1
+#define CB_WITHOUT_CBC  1
+#define CB_WITHOUT_DES  1
+#define CB_WITHOUT_3DES 1
+#endif
 
 #if CB_WANTS(AES)
 #define MBEDTLS_AES_C
@@ -78,7 +85,10 @@
 #define MBEDTLS_CIPHER_C
 #define MBEDTLS_PSA_CRYPTO_C
 #define MBEDTLS_PSA_CRYPTO_EXTERNAL_RNG
+/* A product's header says this for itself, unless it only adds to Zephyr's. */
+#if !defined(CB_PRODUCT_CONFIG) || defined(MBEDTLS_USER_CONFIG_FILE)
 #define MBEDTLS_PSA_ASSUME_EXCLUSIVE_BUFFERS
+#endif
 #define MBEDTLS_PSA_STATIC_KEY_SLOTS
 #ifndef MBEDTLS_PSA_KEY_SLOT_COUNT
 #define MBEDTLS_PSA_KEY_SLOT_COUNT 16

@@ -1,13 +1,16 @@
 # Mbed TLS 3.6. The psa and mbedtls-hw folders build it with this too, each with macros of its own.
 
-set(names aes aria block_cipher camellia ccm chacha20 chachapoly cipher cipher_wrap cmac
+set(names aes aesce aesni aria block_cipher camellia ccm chacha20 chachapoly cipher cipher_wrap cmac
   constant_time des gcm platform_util poly1305 sha256 ${mbedtls_more_names}
 )
 list(TRANSFORM names REPLACE ".+" "library/\\0.c")
 
 if(CIPHERBENCH_RUNTIME STREQUAL zephyr AND NOT library_dir)
-  if(NOT TARGET mbedTLS)
-    set(absent "CONFIG_MBEDTLS is off, or the workspace has no mbedtls module")
+  if(ZEPHYR_TF_PSA_CRYPTO_MODULE_DIR OR NOT EXISTS ${ZEPHYR_MBEDTLS_MODULE_DIR}/library/aes.c)
+    set(absent "the workspace has no Mbed TLS 3, and in Mbed TLS 4 only psa's calls are public")
+    return()
+  elseif(NOT TARGET mbedTLS)
+    set(absent "CONFIG_MBEDTLS is off")
     return()
   endif()
   # Zephyr's module, with the settings that Kconfig gives it, and then ours.
@@ -21,6 +24,13 @@ if(EXISTS "${library_dir}/library/aes.c"
     AND NOT EXISTS "${library_dir}/library/psa_crypto_driver_wrappers.h")
   message(FATAL_ERROR "error: ${library_dir} lacks its generated files. Run `make generated_files` there.")
 endif()
-cipherbench_library(mbedtls SOURCES ${names} INCLUDES include ${CMAKE_CURRENT_LIST_DIR}
+# A vendor's own modules, in the tree or beside the product's header.
+foreach(place ${library_dir}/library ${config_dir})
+  file(GLOB alternatives ${place}/aes_alt.c ${place}/[cg]cm_alt.c ${place}/cmac_alt.c
+    ${place}/chacha*_alt.c ${place}/poly1305_alt.c ${place}/sha256_alt.c
+  )
+  list(APPEND names ${alternatives})
+endforeach()
+cipherbench_library(mbedtls SOURCES ${names} INCLUDES include library ${CMAKE_CURRENT_LIST_DIR}
   DEFINES ${mbedtls_macros} ${configuration}
 )

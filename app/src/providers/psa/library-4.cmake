@@ -1,5 +1,17 @@
 # Mbed TLS 4, whose cryptography is the TF-PSA-Crypto library inside it.
 
+set(crypto ${library_dir}/tf-psa-crypto)
+if(CIPHERBENCH_RUNTIME STREQUAL zephyr AND NOT library_dir)
+  # Zephyr has it as a module of its own.
+  set(library_dir ${ZEPHYR_MBEDTLS_MODULE_DIR})
+  set(crypto ${ZEPHYR_TF_PSA_CRYPTO_MODULE_DIR})
+  cipherbench_module_origin(${crypto})
+  if(NOT library_dir OR NOT EXISTS ${crypto}/core/psa_crypto_driver_wrappers.h)
+    set(absent "the workspace lacks the mbedtls module, or tf-psa-crypto's generated files")
+    return()
+  endif()
+endif()
+
 # An installed copy has its own configuration, and is built for the desktop.
 file(GLOB installed ${library_dir}/lib*/libtfpsacrypto.a)
 if(installed)
@@ -14,14 +26,14 @@ endif()
 
 # 4.0 has only the first two folders. A file that is not configured compiles to nothing.
 set(sources)
-set(includes include tf-psa-crypto/include tf-psa-crypto/drivers/builtin/include ${folder})
+set(includes include ${crypto}/include ${crypto}/drivers/builtin/include ${folder})
 foreach(part core drivers/builtin/src dispatch extras platform utilities)
-  file(GLOB files ${library_dir}/tf-psa-crypto/${part}/*.c)
+  file(GLOB files ${crypto}/${part}/*.c)
   list(APPEND sources ${files})
-  list(APPEND includes tf-psa-crypto/${part})
+  list(APPEND includes ${crypto}/${part})
 endforeach()
 if(NOT sources MATCHES "psa_crypto_driver_wrappers_no_static")
-  message(FATAL_ERROR "error: ${library_dir}/tf-psa-crypto lacks its sources or its generated files. "
+  message(FATAL_ERROR "error: ${crypto} lacks its sources or its generated files. "
     "The release's archive has both."
   )
 endif()

@@ -49,8 +49,10 @@
 #define GCM_CODE ", 8-bit GCM table"
 #elif defined(GCM_TABLE_4BIT)
 #define GCM_CODE ", 4-bit GCM table"
-#else
+#elif defined(GCM_WORD32)
 #define GCM_CODE ", 32-bit GCM without a table"
+#else
+#define GCM_CODE ", 64-bit GCM without a table"
 #endif
 
 #if defined(USE_SLOW_SHA256) || defined(WOLFSSL_ARMASM_SHA256_SMALL)

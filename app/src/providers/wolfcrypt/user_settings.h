@@ -11,6 +11,16 @@
 
 #define CIPHERBENCH_WOLFSSL_5_9 (LIBWOLFSSL_VERSION_HEX >= 0x05009000)
 
+#if defined(NO_AES_DECRYPT) && !defined(CB_NARROWED)
+#define CB_WITHOUT_ECB 1
+#define CB_WITHOUT_CBC 1
+#define CB_WITHOUT_CFB 1
+#define CB_WITHOUT_OFB 1
+#define CB_WITHOUT_CCM 1
+#undef HAVE_AESGCM_DECRYPT
+#define HAVE_AESGCM_DECRYPT
+#endif
+
 /* Symmetric algorithms alone, with no operating system. */
 #define WOLFCRYPT_ONLY
 #define SINGLE_THREADED
@@ -45,8 +55,8 @@
 
 #if CB_WANTS(ECB) || defined(WC_AES_BITSLICED)
 #define HAVE_AES_ECB
-#define WOLFSSL_DES_ECB
 #endif
+#define WOLFSSL_DES_ECB
 #if !CB_WANTS(CBC)
 #define NO_AES_CBC
 #endif
@@ -62,7 +72,8 @@
 #if CB_WANTS(ECB) || CB_WANTS(CTR) || CB_WANTS(CFB) || CB_WANTS(OFB) || CB_WANTS(CMAC)
 #define WOLFSSL_AES_DIRECT
 #endif
-#if CB_WANTS(CCM)
+/* Without it and an RNG, 5.9's GCM in pieces lacks a function. */
+#if CB_WANTS(CCM) || !defined(CB_NARROWED)
 #define HAVE_AESCCM
 #endif
 #if CB_WANTS(CMAC)
@@ -71,8 +82,9 @@
 
 #if CB_WANTS(GCM)
 #define HAVE_AESGCM
-/* Its build system's default. */
-#if !defined(GCM_SMALL) && !defined(GCM_WORD32) && !defined(GCM_TABLE)
+/* Its build system's default, which a product with a header of its own does not get. */
+#if !defined(GCM_SMALL) && !defined(GCM_WORD32) && !defined(GCM_TABLE) &&                          \
+	!defined(CB_PRODUCT_CONFIG)
 #define GCM_TABLE_4BIT 1
 #endif
 /* The Thumb-2 code of 5.7 has no calls for GCM in pieces. */
