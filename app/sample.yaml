@@ -1,6 +1,6 @@
 sample:
   name: cipherbench
-  description: Verified block-cipher benchmarks
+  description: Verified symmetric-crypto benchmarks
 tests:
   cipherbench.benchmark:
     tags:
