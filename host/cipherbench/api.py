@@ -5,6 +5,7 @@ from cipherbench.analysis.compare import Limit
 from cipherbench.errors import Unusable
 from cipherbench.html.page import write as report
 from cipherbench.results import Results, Row
+from cipherbench.workflows.cycles.function import cycles
 from cipherbench.workflows.leaks.findings import examine as leaks
 from cipherbench.workflows.profile.profiler import profile
 from cipherbench.workflows.replay import prepare as replay
@@ -26,6 +27,7 @@ __all__ = [
     "answers",
     "build_only",
     "compare",
+    "cycles",
     "import_log",
     "leaks",
     "load",
