@@ -191,7 +191,7 @@ def test_a_providers_own_settings_are_searched_and_a_wrong_build_never_wins(cli,
 
 
 @pytest.mark.skipif(not workspace.current(), reason="it needs a west workspace")
-@pytest.mark.parametrize("provider", ["mbedtls", "wolfcrypt-asm"])
+@pytest.mark.parametrize("provider", ["mbedtls", "mbedtls-hw", "wolfcrypt-asm"])
 def test_the_pasted_files_give_a_zephyr_application_the_same_cycles(cli, provider):
     done = cli(*GCM, f"--only={provider}/*", "--json", status=0)
     west, folder = workspace.current(), done.folder / "build"

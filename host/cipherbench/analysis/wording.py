@@ -9,8 +9,6 @@ from cipherbench.sizes import written
 if TYPE_CHECKING:
     from cipherbench.analysis.answers import Pick
 
-size = written
-
 
 def figure(value: float) -> str:
     """Return at least three significant digits, and never an exponent."""

@@ -97,12 +97,25 @@ def _built(tools: Tools, contents: Contents, choices: Sequence[Choice], folder: 
     )
 
 
+def _entry(tools: Tools, contents: Contents) -> tuple[str, list[Choice]]:
+    """Return an image's place in the cache, and what it is built from."""
+    runtime = tools.recipe.runtime
+    choices = [selection.choice(library, runtime) for library in contents.libraries]
+    key = cache.key(tools.key, selection.as_cmake(choices, contents.offers))
+    return f"images/{runtime}-{key}", choices
+
+
+def is_built(recipe: Recipe, contents: Contents) -> bool:
+    name, choices = _entry(runtimes.tools(recipe), contents)
+    record = _current(cache.root() / name / "record.json", choices)
+    return record is not None and not record.too_big
+
+
 def image(recipe: Recipe, contents: Contents, keep_in: Path) -> Image:
     """Build one image, or find it built, and copy it into a new folder under `keep_in`."""
     tools = runtimes.tools(recipe)
-    choices = [selection.choice(library, recipe.runtime) for library in contents.libraries]
-    key = cache.key(tools.key, selection.as_cmake(choices, contents.offers))
-    with cache.locked(f"images/{recipe.runtime}-{key}") as folder:
+    name, choices = _entry(tools, contents)
+    with cache.locked(name) as folder:
         file = folder / "record.json"
         if not (record := _current(file, choices)):
             record = _built(tools, contents, choices, folder)

@@ -162,11 +162,15 @@ def heading(results: Results) -> Iterator[str]:
     yield ", ".join(dict.fromkeys(f"{one.name} {one.version}".strip() for one in libraries))
 
 
+def _mode_title(case: Case) -> str:
+    return case.mode_entry.title if case.known and not case.mode_entry.ciphers else case.title
+
+
 def _legend(results: Results) -> Iterator[str]:
     rows, target = results.rows, results.target
     if caveat := wording.caveat(target):
         yield caveat
-    shapes = {(row.id.mode.upper(), wording.shape(row)) for row in rows if row.tag}
+    shapes = {(_mode_title(row.id), wording.shape(row)) for row in rows if row.tag}
     if shapes:
         yield (
             "Lengths in bytes: "

@@ -8,6 +8,7 @@ import msgspec
 
 from cipherbench import cache, system
 from cipherbench.bench import emulators
+from cipherbench.catalogue import plan
 from cipherbench.catalogue.offers import offer_name
 from cipherbench.decode import implementations
 from cipherbench.errors import Unusable
@@ -34,12 +35,21 @@ def _carrier(who: Field, folder: Path) -> build.Image:
     """Build the image whose runtime, engine and commands every variant uses.
 
     Its recipe is that of a plain `run` where it can be, so that the two share their objects.
+    The standard suite's image serves as it is, if that has been built.
     """
     recipe, own = who.recipe, who.recipe.board.folder
     settings = "".join(file.read_text("utf-8-sig") for file in own.glob("*.conf")) if own else ""
     if recipe.runtime == "zephyr" and _RELINKABLE not in settings.splitlines():
         recipe = replace(recipe, arguments=(f"-D{_RELINKABLE}",))
     libraries = tuple({start.library.name: start.library for start in who.starts}.values())
+    cases = plan.choose(recipe.libraries, recipe.board, recipe.runtime, None, ())
+    usual = [each for each in recipe.libraries if not each.case_set.isdisjoint(cases)]
+    if 2 * len(libraries) > len(usual):
+        standard = build.Contents(tuple(build.at_hand(recipe, each) for each in usual))
+        if all(each in standard.libraries for each in libraries) and build.is_built(
+            recipe, standard
+        ):
+            return build.image(recipe, standard, folder)
     offers = tuple({start.library.name: offer_name(start.case) for start in who.starts}.values())
     return build.image(recipe, build.Contents(libraries, offers), folder)
 
