@@ -8,12 +8,6 @@ from dataclasses import dataclass, replace
 from cipherbench import algorithms
 from cipherbench.algorithms import CIPHERS, Cipher, Kind, Mode
 
-BLOCK_BYTES = {name: cipher.block_bytes for name, cipher in CIPHERS.items()}
-KEY_BITS = {name: cipher.key_bits for name, cipher in CIPHERS.items() if cipher.block_cipher}
-MODES = tuple(name for name, mode in algorithms.MODES.items() if not mode.ciphers)
-AUTHENTICATED_MODES = tuple(name for name in MODES if algorithms.MODES[name].kind == "aead")
-OPS = ("encrypt", "decrypt", "setkey-encrypt", "setkey-decrypt")
-
 UNFIT_FOR_NEW_DESIGNS = {
     name: entry.unfit
     for table in (CIPHERS, algorithms.MODES)

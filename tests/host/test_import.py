@@ -3,6 +3,7 @@
 import itertools
 import json
 import random
+import textwrap
 import zlib
 
 import pytest
@@ -47,6 +48,11 @@ def each(template, ending="\n"):
     return "".join(template.format(line) + ending for line in LINES)
 
 
+def folded(width, mend=str):
+    parts = (line[at : at + width] for line in LINES for at in range(0, len(line), width))
+    return "\r\n".join(map(mend, parts)).encode()
+
+
 EARLIER = [signed(line, line[4:12], "0badc0de") for line in LINES if line]
 CAPTURES = {
     "minicom": each("[2027-01-01 12:00:00.123] {}").encode(),
@@ -62,6 +68,11 @@ CAPTURES = {
     "after-the-tail-of-a-run": ("\n".join(EARLIER[30:]) + TEXT).encode(),
     "after-half-of-itself": (TEXT[: len(TEXT) // 2] + TEXT).encode(),
     "web-page": TEXT.replace(" ", "\xa0").encode(),
+    "folded": folded(80),
+    "folded-narrow-and-trimmed": folded(37, str.rstrip),
+    "folded-at-spaces": "\n".join(
+        textwrap.fill(line, 100, break_on_hyphens=False, break_long_words=False) for line in LINES
+    ).encode(),
     "doubled-lines": each("{0}\n{0}").encode(),
 }
 
@@ -71,6 +82,25 @@ def test_capture_reads_like_the_clean_log(name, tmp_path):
     (tmp_path / "log").write_bytes(CAPTURES[name])
     results = capture.read(tmp_path / "log", None)
     assert (results.rows, results.images, results.complete) == (CLEAN.rows, CLEAN.images, True)
+
+
+def test_lines_cut_short_are_named(tmp_path):
+    (tmp_path / "log").write_text("\n".join(line[:80] for line in LINES))
+    with pytest.raises(Unusable, match="folds or cuts long lines"):
+        capture.read(tmp_path / "log", None)
+
+
+@pytest.mark.parametrize("run_id", ["0badc0de", None])
+def test_last_run_is_taken_though_it_was_cut_off(tmp_path, capsys, run_id):
+    """An emulator gives the second boot suite the id of the first."""
+    boot = [line for line in LINES if " done " not in line and line]
+    first_case = next(index for index, line in enumerate(boot) if " case " in line)
+    later = [signed(line, line[4:12], run_id or line[4:12]) for line in boot[: first_case + 1]]
+    (tmp_path / "log").write_text("\n".join([*(LINES if run_id else boot), *later]))
+    results = capture.read(tmp_path / "log", None)
+    assert not results.complete
+    assert {row.status for row in results.rows} == {"lost"}
+    assert "Taking the last of the runs" in capsys.readouterr().err
 
 
 def test_twister_json_with_two_boards(cli, tmp_path):

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from cipherbench.cases import KEY_BITS, Case
+from cipherbench.algorithms import CIPHERS
+from cipherbench.cases import Case
 from cipherbench.catalogue import boards
 from cipherbench.catalogue import libraries as catalogue
 
@@ -51,8 +52,9 @@ def test_every_case_is_ok_at_every_size_that_it_takes(together):
 def test_all_ten_ciphers_run_both_ways_at_every_key_size(together):
     ran = {(row["cipher"], int(row["key_bits"]), row["op"]) for row in together.rows}
     ways = ("encrypt", "decrypt")
-    assert len(KEY_BITS) == 10
-    assert {(name, bits, op) for name in KEY_BITS for bits in KEY_BITS[name] for op in ways} <= ran
+    sizes = {name: each.key_bits for name, each in CIPHERS.items() if each.block_cipher}
+    assert len(sizes) == 10
+    assert {(name, bits, op) for name in sizes for bits in sizes[name] for op in ways} <= ran
 
 
 @pytest.mark.parametrize("library", LIBRARIES, ids=lambda library: library.name)

@@ -10,7 +10,8 @@ PROVIDERS = [
     *("--provider", ROOT / "tests/planted/machine"),
 ]
 ECB = "stale-key one-block once idle overrun underrun big-context misaligned refuses"
-CBC = "hangs faults no-stack deep clobbers stuck slow wraps no-chain"
+CBC = "hangs faults no-stack deep clobbers stuck pauses rewinds reads no-chain"
+RUNTIME = "constructs asserts greets traces heap-* sparse masks locks cache-* spills spoils-s31"
 SMALL_PIECES = "-DCONFIG_CIPHERBENCH_PIECE_BYTES=512"
 
 
@@ -22,14 +23,21 @@ def only(*patterns):
 def run(request, cli):
     cases = only(
         *(f"{name}/aes-128/ecb/encrypt" for name in [*ECB.split(), "two-wide", "my-aes"]),
-        *(f"{name}/aes-128/cbc/encrypt" for name in [*CBC.split(), "mbedtls"]),
+        *(f"{name}/aes-128/cbc/encrypt" for name in f"{CBC} {RUNTIME} mbedtls".split()),
+        *(f"{name}/aes-128/cbc/*encrypt" for name in ["plain", "lazy", "heap-once"]),
         *(f"{name}/aes-128/gcm/??crypt" for name in ["no-tag", "half-tag", "no-header", "opens-*"]),
     )
     sizes = ("--sizes", "16,256,1K")
     return cli(
-        "run", "-b", request.param, *PROVIDERS, *cases, *sizes, "-o", "out", "--", SMALL_PIECES,
-        status=1,
+        "run", "-b", request.param, *PROVIDERS, *cases, *sizes, "--no-footprint", "-o", "out",
+        "--", SMALL_PIECES, status=1,
     )  # fmt: skip
+
+
+def cbc(run, provider, size=256, op="encrypt"):
+    key = (f"{provider}/aes-128/cbc/{op}", size)
+    (found,) = (row for row in run.results["rows"] if (row["case"], row["size"]) == key)
+    return found
 
 
 @pytest.mark.parametrize(
@@ -47,7 +55,11 @@ def run(request, cli):
         ("faults/aes-128/cbc/encrypt", "error", "faulted"),
         ("no-stack/aes-128/cbc/encrypt", "error", ""),
         ("clobbers/aes-128/cbc/encrypt", "wrong", "register r9"),
-        ("no-chain/aes-128/cbc/encrypt", "wrong", "timed output differs"),
+        ("no-chain/aes-128/cbc/encrypt", "wrong", "in pieces"),
+        ("pauses/aes-128/cbc/encrypt", "error", "set or stopped the counter"),
+        ("rewinds/aes-128/cbc/encrypt", "error", "set or stopped the counter"),
+        ("traces/aes-128/cbc/encrypt", "error", "printed while it was timed"),
+        ("masks/aes-128/cbc/encrypt", "error", "changed the interrupt mask"),
         ("no-tag/aes-128/gcm/decrypt", "wrong", "forged tag"),
         ("half-tag/aes-128/gcm/decrypt", "wrong", "forged tag"),
         ("no-header/aes-128/gcm/encrypt", "wrong", "byte 128 (in the tag)"),
@@ -68,20 +80,69 @@ def test_hang_costs_only_the_rest_of_its_case(run):
     assert run.results["complete"]
 
 
-def test_counter_that_stops_in_mid_sample_gives_no_figure(run):
-    row = run.row("stuck/aes-128/cbc/encrypt", 16)
-    assert (row["status"], row["detail"]) == ("error", "the counter stopped")
-    assert run.row("stuck/aes-128/cbc/encrypt", 256)["status"] == "ok"
+def test_counter_that_is_stopped_costs_only_that_row(run):
+    assert [cbc(run, "stuck", size)["status"] for size in (16, 256)] == ["ok", "error"]
+    assert "stopped the counter" in cbc(run, "stuck")["detail"]
 
 
-def test_wrap_in_mid_sample_changes_nothing(run):
-    samples = {
-        row["case"].partition("/")[0]: row["samples"]
-        for row in run.results["rows"]
-        if row["size"] == 256 and row["status"] == "ok"
-    }
-    assert min(samples["slow"]) > 500_000
-    assert samples["wraps"] == pytest.approx(samples["slow"], abs=50)
+def test_reading_the_counter_changes_no_figure(run):
+    assert 0 < cbc(run, "reads")["instructions"] - cbc(run, "plain")["instructions"] < 30
+
+
+@pytest.mark.parametrize("provider", ["constructs", "greets", "locks"])
+def test_ordinary_firmware_code_has_its_figure(run, provider):
+    assert 0 <= cbc(run, provider)["instructions"] - cbc(run, "plain")["instructions"] < 10
+
+
+def test_failed_assertion_names_its_place(run):
+    source = (ROOT / "tests/planted/machine/runtime.c").read_text().splitlines()
+    line = 1 + next(index for index, text in enumerate(source) if "assert(" in text)
+    assert cbc(run, "asserts", 16)["status"] == "ok"
+    assert cbc(run, "asserts")["detail"] == f"an assertion failed at runtime.c:{line}"
+
+
+def test_what_is_printed_stays_in_the_log(run):
+    assert 'text="hello from init ?1"' in (run.folder / "out/uart.log").read_text("latin-1")
+
+
+@pytest.mark.parametrize(
+    ("provider", "size", "op", "taken"),
+    [
+        ("heap-large", 16, "encrypt", 70000),
+        ("heap-init", 16, "encrypt", 3000),
+        ("heap-once", 256, "encrypt", 5000),
+        ("heap-once", 0, "setkey-encrypt", 5000),
+        ("heap-sized", 16, "encrypt", 16),
+        ("heap-sized", 256, "encrypt", 256),
+    ],
+)
+def test_heap_is_the_cases_own_peak(run, provider, size, op, taken):
+    assert taken <= cbc(run, provider, size, op)["heap_bytes"] <= taken + 24
+    assert cbc(run, "plain")["heap_bytes"] == 0
+
+
+def test_key_setup_that_is_put_off_is_counted(run):
+    lazy, plain = (cbc(run, name, 0, "setkey-encrypt") for name in ("lazy", "plain"))
+    assert plain["deferred"] == 0
+    assert lazy["deferred"] > 0.9 * plain["samples"][0]
+    assert lazy["samples"][0] == pytest.approx(plain["samples"][0], rel=0.2)
+
+
+def test_frame_that_is_never_written_counts(run):
+    assert 3000 <= cbc(run, "sparse")["stack_bytes"] <= 3040
+    assert cbc(run, "sparse").get("stack_exact", False) == (
+        run.results["target"]["unit"] == "cycles"
+    )
+
+
+@pytest.mark.parametrize("run", ["nrf52840dk/nrf52840"], indirect=True)
+def test_cache_and_fpu_are_as_stated(run):
+    assert run.results["target"]["setup"] == {"instruction_cache": True, "fpu": True}
+    assert cbc(run, "cache-init")["samples"] == cbc(run, "plain")["samples"]
+    assert "flash cache, which was put back" in cbc(run, "cache-init")["detail"]
+    assert cbc(run, "cache-call")["detail"] == "it changed the flash cache"
+    assert cbc(run, "spills")["status"] == "ok"
+    assert "register s31" in cbc(run, "spoils-s31")["detail"]
 
 
 def test_stack_is_measured(run):
@@ -95,7 +156,7 @@ def test_stack_is_measured(run):
 def test_fixed_width_and_unstreamable_sizes_are_skipped_with_a_note(run):
     skipped = {(skip["case"], skip["size"]): skip["reason"] for skip in run.results["skipped"]}
     assert "multiples of 32" in skipped["two-wide/aes-128/ecb/encrypt", 16]
-    assert "cannot stream" in skipped["slow/aes-128/cbc/encrypt", 1024]
+    assert "cannot stream" in skipped["plain/aes-128/cbc/encrypt", 1024]
     assert run.row("two-wide/aes-128/ecb/encrypt", 256)["status"] == "ok"
     assert "multiples of 32" in run.out
 
@@ -107,7 +168,9 @@ def test_import_of_the_log_gives_the_same_rows(run, cli):
 
 def test_wrong_only_when_long_has_no_figure_at_any_size(cli):
     cases = only("long-wrong/*/encrypt", "my-aes/*/encrypt")
-    run = cli("run", "-b", "mps2/an385", *PROVIDERS[:4], *cases, "-o", "out", status=1)
+    run = cli(
+        "run", "-b", "mps2/an385", *PROVIDERS[:4], *cases, "--no-footprint", "-o", "out", status=1
+    )
     statuses = {(row["provider"], row["status"]) for row in run.rows}
     assert statuses == {("long-wrong", "wrong"), ("my-aes", "ok")}
 
@@ -116,7 +179,7 @@ def test_host_time_out_stands_in_for_a_missing_watchdog(cli):
     cases = only("hangs/*/encrypt", "deep/*/encrypt", "mbedtls/aes-128/cbc/encrypt")
     run = cli(
         "run", "-b", "mps2/an385", *PROVIDERS[4:], *cases, "--sizes", "16,256", "-o", "out",
-        "--", "-DCONFIG_CIPHERBENCH_WATCHDOG=n", status=1,
+        "--no-footprint", "--", "-DCONFIG_CIPHERBENCH_WATCHDOG=n", status=1,
     )  # fmt: skip
     assert [row["status"] for row in run.rows] == ["ok", "ok", "ok", "error", "ok", "ok"]
     imported = cli("import", run.folder / "out/uart.log", "-o", "out", status=1)

@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cipherbench.cases import MODES, Case, Shape
+from cipherbench.algorithms import MODES
+from cipherbench.cases import Case, Shape
 from cipherbench.decode import inputs, reference
 from cipherbench.decode.inputs import Kind
 from conftest import ROOT
@@ -18,7 +19,7 @@ def test_firmware_has_the_answers_that_the_generator_makes():
     assert "\n".join([*lines(), ""]) == (ROOT / "app/src/engine/answers.c").read_text()
 
 
-@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("mode", [name for name, mode in MODES.items() if not mode.ciphers])
 @pytest.mark.parametrize("op", ["encrypt", "decrypt"])
 def test_both_libraries_agree_on_a_message_of_several_pieces(mode, op):
     case = Case("", "aes", 192, mode, op)

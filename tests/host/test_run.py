@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from cipherbench import cases
+from cipherbench.algorithms import CIPHERS, MODES
 from conftest import ROOT
 
 QEMU = ("-b", "mps2/an385")
@@ -20,7 +20,10 @@ def standard(cli):
 def test_default_run_verifies_all_ten_ciphers_both_ways(standard):
     assert {row["status"] for row in standard.rows} == {"ok"}
     assert {(row["cipher"], row["op"]) for row in standard.rows} >= {
-        (cipher, op) for cipher in cases.KEY_BITS for op in cases.OPS
+        (name, op)
+        for name, cipher in CIPHERS.items()
+        if cipher.block_cipher
+        for op in MODES["cbc"].ops
     }
     assert {row["size"] for row in standard.rows} == {"0", "16", "256", "1024"}
     assert {"mbedtls", "nrf-ecb"} <= {row["provider"] for row in standard.rows}

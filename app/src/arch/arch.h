@@ -45,7 +45,29 @@ struct cb_arch_findings {
 /* Calls with a mark in each callee-saved register, and keeps our own values whatever it does. */
 int cb_arch_call(void *context, void *argument, cb_call call, struct cb_arch_findings *findings);
 
-/* For the files here: compares saved registers with their marks. */
+#ifdef CB_ARMV7_M
+/* Whether the stack pointer can be sampled every few instructions, with interrupts locked. */
+bool cb_arch_can_sample_stack(void);
+void cb_arch_start_sampling(void);
+/* Returns its lowest value. */
+uintptr_t cb_arch_stop_sampling(void);
+#else
+static inline bool cb_arch_can_sample_stack(void)
+{
+	return false;
+}
+
+static inline void cb_arch_start_sampling(void)
+{
+}
+
+static inline uintptr_t cb_arch_stop_sampling(void)
+{
+	return UINTPTR_MAX;
+}
+#endif
+
+/* What the files here put in the saved registers. */
 #define CB_ARCH_MARK(index) (0xCB00A4U + (index))
 
 static inline __attribute__((always_inline)) uint32_t *cb_arch_stack_pointer(void)

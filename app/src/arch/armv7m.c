@@ -12,7 +12,6 @@
 #define DWT_CYCCNT CB_REGISTER(0xE0001004)
 #define DWT_LAR    CB_REGISTER(0xE0001FB0)
 #define DWT_PID5   CB_REGISTER(0xE0001FD4)
-#define CPUID      CB_REGISTER(0xE000ED00)
 
 #define CCR_DC           (1U << 16)
 #define CCR_IC           (1U << 17)
@@ -22,6 +21,9 @@
 #define DWT_CYCCNTENA    1U
 #define CORESIGHT_UNLOCK 0xC5ACCE55U
 #define CORTEX_M3        0xC23
+#define CORTEX_M7        0xC27
+#define CORTEX_M55       0xD22
+#define CORTEX_M52       0xD24
 
 #define FIRST_SAVED_FLOAT 16
 #define SAVED_FLOATS      16
@@ -41,10 +43,17 @@ static uint32_t read_dwt(void)
 	return DWT_CYCCNT;
 }
 
+/* The M7, and the M55 and its successors. */
+static bool may_have_caches(void)
+{
+	return CORTEX_M_PART == CORTEX_M7 ||
+	       (CORTEX_M_PART >= CORTEX_M55 && CORTEX_M_PART <= CORTEX_M52);
+}
+
 /* The bits only stick if there is an FPU. */
 static bool start_fpu(void)
 {
-	if ((CPUID >> 4 & 0xFFF) == CORTEX_M3) {
+	if (CORTEX_M_PART == CORTEX_M3) {
 		return false;
 	}
 	if ((CPACR & CPACR_FPU) == 0) {
@@ -71,8 +80,9 @@ void cb_arch_describe(struct cb_platform *platform, uint32_t core_hz)
 						  .address = &DWT_CYCCNT,
 					  });
 	cb_platform_watch(platform, "interrupts", &NVIC_ISER1, UINT32_MAX, CB_BORROWED);
-	cb_platform_watch(platform, "the core's caches", &SCB_CCR, CCR_IC | CCR_DC, CB_FIXED);
-	if ((SCB_CCR & (CCR_IC | CCR_DC)) != 0) {
+	if (may_have_caches()) {
+		cb_platform_watch(platform, "the core's caches", &SCB_CCR, CCR_IC | CCR_DC,
+				  CB_FIXED);
 		platform->setup.instruction_cache = CB_SWITCH((SCB_CCR & CCR_IC) != 0);
 		platform->setup.data_cache = CB_SWITCH((SCB_CCR & CCR_DC) != 0);
 	}

@@ -4,10 +4,8 @@
 
 #ifdef CB_CORTEX_M
 
-#define CPUID     CB_REGISTER(0xE000ED00)
 #define NVIC_ISER CB_REGISTER(0xE000E100)
 
-#define SYST_MOST       0xFFFFFFU
 #define CCR_UNALIGN_TRP (1U << 3)
 
 #define FIRST_SAVED 4
@@ -25,7 +23,7 @@ static const char *core_name(void)
 		{0xD20, "cortex-m23"}, {0xD21, "cortex-m33"},    {0xD22, "cortex-m55"},
 		{0xD23, "cortex-m85"}, {0xD24, "cortex-m52"},
 	};
-	uint32_t part = CPUID >> 4 & 0xFFF;
+	uint32_t part = CORTEX_M_PART;
 
 	for (size_t i = 0; i < CB_COUNT(cores); i++) {
 		if (cores[i].part == part) {

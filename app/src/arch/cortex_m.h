@@ -5,11 +5,15 @@
 
 #include "arch.h"
 
+/* The number of the core, from CPUID. */
+#define CORTEX_M_PART (CB_REGISTER(0xE000ED00) >> 4 & 0xFFF)
+
 #define SYST_CSR CB_REGISTER(0xE000E010)
 #define SYST_RVR CB_REGISTER(0xE000E014)
 #define SYST_CVR CB_REGISTER(0xE000E018)
 #define SCB_CCR  CB_REGISTER(0xE000ED14)
 
+#define SYST_MOST       0xFFFFFFU
 #define SYST_ENABLE     (1U << 0)
 #define SYST_TICKINT    (1U << 1)
 #define SYST_CORE_CLOCK (1U << 2)

@@ -235,7 +235,7 @@ void cb_engine_start(const struct cb_platform *new_platform, bool boot_suite)
 	bool witnessed = cb_counter_model() == 0 && !cb_counter()->needs_interrupts;
 
 	cb_machine_start(platform, witnessed ? cb_counter() : NULL);
-	cb_heap_start(platform->restart != NULL);
+	cb_heap_start(platform->has_own_heap);
 
 	bool resumed = cb_job_resume(platform);
 

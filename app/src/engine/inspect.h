@@ -18,4 +18,8 @@ struct cb_inspection {
 int cb_inspect(cb_call call, void *context, void *argument, bool interrupts, uint32_t *stack_limit,
 	       struct cb_inspection *inspection);
 
+/* Measures the stack by its pointer, where cb_arch_can_sample_stack() says so. */
+int cb_inspect_by_sampling(cb_call call, void *context, void *argument,
+			   struct cb_inspection *inspection);
+
 #endif

@@ -117,6 +117,8 @@ struct cb_platform {
 	const uint8_t *build_id;
 	/* The lowest address of the engine's stack, or NULL if its use cannot be measured. */
 	uint32_t *stack_limit;
+	/* Only providers use the heap, and all of it may be painted. */
+	bool has_own_heap;
 	/* Writes a data cache back to RAM, which alone lasts through a reset; or NULL. */
 	void (*write_back)(void *start, size_t size_bytes);
 	/* Resets the chip and keeps RAM; or NULL. */

@@ -207,6 +207,30 @@ static enum cb_verdict inspect(struct cb_row *row, struct cb_trial *trial)
 	return verdict;
 }
 
+/* Finds frames that nothing writes to. It is slow, so two blocks stand for a longer message. */
+static enum cb_verdict sample_stack(struct cb_row *row, struct cb_trial *trial)
+{
+	struct cb_findings *findings = &row->findings;
+	size_t unit_bytes = cb_case_short_bytes(row->c);
+	size_t size_bytes = row->c->setkey ? unit_bytes
+					   : least(row->size_bytes,
+						   2 * unit_bytes + row->size_bytes % unit_bytes);
+	enum cb_verdict verdict = CB_OK;
+
+	if (findings->sampled_bytes != size_bytes) {
+		trial->samples_stack = true;
+		trial->inspection.stack_bytes = 0;
+		verdict = cb_trial_key(trial, WARM_UP)
+				  ?: cb_trial_message(trial, WARM_UP, size_bytes);
+		findings->sampled_bytes = size_bytes;
+		findings->sampled_stack_bytes = trial->inspection.stack_bytes;
+	}
+	if (findings->sampled_stack_bytes > row->figures.stack_bytes) {
+		row->figures.stack_bytes = findings->sampled_stack_bytes;
+	}
+	return verdict;
+}
+
 /* Whether the row is one of the boot suite's, with a digest other than the known one. */
 static bool differs_from_boot_digest(const struct cb_row *row)
 {
@@ -244,13 +268,17 @@ static enum cb_verdict run_row(struct cb_row *row, struct cb_trial *trial)
 		cb_counter_tell_model(CB_MODEL_REST);
 	}
 	heap_bytes += cb_heap_peak_bytes(row->findings.heap_bytes != 0);
-	if (cb_heap_is_measured()) {
+	if (row->findings.heap_is_known) {
 		row->figures.heap_bytes = heap_bytes > row->findings.heap_bytes
 						  ? heap_bytes
 						  : row->findings.heap_bytes;
 	}
 	if (verdict == CB_OK && cb_case_opens(row->c)) {
 		verdict = cb_forge_row(trial, WARM_UP);
+	}
+	if (verdict == CB_OK && (row->c->offer->flags & CB_NEEDS_INTERRUPTS) == 0 &&
+	    cb_counter_model() == 0 && cb_arch_can_sample_stack()) {
+		verdict = sample_stack(row, trial);
 	}
 	return verdict == CB_OK && differs_from_boot_digest(row) ? CB_WRONG_TIMED : verdict;
 }

@@ -17,6 +17,11 @@ struct cb_findings {
 	bool carry_unchecked;
 	/* The largest size at which two samples on different data took the same time. */
 	uint32_t steady_bytes;
+	/* The heap is measured, and no earlier case has left anything on it. */
+	bool heap_is_known;
+	/* The size at which the stack pointer was last sampled, and how deep it went. */
+	uint32_t sampled_bytes;
+	int32_t sampled_stack_bytes;
 	/* The peak in init() and the first key setup. */
 	size_t heap_bytes;
 	/* With CB_WRONG_ANSWER, the reason's code numbers the answer. A short one has its bytes. */

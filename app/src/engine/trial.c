@@ -126,6 +126,9 @@ static enum cb_verdict call_under_test(struct cb_trial *trial, cb_call call, voi
 
 	if (trial->stand_in != NULL) {
 		result = trial->stand_in->call(trial, call, memory.contexts, argument);
+	} else if (named && trial->samples_stack) {
+		result =
+			cb_inspect_by_sampling(call, memory.contexts, argument, &trial->inspection);
 	} else if (cost == NULL) {
 		result = cb_inspect(call, memory.contexts, argument, interrupts,
 				    named ? trial->stack_limit : NULL, &trial->inspection);
@@ -135,7 +138,7 @@ static enum cb_verdict call_under_test(struct cb_trial *trial, cb_call call, voi
 		result = cb_measure(call, memory.contexts, argument, interrupts, cost);
 	}
 
-	enum cb_verdict verdict = judge(trial, result, named);
+	enum cb_verdict verdict = judge(trial, result, named && !trial->samples_stack);
 
 	if (cost != NULL && cb_printed_bytes() != printed_bytes) {
 		cost->printed = true;

@@ -46,6 +46,8 @@ struct cb_trial {
 	struct cb_cost *message_cost;
 	/* If not NULL, the stack is measured in the calls that the case names. */
 	uint32_t *stack_limit;
+	/* In those calls the stack pointer is sampled. That borrows the second clock. */
+	bool samples_stack;
 	/* The heap is marked just before the next key under test is set. */
 	bool marks_heap;
 	const struct cb_forgery *forgery;

@@ -112,7 +112,10 @@ void cb_verify(struct cb_row *row)
 {
 	struct cb_trial trial = {.c = row->c, .marks_heap = true};
 
-	row->findings = (struct cb_findings){.answers = answers_for(row->c)};
+	row->findings = (struct cb_findings){
+		.answers = answers_for(row->c),
+		.heap_is_known = cb_heap_is_measured() && cb_heap_mark() == 0,
+	};
 	if (row->findings.answers == NULL || !offer_is_sound(row->c)) {
 		row->verdict = CB_ERROR_OFFER;
 		return;

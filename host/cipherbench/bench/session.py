@@ -24,7 +24,6 @@ REVIVALS = 2
 """The firmware tries a case again after one reset, and gives it up at the second."""
 SLOW_CORE_HZ = 16_000_000
 
-_TRIAL_RUN = "00000000"
 _SAME_REQUEST = "--resume needs the same cases, sizes and options as the run that it continues"
 
 
@@ -180,7 +179,9 @@ class Session:
         self._greet()
         self._settings.clear()
         if self.run.has_header and not self._has_header():
-            self._begin(_TRIAL_RUN)  # A header with the wrong clock would stay in the real one.
+            self._begin(
+                protocol.TRIAL_RUN
+            )  # A header with the wrong clock would stay in the real one.
         self._begin(self.run_id)
         self._attached = True
 

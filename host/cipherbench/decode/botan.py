@@ -116,6 +116,3 @@ class Message:
         due_bytes = self._taken_bytes - self._given_bytes + self._tag_bytes
         self._given_bytes += written.value
         return out.raw[: min(written.value, due_bytes)]
-
-
-Cipher = Message

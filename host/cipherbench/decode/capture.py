@@ -11,7 +11,7 @@ import msgspec
 
 from cipherbench.catalogue import boards
 from cipherbench.console import say
-from cipherbench.decode.protocol import ImageInfo, Reader, RowInfo
+from cipherbench.decode.protocol import TRIAL_RUN, ImageInfo, Reader
 from cipherbench.decode.transcript import Run, Transcript
 from cipherbench.errors import Unusable
 from cipherbench.results import Results
@@ -65,7 +65,14 @@ def _runs(log: Path) -> dict[str, Run]:
     for text in _text(log):
         transcript.add(reader.feed(text))
     transcript.add(reader.feed("\n"))
-    return {name: run for name, run in transcript.runs.items() if run.all(RowInfo)}
+    runs = {name: run for name, run in transcript.runs.items() if run.records}
+    runs.pop(TRIAL_RUN, None)
+    if reader.broken_lines > sum(len(run.records) for run in runs.values()) // 2 + 2:
+        raise Unusable(
+            f"most of the records in {log} stop short of their checksum, as when a terminal folds "
+            "or cuts long lines. Capture it again, with line wrapping off or straight to a file."
+        )
+    return runs
 
 
 def _board(run: Run) -> str:
@@ -88,11 +95,12 @@ def read(log: Path, wanted: str | None) -> Results:
     ]
     if not fitting:
         raise Unusable(f"{log} has no run {wanted!r}. Its last are {', '.join(names)}.")
-    # A reset during or after a host's run starts the boot suite, in the same log.
-    fitting = [name for name in fitting if runs[name].hosted] or fitting
     if len(fitting) > 1:
         say(f"Taking the last of the runs in {log}; --run chooses among {', '.join(names)}.")
-    return runs[fitting[-1]].results()
+    results = runs[fitting[-1]].results()
+    if not results.rows and not results.skipped:
+        raise Unusable(f"the last run in {log}, {fitting[-1]}, was cut off before its first row.")
+    return results
 
 
 def keep(log: Path, copy: Path) -> None:

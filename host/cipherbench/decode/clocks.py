@@ -14,7 +14,8 @@ MODEL_COUNTS_INSTRUCTIONS = 1 << 31
 _SILICON_RATIO = 1.2
 """On a real core, the slowest loop takes at least this much longer than the fastest."""
 _LEAST_CYCLES_AN_INSTRUCTION = 0.3
-_RATE_TOLERANCE = 0.05
+_RATE_TOLERANCE = 0.1
+_ROUNDS = 500
 _LEAST_TICKS = 8
 _JITTER_TICKS = 2
 _DOUBT_FIRST = ("modelled", "emulated", "unclear", "hardware")
@@ -29,9 +30,9 @@ def _steady(ticks: tuple[int, ...]) -> bool:
 def _counts_instructions(info: ClockInfo, bests: list[int]) -> bool:
     """Whether the loops took the same time, which a core that waits for its flash can also do.
 
-    Only the spread loop rules that out. Without it, the counter must be one that shows no waiting.
+    Only the spread loop rules that out. Without it, whole cycles in each round leave a doubt.
     """
-    waits = info.spread is None and info.counter == "dwt" and min(bests) > 1.5 * info.probe
+    waits = info.spread is None and info.core and bests[0] % _ROUNDS == 0 and bests[0] > info.probe
     equal = max(bests) - min(bests) <= 2 * _JITTER_TICKS
     return equal and not waits and info.probe > 0 and min(bests) >= 1000
 

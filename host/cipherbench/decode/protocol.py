@@ -10,8 +10,11 @@ import msgspec
 from cipherbench.cases import MAX_AAD_BYTES, MAX_RECORDS, MAX_SAMPLES, MAX_SIZE_BYTES, Case, Shape
 
 VERSION = 2
+TRIAL_RUN = "00000000"
+"""The id under which a host asks for a header that it may not want to keep."""
 MAX_COMMAND_BYTES = 63
 MAX_LINE_BYTES = 8192
+_MOST_FOLDS = 200
 
 _Count = Annotated[int, msgspec.Meta(ge=0, le=2**62)]
 _Number = Annotated[int, msgspec.Meta(ge=1, le=MAX_RECORDS)]
@@ -174,6 +177,7 @@ _LISTS = {
 }  # fmt: skip
 _RECORD = re.compile(r"(CB1 ([0-9a-f]{8}) ([0-9]{1,9}) ([a-z]+)([ -\"$-~]*)) #([0-9a-f]{8})")
 _FIELD = re.compile(r' (\w+)=(?:"([^"]*)"|([^ ]*))')
+_CHECKSUM = re.compile(r"#[0-9a-f]{8}")
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x00")
 
 
@@ -204,11 +208,35 @@ def parse(line: str) -> list[Record]:
     return records
 
 
+def _unfolded(parts: list[str]) -> list[Record]:
+    """Return the record that a terminal folded into these lines. It may have dropped spaces."""
+    width = max(map(len, parts))
+    padded = "".join(part if len(part) == width else f"{part} " for part in parts[:-1]) + parts[-1]
+    return parse("".join(parts)) or parse(padded) or parse(" ".join(parts))
+
+
 class Reader:
     """Finds the records in text that arrives in arbitrary pieces."""
 
     def __init__(self) -> None:
         self._unfinished = ""
+        self._folded: list[str] = []
+        self.broken_lines = 0
+        """Counts the records that stop short of their checksum, and could not be mended."""
+
+    def _line(self, line: str) -> list[Record]:
+        if "CB1 " in line:
+            self._folded = [] if _CHECKSUM.search(line, line.rindex("CB1 ")) else [line]
+            self.broken_lines += len(self._folded)
+            return parse(line)
+        self._folded.append(line)
+        if _CHECKSUM.search("".join(self._folded[-2:])):
+            records, self._folded = _unfolded(self._folded)[-1:], []
+            self.broken_lines -= len(records)
+            return records
+        if len(self._folded) > _MOST_FOLDS:
+            self._folded = []
+        return []
 
     def feed(self, text: str) -> list[Record]:
         # A log that was copied from a CI system's web page has no-break spaces.
@@ -216,7 +244,8 @@ class Reader:
         text = text.replace("\0", "")  # The end of a paced burst may fall inside "CB1 ".
         whole, _, unfinished = (self._unfinished + text).rpartition("\n")
         self._unfinished = unfinished[-MAX_LINE_BYTES:]
-        return [record for line in whole.split("\n") if "CB1 " in line for record in parse(line)]
+        lines = (line for line in whole.split("\n") if "CB1 " in line or (line and self._folded))
+        return [record for line in lines for record in self._line(line)]
 
 
 def fits(text: str) -> bool:

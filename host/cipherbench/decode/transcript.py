@@ -28,6 +28,7 @@ KEPT_RECORDS = 50_000
 """Past this many, the runs that were last seen longest ago are let go."""
 
 _B = TypeVar("_B", bound=Body)
+_HOST_ONLY = ("begin ", "at ")
 _SEVERITY = {"ok": 0, "lost": 1, "error": 2, "wrong": 3}
 
 
@@ -191,16 +192,26 @@ class Transcript:
 
     def __init__(self) -> None:
         self.runs: dict[str, Run] = {}
+        self._renamed = 0
 
     def run(self, name: str) -> Run:
         self.runs[name] = self.runs.pop(name) if name in self.runs else Run()
         return self.runs[name]
 
+    def _make_room(self, name: str) -> None:
+        """An emulator gives every boot suite the same id. Only a host asks for a header twice."""
+        earlier = self.runs.get(name)
+        if earlier and not earlier.hosted and earlier.all(Announcement):
+            self._renamed += 1
+            self.runs[f"{name}.{self._renamed}"] = self.runs.pop(name)
+
     def add(self, records: Iterable[Record]) -> None:
         for record in records:
+            if record.number == 1:
+                self._make_room(record.run)
             if record.number:
                 self.run(record.run).add(record.number, record.body)
-            elif isinstance(record.body, Done) and record.body.command.startswith("begin "):
+            elif isinstance(record.body, Done) and record.body.command.startswith(_HOST_ONLY):
                 self.run(record.run).hosted = True
         total = sum(len(run.records) for run in self.runs.values())
         for name in list(self.runs)[:-1]:

@@ -41,10 +41,6 @@ void cb_port_feed_watchdog(void)
 {
 }
 
-static void leave_running(void)
-{
-}
-
 static uint32_t read_dead(void)
 {
 	return 0x1234;
@@ -70,9 +66,9 @@ static const struct cb_platform platform = {
 	.runtime_version = "",
 	.memory = "a \"quoted\"\n#note",
 	.build_id = build_id,
-	.counters =
-		{{.name = "dead", .core_clock = true, .arm = leave_running, .read = read_dead},
-		 {.name = "live", .core_clock = true, .arm = leave_running, .read = read_counter}},
+	.counters = {{.name = "dead", .core_clock = true, .read = read_dead},
+		     {.name = "live", .core_clock = true, .read = read_counter}},
+	.counter_count = 2,
 };
 
 void fake_boot(bool boot_suite)

@@ -41,6 +41,22 @@ ZTEST(protocol, test_commands_choose_sizes_and_samples)
 	zassert_not_said("setkey");
 }
 
+ZTEST(protocol, test_equal_samples_end_a_row_early_if_asked)
+{
+	fake_type("sizes 32,256,512\nearly 1\nrun my-aes/*/encrypt\n");
+	zassert_said("size=32 status=ok ticks=7,7 ");
+	zassert_said("size=256 status=ok ticks=7,7 ");
+	zassert_said("size=512 status=ok ticks=7 ");
+}
+
+ZTEST(protocol, test_a_long_id_comes_in_two_commands)
+{
+	fake_send("begin 1 1");
+	fake_send("provider my-aes");
+	fake_send("at 9 /aes-128/ecb/encrypt");
+	zassert_said("row case=my-aes/aes-128/ecb/encrypt size=256 status=ok");
+}
+
 ZTEST(protocol, test_bad_settings_change_nothing)
 {
 	fake_type(
@@ -70,18 +86,22 @@ ZTEST(protocol, test_a_case_that_is_not_built_is_skipped)
 
 ZTEST(protocol, test_any_bytes_leave_a_terminated_line)
 {
-	struct cb_line line = {0};
+	char input[2] = {0};
+	const char *text;
 	uint32_t state = 1;
 
 	for (int i = 0; i < 200000; i++) {
 		state = state * 1664525 + 1013904223;
 
 		int byte = state >> 31 || i % 1000 < 200 ? 'a' : state >> 16 & 0xFF;
-		enum cb_line_state result = cb_line_add(&line, byte);
 
-		zassert_true(line.length < sizeof(line.text));
+		input[0] = byte;
+		fake.input = input;
+
+		enum cb_line_state result = cb_command_poll(&text);
+
 		zassert_not_equal(result, CB_LINE_CHECKED);
-		zassert_true(result == CB_LINE_PARTIAL || memchr(line.text, 0, sizeof(line.text)));
+		zassert_true(result <= CB_LINE_PARTIAL || memchr(text, 0, CB_COMMAND_BYTES));
 	}
 }
 

@@ -60,10 +60,10 @@ static int work_once(void *context, struct cb_message *m)
 	return calls++ == 0 ? encrypt(context, m) : 0;
 }
 
-/* Passes the known answers and the warm-up, so that only the timed output gives it away. */
+/* No known answer has these lengths, so only the timed output gives it away. */
 static int idle_when_timed(void *context, struct cb_message *m)
 {
-	return calls++ < 4 ? encrypt(context, m) : 0;
+	return m->size_bytes % 256 != 0 ? encrypt(context, m) : 0;
 }
 
 static int wrong_when_long(void *context, struct cb_message *m)

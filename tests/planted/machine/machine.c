@@ -10,8 +10,6 @@
 #define MPS2_TIMER_CTRL   REGISTER(0x40000000)
 #define MPS2_TIMER_VALUE  REGISTER(0x40000004)
 
-#define DELAY_ROUNDS 100000
-
 extern const struct cb_offer cb_offer_mbedtls_AES_CBC, cb_offer_mbedtls_AES_GCM;
 
 CB_LIBRARY("planted", "", "");
@@ -76,35 +74,51 @@ static bool has_dwt(void)
 	return DWT_CYCCNT != before;
 }
 
+static volatile uint32_t *counter_switch(void)
+{
+	return has_dwt() ? &DWT_CTRL : &MPS2_TIMER_CTRL;
+}
+
+static volatile uint32_t *counter(void)
+{
+	return has_dwt() ? &DWT_CYCCNT : &MPS2_TIMER_VALUE;
+}
+
 static int stop_counter(void *context, struct cb_message *m)
 {
-	static unsigned int calls;
-
-	/* In the last sample, so that every sample has some ticks. */
-	if (m->size_bytes == 16 && ++calls % 4 == 0) {
-		*(has_dwt() ? &DWT_CTRL : &MPS2_TIMER_CTRL) = 0;
+	if (m->size_bytes == 256) {
+		*counter_switch() = 0;
 	}
 	return planted_crypt(context, m);
 }
 
-static int slow(void *context, struct cb_message *m)
+static int pause_counter(void *context, struct cb_message *m)
 {
-	for (volatile int i = 0; i < DELAY_ROUNDS; i++) {
-	}
-	return planted_crypt(context, m);
+	volatile uint32_t *control = counter_switch();
+
+	*control &= ~1U;
+
+	int result = planted_crypt(context, m);
+
+	*control |= 1;
+	return result;
 }
 
-/* The warm-up follows key setup, so the counter wraps in the middle of the first sample. */
-static int setkey_near_wrap(void *context, const struct cb_key *key)
+static int rewind_counter(void *context, struct cb_message *m)
 {
-	volatile uint32_t *counter = has_dwt() ? &DWT_CYCCNT : &MPS2_TIMER_VALUE;
-	uint32_t up = has_dwt() ? 1 : -1;
-	uint32_t start = *counter;
+	uint32_t start = *counter();
+	int result = planted_crypt(context, m);
 
-	for (volatile int i = 0; i < DELAY_ROUNDS; i++) {
-	}
-	*counter = -((*counter - start) * up * 3 / 2) * up;
-	return planted_setkey(context, key);
+	*counter() = start;
+	return result;
+}
+
+static int read_counter(void *context, struct cb_message *m)
+{
+	int result = planted_crypt(context, m);
+
+	(void)has_dwt();
+	return result;
 }
 
 static int ignore_tag(void *context, struct cb_message *m)
@@ -149,8 +163,9 @@ CB_OFFER(no_stack, AES, CBC, CB_128, CB_ENCRYPT, CALLS(planted_setkey, eat_stack
 CB_OFFER(deep, AES, CBC, CB_128, CB_ENCRYPT, CALLS(planted_setkey, use_kilobyte_of_stack));
 CB_OFFER(clobbers, AES, CBC, CB_128, CB_ENCRYPT, CALLS(planted_setkey, planted_clobber));
 CB_OFFER(stuck, AES, CBC, CB_128, CB_ENCRYPT, CALLS(planted_setkey, stop_counter));
-CB_OFFER(slow, AES, CBC, CB_128, CB_ENCRYPT, CALLS(planted_setkey, slow));
-CB_OFFER(wraps, AES, CBC, CB_128, CB_ENCRYPT, CALLS(setkey_near_wrap, slow));
+CB_OFFER(pauses, AES, CBC, CB_128, CB_ENCRYPT, CALLS(planted_setkey, pause_counter));
+CB_OFFER(rewinds, AES, CBC, CB_128, CB_ENCRYPT, CALLS(planted_setkey, rewind_counter));
+CB_OFFER(reads, AES, CBC, CB_128, CB_ENCRYPT, CALLS(planted_setkey, read_counter));
 CB_OFFER(no_chain, AES, CBC, CB_128, CB_ENCRYPT, CALLS(planted_setkey, forget_chain),
 	 .flags = CB_STREAMS);
 CB_OFFER(no_tag, AES, GCM, CB_128, CB_BOTH, CALLS(planted_setkey, ignore_tag));

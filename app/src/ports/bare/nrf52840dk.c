@@ -20,7 +20,8 @@
 #define UART_BASE 0x40002000
 #endif
 #ifndef TX_PIN
-#define TX_PIN 6
+#define TX_PIN  6
+#define RTS_PIN 5
 #endif
 #ifndef RX_PIN
 #define RX_PIN 8
@@ -62,6 +63,10 @@ uint32_t cb_board_start(void)
 	GPIO_OUTSET(TX_PIN) = 1U << TX_PIN % 32;
 	GPIO_PIN_CNF(TX_PIN) = 0x3; /* output */
 	GPIO_PIN_CNF(RX_PIN) = 0xC; /* input, pulled up */
+#ifdef RTS_PIN
+	/* The probe decides on flow control by this pin, so it must not float. Low means ready. */
+	GPIO_PIN_CNF(RTS_PIN) = 0x3; /* output, low */
+#endif
 	UART(UART_PSELTXD) = TX_PIN;
 	UART(UART_PSELRXD) = RX_PIN;
 	UART(UART_BAUDRATE) = 0x01D60000;

@@ -7,7 +7,7 @@
 #define ACR_DCEN   (1U << 10)
 
 /* The masks of the RCC's registers have the bits that set the core's rate, and on a G0 TIM2's. */
-#if defined(CONFIG_SOC_SERIES_STM32G0X) || defined(CONFIG_SOC_SERIES_STM32G0)
+#if defined(CB_STM32G0)
 #define FLASH_ACR   CB_REGISTER(0x40022000)
 #define ACR_LATENCY 7U
 #define ACR_CACHES  (ACR_PRFTEN | ACR_ICEN)
@@ -15,7 +15,7 @@
 #define CFGR_CORE   0x7F07U
 #define RCC_PLL     CB_REGISTER(0x4002100C)
 #define PLL_CORE    0xE0007F73U
-#elif defined(CONFIG_SOC_SERIES_STM32U5X) || defined(CONFIG_SOC_SERIES_STM32U5)
+#elif defined(CB_STM32U5)
 #define FLASH_ACR   CB_REGISTER(0x40022000)
 #define ACR_LATENCY 15U
 #define ACR_CACHES  ACR_PRFTEN

@@ -1,30 +1,56 @@
 /* The engine on any Zephyr board: the console UART, the watchdog, and the best counter. */
 
+#include <assert.h>
+
 #include <zephyr/cache.h>
 #include <zephyr/drivers/uart.h>
 #include <zephyr/drivers/watchdog.h>
 #include <zephyr/fatal.h>
 #include <zephyr/kernel.h>
+#include <zephyr/sys/libc-hooks.h>
+#include <zephyr/sys/printk-hooks.h>
 #include <zephyr/sys/reboot.h>
 #include <zephyr/version.h>
 
 #include "arch/arch.h"
+#include "engine/model.h"
 #include "ports/chips/chip.h"
+#include "rate.h"
 
-#define CONSOLE      DT_CHOSEN(zephyr_console)
-#define BAUD         MAX(DT_PROP_OR(CONSOLE, current_speed, 115200), 1200)
+#define BAUD         MAX(DT_PROP_OR(CB_CONSOLE, current_speed, 115200), 1200)
 #define SLOW_CORE_HZ 16000000
 
-static const struct device *const uart = DEVICE_DT_GET(CONSOLE);
+/* These timers cannot wrap within a call, so no interrupt has to count their wraps. */
+#if defined(CONFIG_RISCV_MACHINE_TIMER) || defined(CONFIG_XTENSA_TIMER) ||                         \
+	(defined(CONFIG_SOC_FAMILY_NORDIC_NRF) && !defined(CONFIG_CORTEX_M_SYSTICK))
+#define KERNEL_COUNTER_IS_WIDE true
+#else
+#define KERNEL_COUNTER_IS_WIDE false
+#endif
+
+/* USB takes a packet each millisecond, and drops what its buffer cannot hold. */
+#define USB_PACKET_BYTES 64
+#define USB_FLUSH_MS     4
+
+static const struct device *const uart = DEVICE_DT_GET(CB_CONSOLE);
 static struct cb_platform platform;
 
 void cb_port_put(char c)
 {
+	static unsigned int count;
+
 	uart_poll_out(uart, c);
+	if (CB_CONSOLE_IS_USB && ++count % USB_PACKET_BYTES == 0 && k_can_yield()) {
+		k_msleep(1);
+	}
 }
 
 void cb_port_flush(void)
 {
+	if (CB_CONSOLE_IS_USB) {
+		k_msleep(USB_FLUSH_MS);
+		return;
+	}
 	/* The polling API cannot say when the line is idle. Two characters may be on their way. */
 	k_busy_wait(2 * 10 * USEC_PER_SEC / BAUD);
 }
@@ -38,6 +64,9 @@ int cb_port_get(void)
 	}
 	/* Some UARTs receive nothing more until an overrun is cleared. */
 	(void)uart_err_check(uart);
+	if (CB_CONSOLE_IS_USB) {
+		k_yield();
+	}
 	return -1;
 }
 
@@ -94,26 +123,35 @@ void cb_port_feed_watchdog(void)
 
 #endif
 
+static FUNC_NORETURN void restart(void)
+{
+	sys_reboot(SYS_REBOOT_WARM);
+}
+
 void k_sys_fatal_error_handler(unsigned int reason, const struct arch_esf *esf)
 {
 	ARG_UNUSED(reason);
 	ARG_UNUSED(esf);
 	cb_engine_faulted();
-	sys_reboot(SYS_REBOOT_WARM);
+	restart();
 }
 
-/* 0 if neither CMSIS nor the devicetree says. */
-static uint32_t core_hz(void)
+/* With that option Zephyr has its own, which prints the place and then faults. */
+#ifndef CONFIG_PICOLIBC_ASSERT_VERBOSE
+__used FUNC_NORETURN void __assert_func(const char *file, int line, const char *function,
+					const char *expression)
 {
-#ifdef CONFIG_CPU_CORTEX_M
-	extern uint32_t SystemCoreClock __weak;
-
-	if (&SystemCoreClock != NULL) {
-		return SystemCoreClock;
-	}
+	ARG_UNUSED(function);
+	ARG_UNUSED(expression);
+	cb_engine_asserted(file, line);
+	restart();
+}
 #endif
-	return DT_PROP_OR(DT_PATH(cpus, cpu_0), clock_frequency,
-			  IS_ENABLED(CONFIG_SOC_SERIES_MPS2) ? sys_clock_hw_cycles_per_sec() : 0);
+
+static int pass_to_engine(int c)
+{
+	cb_engine_printed(c);
+	return c;
 }
 
 static void write_back(void *start, size_t size_bytes)
@@ -121,46 +159,84 @@ static void write_back(void *start, size_t size_bytes)
 	(void)sys_cache_data_flush_range(start, size_bytes);
 }
 
-static void restart(void)
-{
-	sys_reboot(SYS_REBOOT_WARM);
-}
-
 static uint32_t read_kernel_counter(void)
 {
 	return k_cycle_get_32();
 }
 
-static void describe(uint32_t hz)
+static void describe(struct cb_rate rate)
 {
+	const struct cb_counter kernel_counter = {
+		.name = "k_cycle_get_32",
+		.hz = sys_clock_hw_cycles_per_sec(),
+		.core_clock = (uint32_t)sys_clock_hw_cycles_per_sec() == rate.hz,
+		.needs_interrupts = !KERNEL_COUNTER_IS_WIDE,
+		.read = read_kernel_counter,
+	};
+
 	platform = (struct cb_platform){
 		.core = CONFIG_ARCH,
 		.runtime = "zephyr",
 		.runtime_version = KERNEL_VERSION_STRING,
+		.rate_source = rate.source,
+		.measured_hz = rate.measured_hz,
 		.build_id = CB_BUILD_ID,
 		.stack_limit = (uint32_t *)k_current_get()->stack_info.start,
+		.has_own_heap = true,
 		.write_back = write_back,
-		.restart = restart,
+		/* A reset would take the port away from the host. */
+		.restart = CB_CONSOLE_IS_USB ? NULL : restart,
 	};
-	cb_arch_describe(&platform, hz);
+	cb_arch_describe(&platform, rate.hz);
 #ifdef CB_CHIP
-	cb_platform_add_counter(&platform, cb_chip_describe(&platform, hz));
+	cb_platform_add_counter(&platform, cb_chip_describe(&platform, rate.hz));
 #endif
-	cb_platform_add_counter(&platform,
-				(struct cb_counter){
-					.name = "k_cycle_get_32",
-					.hz = sys_clock_hw_cycles_per_sec(),
-					.core_clock = (uint32_t)sys_clock_hw_cycles_per_sec() == hz,
-					.needs_interrupts = true,
-					.read_only = true,
-					.read = read_kernel_counter,
-				});
+	cb_platform_add_counter(&platform, kernel_counter);
+	if (IS_ENABLED(CONFIG_CIPHERBENCH_MCYCLE) && KERNEL_COUNTER_IS_WIDE) {
+		platform.witness =
+			(struct cb_witness){.hz = kernel_counter.hz, .read = read_kernel_counter};
+	}
+}
+
+/* The timing model's cycles are not tied to any other clock, so they have no rate to check. */
+static const struct cb_counter *checkable_counter(void)
+{
+	for (size_t i = 0; i < platform.counter_count; i++) {
+		const struct cb_counter *counter = &platform.counters[i];
+
+		if (counter->arm != NULL) {
+			counter->arm();
+		}
+
+		uint32_t start = counter->read();
+
+		k_busy_wait(10);
+		if (counter->core_clock && counter->read() != start) {
+			return cb_model_version(counter->model_window ?: platform.model_window) == 0
+				       ? counter
+				       : NULL;
+		}
+	}
+	return NULL;
 }
 
 int main(void)
 {
-	describe(core_hz());
-	start_watchdog(core_hz());
+	struct cb_rate rate = cb_stated_rate();
+
+	describe(rate);
+
+	const struct cb_counter *cycles = checkable_counter();
+
+	if (cycles != NULL) {
+		rate = cb_checked_rate(cycles);
+		describe(rate);
+	}
+	__stdout_hook_install(pass_to_engine);
+#ifdef CONFIG_PRINTK
+	__printk_hook_install(pass_to_engine);
+#endif
+	start_watchdog(rate.hz);
 	cb_engine_start(&platform, true);
 	while (true) {
 		cb_engine_poll();
