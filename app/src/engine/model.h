@@ -1,5 +1,5 @@
 /*
- * The firmware's side of the timing model in Renode (renode/models/timing/ModelWindow.cs).
+ * The firmware's side of the timing model in Renode (renode/models/execution/ModelWindow.cs).
  *
  * The window is three words beside the counter that read zero on silicon and in QEMU. Nothing is
  * written there unless the first word holds the model's signature. Until the first command the
@@ -36,6 +36,8 @@ enum cb_model_command {
 	CB_MODEL_SAMPLE_ENDS,
 	/* Between two lines. The model adds what it knows of those samples to the next row. */
 	CB_MODEL_DESCRIBE,
+	/* Rests until the next call begins, which finds the caches as they are now. */
+	CB_MODEL_PAUSE,
 	/* The steps of a sweep count from here. */
 	CB_MODEL_STEP = 0x200,
 };

@@ -412,6 +412,10 @@ enum cb_verdict cb_trial_message(struct cb_trial *trial, uint32_t number, size_t
 		if (verdict == CB_OK) {
 			verdict = run_piece(trial);
 		}
+		if (!piece->last) {
+			/* What the harness evicts from a cache is nothing beside a whole piece. */
+			cb_counter_tell_model(CB_MODEL_PAUSE);
+		}
 		if (verdict == CB_OK && trial->forgery == NULL) {
 			add_to_digest(trial);
 		}

@@ -17,6 +17,8 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         public uint Pc;
         public uint Address;
         public uint Operation;
+        // 0 if not known.
+        public uint SizeBytes;
 
         // False where Renode has no plain memory: a peripheral, or nothing at all.
         public readonly bool InMemory => Operation is (uint)MemoryOperation.MemoryRead or (uint)MemoryOperation.MemoryWrite;
@@ -81,6 +83,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 entry->Pc = (uint)pc;
                 entry->Address = (uint)address;
                 entry->Operation = operation;
+                entry->SizeBytes = sizeBytes;
                 if(operation == (uint)MemoryOperation.MemoryIOWrite)
                 {
                     ((delegate*<ulong, uint, ulong, uint, ulong, void>)PeripheralWritten)(pc, operation, address, sizeBytes, value);

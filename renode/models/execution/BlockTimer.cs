@@ -74,7 +74,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             var signature = Hash.Add(0, next);
             foreach(ref readonly var access in accesses)
             {
-                signature = Hash.Add(signature, (ulong)access.Pc << 32 | memory.Likeness(access.Address));
+                signature = Hash.Add(signature, (ulong)access.Pc << 32 | memory.Likeness(access.Address) | access.Address & (access.SizeBytes - 1) & 3);
             }
             if(!memo.Replay(block, signature))
             {

@@ -31,7 +31,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             }
             ideal = !chip.HasFlash;
             flash = chip.NewController(chip);
-            flashDataMask = flash.DataAddressMask | 3;
+            flashDataMask = flash.DataAddressMask & ~3u;
             var caches = !options.Contains("nocache");
             flash.Configure(parts.Length == 1 ? chip.Control(chip.ControlAtReset) : new FlashSetting
             {
@@ -104,9 +104,12 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             return waitStates;
         }
 
-        // Two data addresses with the same likeness take the same time, and leave the same state.
+        // Two accesses with the same likeness and misalignment take the same time, and leave the same
+        // state. The two low bits are zero.
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        public uint Likeness(uint address) => BusOf(address) == CoreBus.Code ? address & flashDataMask : address >> 12 & ~3u | address & 3 | 0x80000000;
+        public uint Likeness(uint address) => address - SystemBusStart < PeripheralStart - SystemBusStart
+            ? (address - chip.SecondBankStart < chip.SecondBankBytes ? SystemBusStart + 4 : SystemBusStart)
+            : BusOf(address) == CoreBus.Code ? address & flashDataMask : address >> 12 & ~3u | 0x80000000;
 
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public Cause CauseOfWait(uint address) =>
