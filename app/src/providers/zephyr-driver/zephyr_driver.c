@@ -137,8 +137,36 @@ static int ctr_piece(struct cipher_ctx *session, struct cb_message *m)
 	return result;
 }
 
+#if HAS(st_stm32_aes)
+/* ST's AES driver drops the bytes after the last whole word, and still reports success. */
+static int ctr_padded(struct cipher_ctx *session, struct cb_message *m)
+{
+	uint32_t in[BLOCK_BYTES / 4] = {0};
+	uint32_t out[BLOCK_BYTES / 4];
+	size_t whole_bytes = ROUND_DOWN(m->size_bytes, BLOCK_BYTES);
+	struct cb_message part = *m;
+
+	part.size_bytes = whole_bytes;
+
+	int result = whole_bytes > 0 ? ctr_piece(session, &part) : 0;
+
+	memcpy(in, m->in + whole_bytes, m->size_bytes - whole_bytes);
+	part.in = (uint8_t *)in;
+	part.out = (uint8_t *)out;
+	part.size_bytes = BLOCK_BYTES;
+	result = result ?: ctr_piece(session, &part);
+	memcpy(m->out + whole_bytes, out, m->size_bytes - whole_bytes);
+	return result;
+}
+#endif
+
 static int ctr(void *context, struct cb_message *m)
 {
+#if HAS(st_stm32_aes)
+	if (m->size_bytes % BLOCK_BYTES != 0) {
+		return ctr_padded(context, m);
+	}
+#endif
 	if (CTR_FLAGS == CB_STREAMS && m->size_bytes != m->total_bytes) {
 		return ctr_piece(context, m);
 	}
