@@ -64,6 +64,14 @@ enum {
 	CONTROL = 0x4000480C,
 	ON = 0x200C
 };
+#elif defined(stm32u5a5)
+enum {
+	STATUS = 0x4001381C,
+	IN = 0x40013824,
+	OUT = IN + 4,
+	CONTROL = 0x40013800,
+	ON = 0xD
+};
 #else
 enum {
 	STATUS = 0x4000441C,

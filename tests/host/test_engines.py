@@ -19,6 +19,10 @@ PREPARE, DECRYPT, FLUSH, ENABLE = 7 << 3, 1 << 2, 1 << 14, 1 << 15
 IN_EMPTY, IN_NOT_FULL, OUT_NOT_EMPTY, OUT_FULL, BUSY = 1, 2, 4, 8, 16
 SWAPPED_BITS = [32, 16, 8, 1]
 
+AES = 0x420C0000
+AES_SR, AES_DIN, AES_DOUT, AES_KEY, AES_ICR = (AES + at for at in (4, 8, 0xC, 0x10, 0x308))
+AES_PREPARE, AES_DECRYPT = 1 << 3, 2 << 3
+
 # FIPS 197, appendix C.
 FIPS_PLAINTEXT = bytes.fromhex("00112233445566778899aabbccddeeff")
 FIPS_CIPHERTEXT = {
@@ -141,6 +145,53 @@ def test_cryp_fifos_fill_and_drain_in_order(stm32):
     assert output == words(expected("cbc", key, bytes(16), plaintext))
 
 
+@pytest.fixture(scope="module")
+def u5(tmp_path_factory):
+    with renode_probe.running("stm32u5a5", tmp_path_factory.mktemp("u5")) as probe:
+        yield probe
+
+
+def aes_finish(probe):
+    probe.wait_for(AES_SR, 1, 1)
+    probe.write(AES_ICR, 1)
+
+
+def aes(probe, mode, key, iv, data, datatype=0, decrypt=False):
+    control = len(key) // 32 << 18 | list(MODES).index(mode) << 5 | datatype << 1
+    probe.write(AES, control)
+    probe.write(AES_KEY, *words(key)[::-1][:4], *words(iv)[::-1], *words(key)[::-1][4:])
+    if decrypt and mode != "ctr":
+        probe.write(AES, control | AES_PREPARE | 1)
+        aes_finish(probe)
+    probe.write(AES, control | (AES_DECRYPT if decrypt else 0) | 1)
+    result = []
+    for at in range(0, len(data), 16):
+        for word in words(data[at : at + 16]):
+            probe.write(AES_DIN, swap(word, datatype))
+        aes_finish(probe)
+        result += [swap(probe.read(AES_DOUT), datatype) for _ in range(4)]
+    probe.write(AES, 0)
+    return struct.pack(f">{len(result)}I", *result)
+
+
+@pytest.mark.parametrize(("key_bytes", "datatype"), [(16, 0), (16, 1), (32, 2), (32, 3)])
+@pytest.mark.parametrize("mode", MODES)
+def test_aes_engine_agrees_with_an_independent_library(u5, mode, key_bytes, datatype):
+    generator = random.Random(f"{mode} {key_bytes} {datatype}")
+    key, iv, plaintext = (generator.randbytes(size) for size in (key_bytes, 16, 48))
+    ciphertext = expected(mode, key, iv, plaintext)
+    assert aes(u5, mode, key, iv, plaintext, datatype) == ciphertext
+    assert aes(u5, mode, key, iv, ciphertext, datatype, decrypt=True) == plaintext
+
+
+def test_aes_engine_needs_a_whole_key(u5):
+    u5.write(AES, 1 << 31)
+    u5.write(AES, 0)
+    u5.write(AES_KEY, 1, 2, 3)
+    u5.write(AES, 1)
+    assert u5.read(AES) == 0
+
+
 def monitor_reads(platform, lines):
     """Run commands on a core that stands still, so that only `timing Stall` moves the clock."""
     description = renode.quoted(renode.FOLDER / f"{platform}.repl")
@@ -176,6 +227,16 @@ def test_cryp_takes_14_16_or_18_cycles():
         lines += [poke(DIN, 0)] * 4 + around(cycles, SR)
     flags = [value & (BUSY | OUT_NOT_EMPTY) for value in monitor_reads("stm32f439", lines)]
     assert flags == [BUSY, 0, BUSY, OUT_NOT_EMPTY] * 3
+
+
+def test_aes_engine_takes_51_or_75_cycles_and_59_or_82_for_a_key():
+    lines = []
+    for size, key_cycles, block_cycles in [(0, 59, 51), (1 << 18, 82, 75)]:
+        lines += [poke(AES, size), *(poke(AES_KEY + 4 * word, 0) for word in range(12))]
+        lines += [poke(AES, size | AES_PREPARE | 1), *around(key_cycles, AES_SR), poke(AES_ICR, 1)]
+        lines += [poke(AES, size | AES_DECRYPT | 1), *[poke(AES_DIN, 0)] * 4]
+        lines += [*around(block_cycles, AES_SR), poke(AES_ICR, 1)]
+    assert [value & 1 for value in monitor_reads("stm32u5a5", lines)] == [0, 1] * 4
 
 
 def test_a_stock_engine_marks_the_interval_that_uses_it():

@@ -62,6 +62,15 @@ RULES = {
     "brev8": (expect("brev8 a0, a1", 0x482C6A1E), 9),
     "zip": (expect("zip a0, a1", 0x131C1F60), 9),
     "unzip": (expect("unzip a0, a1", 0x141646EC), 9),
+    # Zcb and Zcmp, by their encodings: the assembler may be too old for them.
+    "short_sext_b_then_mul": (expect("mv a0, a2; .2byte 0x9d65, 0x9d4d", 0xDCBA9880), 11),
+    "short_sh_then_lh": (expect("addi a0, sp, -4; .2byte 0x8d30, 0x8568", 0xFFFFDEF0), 11),
+    "push_and_pop": (
+        expect("mv s1, a1; .2byte 0xb866; li s1, 0; .2byte 0xba66; mv a0, s1", 0x12345678),
+        19,
+    ),
+    "move_pair": (expect("mv s1, a2; .2byte 0xace2", 0x9ABCDEF0), 11),
+    "pop_and_return": ("mv t0, ra; jal 1f; jr t0; .balign 4; 1: .2byte 0xb842, 0xbe42", 9),
 }
 
 FAULTS = {
