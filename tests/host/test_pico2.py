@@ -34,16 +34,16 @@ def row(run, provider):
 def test_cycles_are_modelled_and_code_is_counted_as_flash(run, core):
     honest = row(run, "honest")
     assert (honest["status"], honest["clock"]) == ("ok", "modelled")
-    assert 1 < float(honest["cycles"]) / float(honest["instructions"]) < 2
+    assert 1 < float(honest["median"]) / float(honest["instructions"]) < 2
     assert int(honest["flash_bytes"]) > 300
-    assert 256 <= int(honest["static_ram_bytes"]) < 300
+    assert 256 <= int(honest["ram_bytes"]) < 300
 
 
 def test_the_run_goes_on_after_a_fault(run, core):
-    found = [row(run, name)["status"] for name in ("hangs", "traps", "strays", "misaligns")]
-    assert found[:2] == ["timeout", "fault"]
-    assert found[2] != "ok"
-    assert found[3] == {"m33": "ok", "hazard3": "fault"}[core]
+    assert row(run, "hangs")["detail"] == "it hung"
+    assert row(run, "traps")["detail"] == "it faulted"
+    assert row(run, "strays")["status"] == "error"
+    assert row(run, "misaligns")["status"] == {"m33": "ok", "hazard3": "error"}[core]
 
 
 def test_the_boot_rom_can_start_the_image(cli, core):

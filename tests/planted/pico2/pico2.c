@@ -12,7 +12,7 @@
 #pragma pop_macro("CB_OFFER")
 
 static volatile int32_t sink;
-static const volatile uint8_t constants[256] = {1};
+static const uint8_t constants[256] = {1, 2, 3};
 
 static int hang(void *context, struct cb_message *m)
 {
@@ -56,7 +56,7 @@ static int divide(void *context, const struct cb_key *key)
 static int look_up(void *context, const struct cb_key *key)
 {
 #ifdef __riscv
-	register const volatile uint8_t *at __asm__("a0") = &constants[key->bytes[1]];
+	register const uint8_t *at __asm__("a0") = &constants[key->bytes[1]];
 
 	__asm__ volatile(".insn 2, 0x8108" : "+r"(at)); /* looks-up: c.lbu a0, 0(a0) */
 #else
