@@ -11,9 +11,11 @@ PLANTED = ROOT / "tests/planted/pico2"
 IMAGE_TYPES = {"m33": 0x1021, "hazard3": 0x1101}
 
 
-def options(core, *providers):
+def command(name, core, providers, *more):
+    """All share one image. Its small pieces bring the watchdog's deadline near."""
     only = [f"--only={provider}/aes-128/ecb/encrypt" for provider in providers]
-    return ["-b", f"rpi_pico2/rp2350a/{core}", "--provider", PLANTED, *only]
+    board = ["-b", f"rpi_pico2/rp2350a/{core}", "--provider", PLANTED]
+    return [name, *board, *only, *more, "--", "-DCONFIG_CIPHERBENCH_PIECE_BYTES=256"]
 
 
 @pytest.fixture(scope="module", params=IMAGE_TYPES)
@@ -23,8 +25,8 @@ def core(request):
 
 @pytest.fixture(scope="module")
 def run(cli, core):
-    chosen = options(core, "hangs", "traps", "strays", "misaligns", "honest")
-    return cli("run", *chosen, "--sizes", "16", "--jobs", "1", "-o", "out", status=1)
+    chosen = ["hangs", "traps", "strays", "misaligns", "honest"]
+    return cli(*command("run", core, chosen, "--sizes=16", "--jobs=1", "-o", "out"), status=1)
 
 
 def row(run, provider):
@@ -47,7 +49,7 @@ def test_the_run_goes_on_after_a_fault(run, core):
 
 
 def test_the_boot_rom_can_start_the_image(cli, core):
-    done = cli("run", *options(core, "honest"), "--build-only", "--no-footprint", "-o", "out")
+    done = cli(*command("run", core, ["honest"], "--build-only", "--no-footprint", "-o", "out"))
     (file,) = (done.folder / "out").rglob("*.bin")
     image = file.read_bytes()
     block = struct.pack("<5I", 0xFFFFDED3, IMAGE_TYPES[core] << 16 | 0x142, 0x1FF, 0, 0xAB123579)
@@ -56,7 +58,7 @@ def test_the_boot_rom_can_start_the_image(cli, core):
 
 
 def test_leaks_are_found_at_their_lines(cli, core):
-    done = cli("leaks", *options(core, "divides", "looks-up"), "--json")
+    done = cli(*command("leaks", core, ["divides", "looks-up"], "--json"))
     lines = (PLANTED / "pico2.c").read_text().splitlines()
     for finding in json.loads(done.out):
         provider = finding["case"].split("/")[0]

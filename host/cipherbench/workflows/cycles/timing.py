@@ -113,7 +113,8 @@ def _request(job: Job) -> dict[str, object]:
                 "timed": _stretch(job.program, call.symbol, return_page),
                 "result": job.program.address(call.result) if call.result else None,
                 "memory": models.profile(call.memory),
-                "warm": call.memory != models.IDEAL and not call.cold,
+                "warm": models.memories()[call.memory.partition(":")[0]].has_flash
+                and not call.cold,
             }
             for call in job.calls
         ],
