@@ -33,6 +33,7 @@ from synthetic import (
 )
 
 SIZES = (16, 64, 256, 1024)
+UNCLEAR = replace(HARDWARE, clock="unclear")
 
 
 def line(provider, fixed, per_byte, algorithm="aes-128/cbc", sizes=SIZES, **fields):
@@ -117,11 +118,12 @@ def test_a_lead_within_the_models_error_is_level():
     )
 
 
-@pytest.mark.parametrize("target", [MODELLED, EMULATED, HARDWARE, DESKTOP])
+@pytest.mark.parametrize("target", [MODELLED, EMULATED, HARDWARE, DESKTOP, UNCLEAR])
 def test_every_page_says_how_far_to_trust_it_and_what_its_suffixes_mean(target):
     page = words(results(*line("x-soft", 0, 60), *line("y-hw@2.0", 0, 90), target=target))
     assert wording.trust(target) in page
-    assert ("No real board was used" in page) == (target.clock != "hardware")
+    assert ("No real board was used" in page) == target.deterministic
+    assert ("Timed on a real board" in page) == (target is HARDWARE)
     assert summary.SUFFIXES["-soft"] in page and summary.SUFFIXES["-hw"] in page
     assert summary.SUFFIXES["-asm"] not in page
 

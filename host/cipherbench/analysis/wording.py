@@ -119,6 +119,8 @@ def trust_line(target: Target) -> str:
         return (
             "No real board was used: this is an emulator's time, which says little about silicon."
         )
+    if target.clock == "unclear":
+        return caveat(target)
     if target.board == boards.DESKTOP:
         return (
             "Timed on this computer: other load moves it, and it says little of a microcontroller."
