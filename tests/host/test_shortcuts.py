@@ -1,4 +1,4 @@
-"""Resting and timing blocks from memory change no figure: see docs/speed.md."""
+"""Resting and timing blocks from memory change no figure: see docs/simulator.md."""
 
 import dataclasses
 
