@@ -8,6 +8,7 @@ import pytest
 from cipherbench.catalogue import libraries as catalogue
 from cipherbench.firmware import sources, toolchain
 from conftest import ROOT
+from own_code import EXAMPLE
 
 MINIMAL = ROOT / "tests" / "minimal"
 FLAGS = "-Os -mcpu=cortex-m4 -mthumb -fno-strict-aliasing -ffunction-sections -fdata-sections -w"
@@ -103,14 +104,15 @@ def test_the_heap_is_the_peak_of_one_context_and_one_message(run):
 def test_the_table_and_the_results_have_the_same_figures(run):
     row = run.row("nrf-ecb/aes-128/ecb/encrypt", 1024)
     (line,) = (line for line in run.out.splitlines() if re.search(r" nrf-ecb  ", line))
-    assert line.split()[-3:] == [row["flash_bytes"], row["context_bytes"], row["stack_bytes"]]
+    columns = ("flash_bytes", "total_ram_bytes", "stack_bytes", "heap_bytes")
+    assert line.split()[-4:] == [row[column] for column in columns]
     assert 50 < int(row["flash_bytes"]) < 300, "the engine must not be counted"
     saved = {"case": row["case"], "flash_bytes": int(row["flash_bytes"]), "ram_bytes": 0}
     assert saved in run.results["footprints"]
 
 
 def test_an_edit_to_a_provider_changes_its_footprint_and_the_option_skips_it(cli, tmp_path):
-    text = (ROOT / "examples/my-aes/my_aes.c").read_text()
+    text = EXAMPLE.replace("sbox[256]", "sbox[256] = {1}")
     (tmp_path / "mine").mkdir()
 
     def row(source, *more):
@@ -124,3 +126,15 @@ def test_an_edit_to_a_provider_changes_its_footprint_and_the_option_skips_it(cli
         assert int(second[column]) - int(first[column]) == pytest.approx(1000, abs=8)
     skipped = row(text, "--no-footprint")
     assert skipped["flash_bytes"] == "" and skipped["stack_bytes"]
+
+
+def test_a_footprint_is_of_the_configuration_that_was_timed(cli):
+    macros = "-DEXTRA_CFLAGS=-DCB_NARROWED -DCB_ONLY_AES -DCB_ONLY_CCM"
+    arguments = ("run", "-b", "mps2/an385", "--only=mbedtls/aes-128/ccm/??crypt", "--sizes=77")
+    whole, narrowed = (
+        cli(*arguments, "--no-footprint", "-o", "out", "--", *more, status=0).rows
+        for more in ((), (macros,))
+    )
+    for timed, linked in zip(whole, narrowed, strict=True):
+        assert float(timed["median"]) == pytest.approx(float(linked["median"]), rel=0.01)
+        assert (timed["context_bytes"], timed["heap_bytes"]) == (linked["context_bytes"], "0")

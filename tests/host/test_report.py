@@ -242,7 +242,7 @@ def test_the_clock_failures_and_gaps_are_in_plain_view():
     skip = Skip(case=CBC, size=17, reason="not whole blocks")
     failed = row(size=32, status="error", detail="bus fault")
     page = words(results(row(), failed, skipped=(skip,), complete=False))
-    engines = boards.unreachable_engines(MODELLED.board)
+    engines = boards.chip_of(MODELLED.board).unreachable_engines
     assert engines
     for expected in (
         "modelled cycles", accuracy.of(MODELLED).statement, "GCC 12.2.1", "unfinished",

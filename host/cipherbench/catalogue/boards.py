@@ -229,9 +229,3 @@ def chip_name(board: str) -> str:
 def chip_of(board: str, chip_name: str = "") -> Chip | None:
     """Return the chip behind stored results, which name it unless they came from a log."""
     return chips.named(chip_name) or _find(board, built_in()).chip
-
-
-def unreachable_engines(name: str) -> tuple[str, ...]:
-    """Return the crypto engines that a board's chip has and that no provider can use."""
-    chip = chip_of(name)
-    return chip.unreachable_engines if chip else ()

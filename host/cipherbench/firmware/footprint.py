@@ -35,7 +35,8 @@ def _cached(file: Path) -> dict[str, Footprint]:
     return msgspec.json.decode(content, type=dict[str, Footprint])
 
 
-def _link(image: build.Image, cases: Sequence[Case], stop: threading.Event) -> None:
+def _link(image: build.Image, cases: Sequence[Case], stop: threading.Event) -> Iterator[str]:
+    """Add the cases' footprints to the cache. Yields a note for each library that fails."""
     from cipherbench.firmware import callers, relink
 
     with relink.kit(image) as kit:
@@ -46,13 +47,18 @@ def _link(image: build.Image, cases: Sequence[Case], stop: threading.Event) -> N
             try:
                 for found in callers.footprints(kit, library, missing, empty, stop):
                     known[found.case] = found
+            except Unusable as error:
+                yield f"{library.name} lacks flash and RAM figures, because {error}"
             finally:
                 file.parent.mkdir(exist_ok=True)
                 cache.write_whole(file, msgspec.json.encode(known))
 
 
 def measure(
-    image: build.Image, cases: Iterable[Case], stop: threading.Event | None = None
+    image: build.Image,
+    cases: Iterable[Case],
+    stop: threading.Event | None = None,
+    note: Callable[[str], None] = say,
 ) -> list[Footprint]:
     """Return the footprints of the cases that an image holds, linking those that are not cached."""
     held = list(dict.fromkeys(case.message_case for case in cases if image.contents.holds(case)))
@@ -65,7 +71,8 @@ def measure(
         return [known[str(case)] for case in wanted if str(case) in known]
 
     if len(footprints := found()) < len(wanted):
-        _link(image, wanted, stop or threading.Event())
+        for failure in _link(image, wanted, stop or threading.Event()):
+            note(failure)
         return found()
     return footprints
 
@@ -76,8 +83,11 @@ def meanwhile(
 ) -> Iterator[Callable[[Results], Results]]:
     """Link while the block runs. Yields a function that waits, and adds to the results."""
     stop = threading.Event()
+    notes: list[str] = []
     with ThreadPoolExecutor(1) as pool:
-        work = pool.submit(lambda: [f for image in images for f in measure(image, cases, stop)])
+        work = pool.submit(
+            lambda: [f for image in images for f in measure(image, cases, stop, notes.append)]
+        )
 
         def joined(results: Results) -> Results:
             if not work.done():
@@ -89,7 +99,7 @@ def meanwhile(
                 return msgspec.structs.replace(results, notes=(*results.notes, note))
             verified = {row.footprint_key for row in results.rows if row.status == "ok"}
             kept = tuple(footprint for footprint in found if footprint.case in verified)
-            return msgspec.structs.replace(results, footprints=kept)
+            return msgspec.structs.replace(results, footprints=kept, notes=(*results.notes, *notes))
 
         try:
             yield joined

@@ -131,6 +131,7 @@ def summarise(run: Run) -> dict[str, Any]:
     cases = {row.id for row in results.rows}
     parts = {part for case in cases for part in (case.cipher, case.mode)}
     providers = {case.provider.partition("@")[0] for case in cases}
+    chip = boards.chip_of(run.target.board, run.target.chip)
     return {
         "series": run.series,
         "results": results,
@@ -143,7 +144,7 @@ def summarise(run: Run) -> dict[str, Any]:
         "tables": _tables(run),
         "engines": list(_engines(run)),
         "study": studies.of(results),
-        "unreachable": boards.unreachable_engines(run.target.board),
+        "unreachable": chip.unreachable_engines if chip else (),
         "unchecked": sorted({check for row in results.rows for check in row.unchecked}),
         "unfit": {name: why for name, why in UNFIT_FOR_NEW_DESIGNS.items() if name in parts},
         "suffixes": {

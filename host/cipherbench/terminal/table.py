@@ -190,8 +190,8 @@ def _legend(results: Results) -> Iterator[str]:
         yield f"{UNFIT_MARK} Unfit for new designs."
     if any(row.overhead_only for row in rows):
         yield f"{OVERHEAD_MARK} Driver overhead only: this emulator gives the engine no latency."
-    if any(row.engine for row in rows):
-        for engine in boards.unreachable_engines(target.board):
+    if any(row.engine for row in rows) and (chip := boards.chip_of(target.board, target.chip)):
+        for engine in chip.unreachable_engines:
             yield f"Not measured: {engine}."
 
 

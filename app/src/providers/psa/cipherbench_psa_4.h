@@ -22,7 +22,8 @@
 #define PSA_WANT_ALG_SHA_256 1
 #endif
 
-#if CB_WANTS(ECB)
+/* ECB brings the cipher layer, so that a narrowed GCM or CCM takes the path that is timed. */
+#if CB_WANTS(ECB) || CB_WANTS(GCM) || CB_WANTS(CCM)
 #define PSA_WANT_ALG_ECB_NO_PADDING 1
 #endif
 #if CB_WANTS(CBC)
