@@ -14,7 +14,7 @@ from pathlib import Path
 
 from cipherbench import system
 from cipherbench.analysis import store, wording
-from cipherbench.bench import desktop
+from cipherbench.bench import cpus
 from cipherbench.errors import Unusable
 
 CIPHERS = {
@@ -53,7 +53,7 @@ def theirs(name: str) -> tuple[float, float]:
 
 def main() -> int:
     system.ensure(system.program("openssl", "openssl", "openssl", "openssl"))
-    os.sched_setaffinity(0, {desktop.quiet_cpu()})
+    os.sched_setaffinity(0, {cpus.quiet_cpu()})
     ratios, our_seconds, their_seconds = [], [], 0.0
     print("| 16 KiB, encrypt | `openssl speed`, MB/s | cipherbench, MB/s | Ratio |")
     print("|---|--:|--:|--:|")

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from cipherbench.bench import desktop
+from cipherbench.bench import cpus
 from cipherbench.cases import Case, Shape
 from cipherbench.catalogue import boards, plan, suites
 from cipherbench.catalogue import libraries as catalogue
@@ -131,7 +131,7 @@ def test_other_systems_are_told_that_it_needs_linux(monkeypatch):
 
 
 def test_cpu_is_one_that_the_user_allows():
-    assert desktop.quiet_cpu() in os.sched_getaffinity(0)
+    assert cpus.quiet_cpu() in os.sched_getaffinity(0)
 
 
 @pytest.mark.parametrize("cases", [1, 5000, 40_000])

@@ -15,6 +15,8 @@
 #define WARM_BYTES 64
 /* A message this long runs a library's bulk path, and shows whether its time follows the data. */
 #define TELLING_BYTES 256
+/* Making and checking one this long is not worth modelling, for the few misses that it causes. */
+#define LONG_BYTES 1024
 
 /* A core whose calls are batched has a clock and predictors that need this long to settle. */
 #define SETTLING_TICKS   200000
@@ -161,6 +163,7 @@ static enum cb_verdict take_samples(struct cb_row *row, struct cb_trial *trial)
 	struct cb_figures *figures = &row->figures;
 	enum cb_verdict verdict;
 
+	trial->pauses_model = row->size_bytes >= LONG_BYTES;
 	figures->empty = cb_measure_empty();
 	verdict = warm_up(trial, row->size_bytes);
 	trial->digest = 0;

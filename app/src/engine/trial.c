@@ -137,6 +137,9 @@ static enum cb_verdict call_under_test(struct cb_trial *trial, cb_call call, voi
 	} else {
 		result = cb_measure(call, memory.contexts, argument, interrupts, cost);
 	}
+	if (trial->pauses_model) {
+		cb_counter_tell_model(CB_MODEL_PAUSE);
+	}
 
 	enum cb_verdict verdict = judge(trial, result, named && !trial->samples_stack);
 
@@ -149,6 +152,9 @@ static enum cb_verdict call_under_test(struct cb_trial *trial, cb_call call, voi
 static enum cb_verdict call_sealer(struct cb_trial *trial, const struct cb_offer *sealer,
 				   cb_call call, void *argument)
 {
+	/* It runs the code that the timed call will, so the caches are much the same without it. */
+	cb_counter_tell_model(CB_MODEL_PAUSE);
+
 	int result = cb_inspect(call, memory.contexts + sealer_offset(trial), argument,
 				needs_interrupts(sealer), NULL, &trial->inspection);
 
@@ -411,10 +417,6 @@ enum cb_verdict cb_trial_message(struct cb_trial *trial, uint32_t number, size_t
 		}
 		if (verdict == CB_OK) {
 			verdict = run_piece(trial);
-		}
-		if (!piece->last) {
-			/* What the harness evicts from a cache is nothing beside a whole piece. */
-			cb_counter_tell_model(CB_MODEL_PAUSE);
 		}
 		if (verdict == CB_OK && trial->forgery == NULL) {
 			add_to_digest(trial);

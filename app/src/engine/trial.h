@@ -48,6 +48,8 @@ struct cb_trial {
 	uint32_t *stack_limit;
 	/* In those calls the stack pointer is sampled. That borrows the second clock. */
 	bool samples_stack;
+	/* The timing model passes over all that comes between two calls. */
+	bool pauses_model;
 	/* The heap is marked just before the next key under test is set. */
 	bool marks_heap;
 	const struct cb_forgery *forgery;
