@@ -317,8 +317,11 @@ def _macros(results: Results) -> dict[str, dict[str, str]]:
 def build_differences(old: Results, new: Results) -> Iterator[tuple[str, str, str]]:
     """Yield the name, old value and new value of all that differs in how two runs were built."""
     before, after = build_facts(old), build_facts(new)
+    one_sided = before.keys() ^ after.keys()
     for name in before | after:
-        if before.get(name, "") != after.get(name, "") and not name.endswith(MACROS):
+        # Of a library that only one run has, the version says enough.
+        detail = name.endswith((" settings", " source hash")) and name in one_sided
+        if before.get(name, "") != after.get(name, "") and not (detail or name.endswith(MACROS)):
             yield name, before.get(name, ""), after.get(name, "")
     was, now = _macros(old), _macros(new)
     for library in (name for name in was if name in now):

@@ -52,7 +52,7 @@ def _check(hardware: Results, modelled: Results) -> None:
     real, model = hardware.target, modelled.target
     if (real.clock, model.clock) == ("modelled", "hardware"):
         raise Unusable("the run on the real board comes first: swap the two.")
-    if (real.clock, real.unit) != ("hardware", "cycles"):
+    if real.clock not in ("hardware", "unclear") or real.unit != "cycles":
         raise Unusable(
             f"the first run has {real.clock} {real.unit}, and not a real board's cycles. "
             "Record one with `cipherbench run --port`."
@@ -86,6 +86,8 @@ def _error(real: Row, model: Row) -> RowError:
 
 
 def _cautions(hardware: Results, modelled: Results, rows: int, same_image: bool) -> Iterator[str]:
+    if hardware.target.clock == "unclear":
+        yield "The first run's test of its clock could not tell silicon from an emulator."
     if not same_image:
         yield (
             "The runs are not of the same image, though they were built alike. "

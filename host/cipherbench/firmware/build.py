@@ -31,6 +31,7 @@ __all__ = [
     "images", "needs",
 ]  # fmt: skip
 
+_NAMED_LIBRARIES = 4
 _KEPT = (
     "cipherbench.elf", "cipherbench.bin", "cipherbench.hex", "CMakeCache.txt", "build_info.yml",
     "zephyr_modules.txt", "zephyr/zephyr.*", "zephyr/runners.yaml", "zephyr/.config",
@@ -67,7 +68,9 @@ def _current(file: Path, choices: Sequence[Choice]) -> _Record | None:
 
 
 def describe(recipe: Recipe, contents: Contents) -> str:
-    return f"{', '.join(library.name for library in contents.libraries)} for {recipe.board.name}"
+    names = [library.name for library in contents.libraries]
+    what = f"{len(names)} libraries" if len(names) > _NAMED_LIBRARIES else ", ".join(names)
+    return f"{what} for {recipe.board.name}"
 
 
 def _built(tools: Tools, contents: Contents, choices: Sequence[Choice], folder: Path) -> _Record:

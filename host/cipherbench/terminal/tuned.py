@@ -97,6 +97,8 @@ def _notes(answer: Answer, target: Target) -> Iterator[str]:
     yield "RAM is static data, one context, stack and heap. Key setup is not in the times."
     if answer.baseline:
         yield "The baseline is Mbed TLS as Zephyr builds it by default."
+    if not answer.exhaustive and len({build.case for build in answer.builds}) > 1:
+        yield "Providers that could not win were tuned less. --only gives one the whole search."
     if answer.constant_time:
         yield f"{_MEANINGS[answer.constant_time]} What `leaks` sees is not a proof."
         if answer.best and answer.best.leaks == "address":

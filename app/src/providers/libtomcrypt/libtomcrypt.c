@@ -14,9 +14,11 @@ static int8_t places[CB_BLOWFISH + 1];
 		return places[CB_##cipher] < 0;                                                    \
 	}
 
-#define CALLS(name, mode, state)                                                                   \
-	.flags = CB_STREAMS, .alignment_bytes = 1, .context_bytes = sizeof(state),                 \
+#define CALLS_WITH(flags_, name, mode, state)                                                      \
+	.flags = flags_, .alignment_bytes = 1, .context_bytes = sizeof(state),                     \
 	.init = name##_register, .setkey = mode##_setkey, .crypt = mode##_piece
+#define CALLS(name, mode, state) CALLS_WITH(CB_STREAMS, name, mode, state)
+#define CCM_CALLS(name)          CALLS_WITH(CB_STREAMING ? CB_STREAMS : 0, name, ccm, struct ccm)
 
 #define CRYPT_PIECE(mode, m, context)                                                              \
 	(m->direction == CB_ENCRYPT ? mode##_encrypt : mode##_decrypt)(m->in, m->out,              \
@@ -215,10 +217,10 @@ static int ccm_piece(void *context, struct cb_message *m)
 			  &tag_bytes, WAY(m));
 }
 
-CB_OFFER(libtomcrypt, AES, CCM, CB_ANY_KEY, CB_BOTH, CALLS(aes, ccm, struct ccm));
-CB_OFFER(libtomcrypt, CAMELLIA, CCM, CB_ANY_KEY, CB_BOTH, CALLS(camellia, ccm, struct ccm));
-CB_OFFER(libtomcrypt, SEED, CCM, CB_ANY_KEY, CB_BOTH, CALLS(seed, ccm, struct ccm));
-CB_OFFER(libtomcrypt, TWOFISH, CCM, CB_ANY_KEY, CB_BOTH, CALLS(twofish, ccm, struct ccm));
+CB_OFFER(libtomcrypt, AES, CCM, CB_ANY_KEY, CB_BOTH, CCM_CALLS(aes));
+CB_OFFER(libtomcrypt, CAMELLIA, CCM, CB_ANY_KEY, CB_BOTH, CCM_CALLS(camellia));
+CB_OFFER(libtomcrypt, SEED, CCM, CB_ANY_KEY, CB_BOTH, CCM_CALLS(seed));
+CB_OFFER(libtomcrypt, TWOFISH, CCM, CB_ANY_KEY, CB_BOTH, CCM_CALLS(twofish));
 #endif
 
 #ifdef LTC_OMAC

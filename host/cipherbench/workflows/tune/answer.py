@@ -56,6 +56,7 @@ class Answer(msgspec.Struct, frozen=True, kw_only=True):
     max_flash: int | None
     max_ram: int | None
     constant_time: ConstantTime | None
+    exhaustive: bool
     baseline: Build | None
     best: Build | None
     closest: Build | None
@@ -167,6 +168,7 @@ def make(
         max_flash=goal.max_flash_bytes,
         max_ram=goal.max_ram_bytes,
         constant_time=goal.constant_time,
+        exhaustive=goal.exhaustive,
         baseline=_build(baseline, baseline.figures, goal, target).playing("baseline")
         if baseline and baseline.figures
         else None,
