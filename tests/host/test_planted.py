@@ -11,7 +11,7 @@ PROVIDERS = [
 ]
 ECB = "stale-key one-block once idle overrun underrun big-context misaligned refuses"
 CBC = "hangs faults no-stack deep clobbers stuck pauses rewinds reads no-chain"
-RUNTIME = "constructs asserts greets traces heap-* sparse masks locks cache-* spills spoils-s31"
+RUNTIME = "constructs asserts greets traces heap-* sparse masks locks no-systick cache-* sp*"
 SMALL_PIECES = "-DCONFIG_CIPHERBENCH_PIECE_BYTES=512"
 
 
@@ -89,7 +89,7 @@ def test_reading_the_counter_changes_no_figure(run):
     assert 0 < cbc(run, "reads")["instructions"] - cbc(run, "plain")["instructions"] < 30
 
 
-@pytest.mark.parametrize("provider", ["constructs", "greets", "locks"])
+@pytest.mark.parametrize("provider", ["constructs", "greets", "locks", "no-systick"])
 def test_ordinary_firmware_code_has_its_figure(run, provider):
     assert 0 <= cbc(run, provider)["instructions"] - cbc(run, "plain")["instructions"] < 10
 

@@ -72,7 +72,7 @@ static uint32_t ticks_for(cb_call loop, uint32_t rounds)
 {
 	void *chain[4] = {chain};
 
-	run_systick(SYST_MOST, SYST_ENABLE | SYST_CORE_CLOCK);
+	run_systick(SYST_MOST, SYST_RUNNING);
 	loop(chain, &rounds);
 	return SYST_MOST - SYST_CVR;
 }
@@ -134,7 +134,7 @@ void cb_arch_start_sampling(void)
 	VTOR = (uintptr_t)vectors;
 	/* The highest priority, which a kernel's lock leaves open. */
 	SHPR3 = kept.shpr3 & 0x00FFFFFF;
-	run_systick(period - 1, SYST_ENABLE | SYST_TICKINT | SYST_CORE_CLOCK);
+	run_systick(period - 1, SYST_RUNNING | SYST_TICKINT);
 }
 
 uintptr_t cb_arch_stop_sampling(void)

@@ -37,7 +37,7 @@ static void arm_systick(void)
 {
 	SYST_RVR = SYST_MOST;
 	SYST_CVR = 0;
-	SYST_CSR = SYST_ENABLE | SYST_CORE_CLOCK;
+	SYST_CSR = SYST_RUNNING;
 }
 
 static uint32_t read_systick(void)
@@ -50,6 +50,12 @@ static uint32_t systick_period(void)
 	return SYST_RVR + 1;
 }
 
+/* A provider may stop it for purposes of its own. A period of 1 agrees with any count. */
+static uint32_t own_systick_period(void)
+{
+	return (SYST_CSR & SYST_RUNNING) == SYST_RUNNING ? systick_period() : 1;
+}
+
 void cb_cortex_m_describe(struct cb_platform *platform)
 {
 	/* If a kernel keeps its time by SysTick, it is only read. */
@@ -59,13 +65,14 @@ void cb_cortex_m_describe(struct cb_platform *platform)
 	platform->witness = (struct cb_witness){
 		.arm = taken ? NULL : arm_systick,
 		.read = read_systick,
-		.period = systick_period,
+		.period = taken ? systick_period : own_systick_period,
 	};
 	cb_platform_watch(platform, "the trap for unaligned accesses", &SCB_CCR, CCR_UNALIGN_TRP,
 			  CB_RESTORABLE);
 	cb_platform_watch(platform, "interrupts", &NVIC_ISER, UINT32_MAX, CB_BORROWED);
 	if (!taken) {
-		cb_platform_watch(platform, "SysTick", &SYST_CSR, SYST_TICKINT, CB_BORROWED);
+		cb_platform_watch(platform, "SysTick", &SYST_CSR, SYST_RUNNING | SYST_TICKINT,
+				  CB_BORROWED);
 	}
 }
 

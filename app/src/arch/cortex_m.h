@@ -17,6 +17,7 @@
 #define SYST_ENABLE     (1U << 0)
 #define SYST_TICKINT    (1U << 1)
 #define SYST_CORE_CLOCK (1U << 2)
+#define SYST_RUNNING    (SYST_ENABLE | SYST_CORE_CLOCK)
 
 /* The core's name, SysTick as the second clock, and the settings that every Cortex-M has. */
 void cb_cortex_m_describe(struct cb_platform *platform);

@@ -123,9 +123,6 @@ static bool witness_is_sound(void)
 	uint32_t rounds = TRIAL_ROUNDS;
 	struct cb_visit visit;
 
-	if (platform->witness.arm != NULL) {
-		platform->witness.arm();
-	}
 	cb_machine_enter(&visit, true);
 	cb_arch_light_loop(chain, &rounds);
 	cb_machine_leave(&visit);
@@ -137,6 +134,9 @@ void cb_machine_start(const struct cb_platform *new_platform, const struct cb_co
 	const struct cb_witness *witness = &new_platform->witness;
 
 	platform = new_platform;
+	if (counter != NULL && witness->arm != NULL) {
+		witness->arm();
+	}
 	for (size_t i = 0; i < platform->setting_count; i++) {
 		stated[i] = *platform->settings[i].address & platform->settings[i].mask;
 	}

@@ -9,6 +9,7 @@
 
 #define REGISTER(address) (*(volatile uint32_t *)(address))
 #define CPUID             REGISTER(0xE000ED00)
+#define SYST_CSR          REGISTER(0xE000E010)
 #define NVMC_ICACHECNF    REGISTER(0x4001E540)
 
 #define CONTEXT_BYTES 1024
@@ -125,6 +126,13 @@ static int lock_briefly(void *context, struct cb_message *m)
 	return planted_crypt(context, m);
 }
 
+/* SysTick is the second clock, and no other provider's row may suffer for this. */
+static int stop_systick(void)
+{
+	SYST_CSR = 0;
+	return 0;
+}
+
 /* The rest are for the nRF52840, and its Cortex-M4. */
 static int need_nrf52(void)
 {
@@ -176,6 +184,7 @@ CB_OFFER(lazy, AES, CBC, CB_128, CB_ENCRYPT, CALLS(NULL, put_key_off, key_then_c
 CB_OFFER(sparse, AES, CBC, CB_128, CB_ENCRYPT, CRYPT(leave_frame_unwritten));
 CB_OFFER(masks, AES, CBC, CB_128, CB_ENCRYPT, CRYPT(leave_interrupts_off));
 CB_OFFER(locks, AES, CBC, CB_128, CB_ENCRYPT, CRYPT(lock_briefly));
+CB_OFFER(no_systick, AES, CBC, CB_128, CB_ENCRYPT, INIT(stop_systick));
 CB_OFFER(cache_init, AES, CBC, CB_128, CB_ENCRYPT, INIT(cache_off_in_init));
 CB_OFFER(cache_call, AES, CBC, CB_128, CB_ENCRYPT, ON_NRF52840(cache_off));
 CB_OFFER(spills, AES, CBC, CB_128, CB_ENCRYPT, ON_NRF52840(spill_to_s0));
