@@ -181,7 +181,9 @@ static void describe(struct cb_rate rate)
 		.rate_source = rate.source,
 		.measured_hz = rate.measured_hz,
 		.build_id = CB_BUILD_ID,
-		.stack_limit = (uint32_t *)k_current_get()->stack_info.start,
+		/* The kernel may keep a word of its own at the bottom. */
+		.stack_limit = (uint32_t *)k_current_get()->stack_info.start +
+			       IS_ENABLED(CONFIG_STACK_SENTINEL),
 		.has_own_heap = true,
 		.write_back = write_back,
 		/* A reset would take the port away from the host. */
