@@ -78,13 +78,17 @@ def kompara_costs(here: Replication, m4: Replication) -> Table:
     def cells(cost: Callable[[str, str], float], hardware: str, software: str) -> list[str]:
         library = software.removesuffix(packages.SOFT)
         costs = [cost(hardware, AES), cost(software, AES), *(cost(library, j) for j in others)]
-        return [wording.figure(one) if one else "" for one in costs]
+        write = "{:.2f}".format if cost is published else wording.figure
+        return [write(one) if one else "" for one in costs]
+
+    def published(provider: str, job: str) -> float:
+        return figures[job].get(provider, 0)
 
     figures = here.study.figures
     _, *others = figures
     yield "Encrypt, for each byte", "Library", "Hardware AES", *map(name, figures)
     costs: dict[str, Callable[[str, str], float]] = {
-        "Published, cycles": lambda provider, job: figures[job].get(provider, 0),
+        "Published, cycles": published,
         f"Desktop, {here.results.target.unit}": functools.partial(least, here),
     }
     for source, cost in costs.items():

@@ -187,7 +187,7 @@ def test_two_cores_are_set_against_each_other_and_other_clocks_kept_apart():
     page = words(*runs, results(*line("a", 0, 1), target=DESKTOP))
     for expected in (
         "arm or rv?", "arm (arm-core) is faster in 1 of 2", "level in 1 of 2", "kept apart",
-        "rv takes 2.84\N{MULTIPLICATION SIGN} the cycles of arm", "rv-core at 200 MHz",
+        "rv takes 3.01\N{MULTIPLICATION SIGN} the cycles of arm", "rv-core at 200 MHz",
         "Plain encryption encrypt 1 KiB Level 1.0% apart",
     ):  # fmt: skip
         assert expected in page

@@ -93,7 +93,8 @@ class SameCode:
     """Ratios of counts between two runs, for the cases that both ran."""
 
     cases: int
-    geometric_mean: float
+    median: float
+    """Not a mean, as a library may have other defaults on another architecture."""
     least: float
     most: float
     level: bool
@@ -129,9 +130,9 @@ class Match:
                 ratios += filter(None, itertools.starmap(rankings.ratio, pairs))
         if not ratios:
             return None
-        mean = statistics.geometric_mean(ratios)
-        level = _within_error(mean, first.target, run.target)
-        return SameCode(len(ratios), mean, min(ratios), max(ratios), level)
+        median = statistics.median(ratios)
+        level = _within_error(median, first.target, run.target)
+        return SameCode(len(ratios), median, min(ratios), max(ratios), level)
 
 
 def _shared_size(fields: Sequence[Sequence[int]]) -> int | None:

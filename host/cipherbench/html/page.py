@@ -64,7 +64,7 @@ def render(results: Sequence[Results]) -> str:
     templates.filters |= {"figure": wording.figure, "size": sizes.written}
     templates.globals |= {
         "asset": _asset, "leads": leads, "licences": licences, "megahertz": records.megahertz,
-        "scale": versus.scale, "studies": studies, "wording": wording,
+        "core": summary.core, "scale": versus.scale, "studies": studies, "wording": wording,
     }  # fmt: skip
     return templates.get_template("page.html").render(
         version=__version__,

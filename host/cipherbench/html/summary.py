@@ -10,9 +10,10 @@ from cipherbench.analysis.rankings import Race, Winner, grouped
 from cipherbench.analysis.versus import Run
 from cipherbench.cases import UNFIT_FOR_NEW_DESIGNS
 from cipherbench.catalogue import boards
-from cipherbench.results import Row
+from cipherbench.results import Row, Target
 from cipherbench.sizes import written
 
+_ARCHITECTURES = {"arm": "Arm", "riscv": "RISC-V"}
 SUFFIXES = {
     "-soft": "the same library with the processor's AES and carry-less multiply instructions "
     "turned off",
@@ -38,6 +39,13 @@ class EngineLine:
     verdict: str
     evidence: str
     overtakes: bool = False
+
+
+def core(target: Target) -> str:
+    """Return the core's name, with its architecture where the chip is known."""
+    chip = boards.chip_of(target.board, target.chip)
+    family = _ARCHITECTURES.get(chip.architecture) if chip else None
+    return f"{family} {target.core}" if family else target.core
 
 
 def _every_row(fields: Iterable[Sequence[Row]]) -> Iterator[Row]:
