@@ -56,7 +56,11 @@ def test_a_prj_conf_gives_what_shapes_the_libraries_and_nothing_else(tmp_path):
         b'CONFIG_SPEED_OPTIMIZATIONS=y # fast\r\nCONFIG_MBEDTLS_USER_CONFIG_FILE="tls.h"\r\n'
     )
     libraries, words = product.configured(catalogue.built_in(), [str(conf)], "zephyr")
-    assert words == ["-DCONFIG_MBEDTLS_AES_ROM_TABLES=y", "-DCONFIG_SPEED_OPTIMIZATIONS=y"]
+    assert words == [
+        "-DCONFIG_MBEDTLS_AES_ROM_TABLES=y",
+        "-DCONFIG_SPEED_OPTIMIZATIONS=y",
+        "-DCONFIG_MBEDTLS_CIPHER_AES_ENABLED=y",
+    ]
     assert {(each.source_name, each.config) for each in libraries if each.config} == {
         ("mbedtls", header)
     }

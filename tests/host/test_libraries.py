@@ -21,7 +21,7 @@ def run(cli, patterns, sizes, *build_arguments):
     only = [word for pattern in patterns for word in ("--only", pattern)]
     return cli(
         "run", "-b", BOARD.name, *only, "--sizes", ",".join(map(str, sizes)), "--samples", "2",
-        "-o", "out", "--", *build_arguments, status=0,
+        "--no-footprint", "-o", "out", "--", *build_arguments, status=0,
     )  # fmt: skip
 
 

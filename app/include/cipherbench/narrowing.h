@@ -25,4 +25,7 @@
 #define CB_STREAMING 0
 #endif
 
+/* The flags of an offer that takes pieces only through those calls. */
+#define CB_STREAMS_IF_LINKED (CB_STREAMING ? CB_STREAMS : 0)
+
 #endif

@@ -50,8 +50,10 @@ class Release(Entry, frozen=True, kw_only=True):
     """Settings, each with a pattern over the ids of the cases that a build with it lacks."""
     kconfig: tuple[_Pattern, ...] = ()
     """The lines of a product's prj.conf that are taken, without CONFIG_."""
+    kconfig_needs: tuple[_Word, ...] = ()
+    """What those lines depend on. In a product, other lines may have turned these on."""
     kconfig_headers: tuple[_Word, ...] = ()
-    """Those that name a configuration header."""
+    """The lines that name a configuration header."""
 
     def __post_init__(self) -> None:
         try:

@@ -53,7 +53,9 @@ def _from_conf(conf: Path, libraries: Sequence[Library], headers: dict[str, Path
     patterns = list(_SHAPING)
     for library in libraries:
         if release := library.release:
-            patterns += release.kconfig
+            patterns += [*release.kconfig, *release.kconfig_needs]
+            if any(matches(name.removeprefix("CONFIG_"), release.kconfig) for name in lines):
+                lines |= {f"CONFIG_{name}": "y" for name in release.kconfig_needs}
             for option in (f"CONFIG_{name}" for name in release.kconfig_headers):
                 if lines.get(option) and library.source_name not in headers:
                     headers[library.source_name] = _header_beside(conf, option, lines[option])

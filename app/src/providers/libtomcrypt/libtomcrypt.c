@@ -18,7 +18,7 @@ static int8_t places[CB_BLOWFISH + 1];
 	.flags = flags_, .alignment_bytes = 1, .context_bytes = sizeof(state),                     \
 	.init = name##_register, .setkey = mode##_setkey, .crypt = mode##_piece
 #define CALLS(name, mode, state) CALLS_WITH(CB_STREAMS, name, mode, state)
-#define CCM_CALLS(name)          CALLS_WITH(CB_STREAMING ? CB_STREAMS : 0, name, ccm, struct ccm)
+#define CCM_CALLS(name)          CALLS_WITH(CB_STREAMS_IF_LINKED, name, ccm, struct ccm)
 
 #define CRYPT_PIECE(mode, m, context)                                                              \
 	(m->direction == CB_ENCRYPT ? mode##_encrypt : mode##_decrypt)(m->in, m->out,              \

@@ -55,8 +55,9 @@ static inline int import(struct key *imported, const struct cb_key *key, psa_alg
 			  imported, key, algorithm);
 }
 
-#define CALLS(kind)                                                                                \
-	.flags = CB_STREAMS, .alignment_bytes = 1, .context_bytes = sizeof(struct kind),           \
-	.init = init, .setkey = kind##_setkey, .crypt = kind##_crypt, .release = kind##_release
+#define CALLS(kind) CALLS_WITH(CB_STREAMS_IF_LINKED, kind)
+#define CALLS_WITH(flags_, kind)                                                                   \
+	.flags = flags_, .alignment_bytes = 1, .context_bytes = sizeof(struct kind), .init = init, \
+	.setkey = kind##_setkey, .crypt = kind##_crypt, .release = kind##_release
 
 #endif
