@@ -52,10 +52,11 @@ def of_chip(chip: Chip | None) -> Accuracy:
     evidence = chip.accuracy
     caveat = f" {evidence.caveat}" if evidence.caveat else ""
     if error := evidence.held_out:
+        against = f", against {evidence.reference}" if evidence.reference else ""
         return Accuracy(
             f"On compiled code that chose none of its rules, the model of the {chip.title} is off "
             f"by {_spread(error)} ({error.figures} {error.code}).{caveat}",
-            f"model error {_spread(error)}",
+            f"model error {_spread(error)}{against}",
             max(error.worst_percent, evidence.least_margin_percent) / 100,
         )
     statement = _not_measured(f"the {chip.title}")

@@ -38,6 +38,8 @@ class Evidence(entries.Entry, frozen=True, kw_only=True):
     """On code that helped to choose the rules, or that could not be rebuilt exactly."""
     least_margin_percent: Annotated[float, msgspec.Meta(ge=0)] = 0
     """For a chip of which the figures leave a part untried."""
+    reference: str = ""
+    """What the figures were compared with, if it is not silicon."""
     caveat: str = ""
     """A sentence on what the figures do not cover."""
 
