@@ -10,9 +10,9 @@
 #define CANARY       0xCACACACAU
 #define POISON       0xA5A5A5A5U
 
-#define ALIGNED      __attribute__((aligned(CB_ALIGNMENT_BYTES)))
-#define ROUND_UP(n)  (((n) + CB_ALIGNMENT_BYTES - 1) / CB_ALIGNMENT_BYTES * CB_ALIGNMENT_BYTES)
-#define BEFORE_BYTES ROUND_UP(CANARY_BYTES + IV_BYTES)
+#define ALIGNED          __attribute__((aligned(CB_ALIGNMENT_BYTES)))
+#define ALIGNED_BYTES(n) (((n) + CB_ALIGNMENT_BYTES - 1) / CB_ALIGNMENT_BYTES * CB_ALIGNMENT_BYTES)
+#define BEFORE_BYTES     ALIGNED_BYTES(CANARY_BYTES + IV_BYTES)
 
 /*
  * These go by words, where a small C library goes by bytes. A `pattern` is four equal bytes.

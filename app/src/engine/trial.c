@@ -25,8 +25,8 @@ _Static_assert(PIECE_BYTES >= 256 && PIECE_BYTES % 128 == 0, "A piece is 256 + 1
 /* A canary lies just before the key, the header and the contexts, and just after each. */
 static struct {
 	uint8_t before_key[CB_ALIGNMENT_BYTES] ALIGNED;
-	uint8_t key[ROUND_UP(CB_MAX_KEY_BYTES + 2 * CANARY_BYTES)];
-	uint8_t aad[ROUND_UP(CB_MAX_AAD_BYTES + CANARY_BYTES)];
+	uint8_t key[ALIGNED_BYTES(CB_MAX_KEY_BYTES + 2 * CANARY_BYTES)];
+	uint8_t aad[ALIGNED_BYTES(CB_MAX_AAD_BYTES + CANARY_BYTES)];
 	uint8_t in[PACKET_BYTES];
 	uint8_t out[PACKET_BYTES];
 	uint8_t before_contexts[CB_ALIGNMENT_BYTES];
@@ -42,7 +42,7 @@ static uint32_t key_print;
 
 static size_t sealer_offset(const struct cb_trial *trial)
 {
-	return ROUND_UP(trial->c->offer->context_bytes + CANARY_BYTES);
+	return ALIGNED_BYTES(trial->c->offer->context_bytes + CANARY_BYTES);
 }
 
 static void surround(uint8_t *start, size_t size_bytes)

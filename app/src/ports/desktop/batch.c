@@ -56,7 +56,7 @@ static int call_each(void *unused_context, void *unused_argument)
 
 static uint8_t *context_copy(const struct cb_offer *offer, uint32_t index)
 {
-	return copies.contexts + index * ROUND_UP(offer->context_bytes + CANARY_BYTES);
+	return copies.contexts + index * ALIGNED_BYTES(offer->context_bytes + CANARY_BYTES);
 }
 
 static int set_keys(const struct cb_offer *offer, void *key, struct cb_cost *cost)
@@ -76,8 +76,9 @@ static int set_keys(const struct cb_offer *offer, void *key, struct cb_cost *cos
 
 static size_t packet_offset(const struct cb_message *m, uint32_t index)
 {
-	return BEFORE_BYTES + index * (BEFORE_BYTES + ROUND_UP(m->size_bytes + CB_MAX_DIGEST_BYTES +
-							       CANARY_BYTES));
+	return BEFORE_BYTES +
+	       index * (BEFORE_BYTES +
+			ALIGNED_BYTES(m->size_bytes + CB_MAX_DIGEST_BYTES + CANARY_BYTES));
 }
 
 /* Where copy `index` of a message lies. */
