@@ -26,7 +26,7 @@ CASES = (
     ],
 )
 def test_rows_are_the_same_without_shortcuts(tmp_path_factory, monkeypatch, board, memory):
-    job = resolve(Request(board=board, runtime="bare", only=CASES, sizes=(16, 272)))
+    job = resolve(Request(board=board, runtime="bare", only=CASES, sizes=(16, 1040)))
     board, plan = job.recipe.board, job.whole
     if memory:
         other_flash = tmp_path_factory.mktemp("board") / "board.repl"

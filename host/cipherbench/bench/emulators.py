@@ -72,7 +72,10 @@ def warmed(board: Board, lanes: int) -> AbstractContextManager[None]:
     return renode.warmed(platform(board), lanes) if board.renode else contextlib.nullcontext()
 
 
-def bench(board: Board, elf: Path, renode_lines: Sequence[str] = ()) -> Bench:
+def bench(
+    board: Board, elf: Path, renode_lines: Sequence[str] = (), observers: Sequence[str] = ()
+) -> Bench:
+    """The last two are as `renode.board` takes them."""
     if machine := board.qemu:
         return Bench(
             f"QEMU {qemu.version(machine)}",
@@ -83,7 +86,7 @@ def bench(board: Board, elf: Path, renode_lines: Sequence[str] = ()) -> Bench:
     if board.emulator:
         return Bench(
             f"Renode {renode.version()}",
-            lambda: _linked(renode.board(platform(board), elf, observers=renode_lines)),
+            lambda: _linked(renode.board(platform(board), elf, renode_lines, observers)),
             _SLOWEST_HZ,
             start_bytes=_START_BYTES,
         )

@@ -70,7 +70,7 @@ def run(
         def bench(lane: int) -> Bench:
             answer = renode.quoted(Path(folder, f"{lane}.jsonl"))
             watch = f"timing WatchForLeaks cpu {watched:#x} {answer}"
-            return emulators.bench(board, image.elf, [watch])
+            return emulators.bench(board, image.elf, observers=[watch])
 
         session = Session(
             bench(0), image.hash, _RUN_ID, records, heard, lambda done: advance(1, str(done.case))

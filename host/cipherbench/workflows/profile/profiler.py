@@ -92,7 +92,7 @@ def _measure(job: Job, image: build.Image) -> tuple[Results, bytes]:
         answer = Path(folder, "booked.json")
         answer.touch()
         watch = f"timing Profile {renode.quoted(answer)}"
-        bench = emulators.bench(job.recipe.board, image.elf, [watch])
+        bench = emulators.bench(job.recipe.board, image.elf, observers=[watch])
         results = runner.measure(job.whole, [image], lambda _: bench, Path(folder), resumable=False)
         if not results.rows:
             raise Unusable(f"{results.skipped[0].case} cannot be run: {results.skipped[0].reason}")
