@@ -33,7 +33,9 @@ def planted(cli, *names, more=(), **expected):
 @pytest.fixture(scope="module")
 def run(cli):
     names = ("lazy", "spills", "lazy-key", "five-slots", "dies", "sleeps", "pinned")
-    return planted(cli, *names, more=("--sizes", "16,1K,16K", "--samples", "3"), status=1)
+    return planted(
+        cli, *names, "asserts", "prints", more=("--sizes", "16,1K,16K", "--samples", "3"), status=1
+    )
 
 
 def rows_of(run, provider):
@@ -70,6 +72,17 @@ def test_library_with_few_key_slots_gets_a_smaller_batch(run):
 def test_crash_costs_only_its_own_rows(run):
     assert {row["detail"] for row in rows_of(run, "dies").values()} == {"it faulted"}
     assert run.results["complete"]
+
+
+def test_assertion_and_printing_are_errors(run):
+    assert rows_of(run, "asserts")[1024]["detail"].startswith("an assertion failed at planted.c:")
+    assert "printed while it was timed" in rows_of(run, "prints")[16]["detail"]
+
+
+def test_what_cannot_be_measured_is_unknown(run):
+    row = rows_of(run, "my-aes")[16]
+    assert (row.get("heap_bytes"), row.get("stack_bytes")) == (None, None)
+    assert row["unchecked"] == ["saved registers"]
 
 
 def test_process_is_pinned(run):

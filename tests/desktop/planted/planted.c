@@ -2,8 +2,10 @@
 
 #define _GNU_SOURCE
 
+#include <assert.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -93,6 +95,18 @@ static int init_if_pinned(void)
 	return CPU_COUNT(&allowed) == 1 ? init() : -1;
 }
 
+static int asserts(void *context, struct cb_message *m)
+{
+	assert(m->size_bytes != 1024);
+	return encrypt(context, m);
+}
+
+static int prints(void *context, struct cb_message *m)
+{
+	fprintf(stderr, "%zu bytes\n", m->size_bytes);
+	return encrypt(context, m);
+}
+
 /* These two give the right answer, and only a sanitizer objects. */
 static int peeks(void *context, struct cb_message *m)
 {
@@ -123,5 +137,7 @@ CB_OFFER(five_slots, AES, ECB, CB_128, CB_ENCRYPT, CALLS(init, take_slot, encryp
 CB_OFFER(dies, AES, ECB, CB_128, CB_ENCRYPT, CALLS(init, setkey, dies));
 CB_OFFER(sleeps, AES, ECB, CB_128, CB_ENCRYPT, CALLS(init, setkey, sleeps));
 CB_OFFER(pinned, AES, ECB, CB_128, CB_ENCRYPT, CALLS(init_if_pinned, setkey, encrypt));
+CB_OFFER(asserts, AES, ECB, CB_128, CB_ENCRYPT, CALLS(init, setkey, asserts));
+CB_OFFER(prints, AES, ECB, CB_128, CB_ENCRYPT, CALLS(init, setkey, prints));
 CB_OFFER(peeks, AES, ECB, CB_128, CB_ENCRYPT, CALLS(init, setkey, peeks));
 CB_OFFER(overflows, AES, ECB, CB_128, CB_ENCRYPT, CALLS(init, setkey, overflows));
