@@ -52,6 +52,8 @@ class Records:
 
     def __init__(self, run: Run, plain_titles: bool = True) -> None:
         self._run, self._plain_titles = run, plain_titles
+        by_cost = sorted(run.results.rows, key=rankings.cost)
+        self._rows = sorted(by_cost, key=rankings.reading_order)
         rate = megahertz(run.target)
         self._shared = {
             "run": run.series.label,
@@ -106,9 +108,7 @@ class Records:
         best_flash, best_ram = (rankings.unbeaten(run.rankings, one) for one in (flash, ram))
         ranked = {row.key for rows in _fields(run) for row in rows}
         licence_of = licences.by_provider(run.results)
-        for row in sorted(
-            run.results.rows, key=lambda row: (*rankings.reading_order(row), rankings.cost(row))
-        ):
+        for row in self._rows:
             provider, key = row.id.provider, row.key
             record = {
                 "status": row.status, "notes": self._notes(row), "ranked": key in ranked,
@@ -120,7 +120,7 @@ class Records:
             yield self._identity(row) | _known(record | (self._figures(row) if row.samples else {}))
 
     def fits(self) -> Iterator[Record]:
-        rows = sorted((r for r in self._run.results.rows if r.samples), key=rankings.reading_order)
+        rows = (row for row in self._rows if row.samples)
         for same in rankings.grouped(rows, lambda row: (row.case, rankings.job(row))).values():
             if line := stats.fit({row.size: rankings.cost(row) for row in same}):
                 yield self._identity(same[0]) | _known({
