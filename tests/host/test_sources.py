@@ -201,15 +201,15 @@ def test_debian_stands_in_and_is_named(tmp_path, server, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "old", "new", "said"),
     [
-        ("mbedtls", '"3.6.', '"4.0.', "Mbed TLS 4.0."),
+        ("mbedtls", '"3.6.', '"2.28.', "Mbed TLS 2.28."),
         ("nettle", "[3.10", "[4.0", "Nettle 4.0"),
         ("libtomcrypt", '"1.18', '"2.0', "LibTomCrypt 2.0"),
-        ("wolfcrypt", '"5.7.', '"4.8.', "wolfSSL 4.8."),
+        ("wolfcrypt", '"5.', '"4.', "wolfSSL 4."),
         ("bearssl", "br_ccm_init", "", "is not a BearSSL 0.6 source tree"),
     ],
 )
 def test_a_users_tree_of_another_version_is_refused(cli, tmp_path, name, old, new, said):
-    (library,) = (one for one in catalogue.built_in() if one.name == name)
+    (library,) = (sources.obtainable(one) for one in catalogue.built_in() if one.name == name)
     file = library.release.version_files[0]
     (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
     copy = shutil.copy(sources.obtain(library).path / file, tmp_path / file)
