@@ -1,6 +1,8 @@
 """What is said of the model's error is what the chip's entry holds, and no more."""
 
+import csv
 import runpy
+import statistics
 
 import msgspec
 import pytest
@@ -45,3 +47,35 @@ def test_results_of_another_model_do_not_borrow_this_ones_error():
     other = msgspec.structs.replace(MODELLED, model_version=accuracy.MODEL_VERSION + 1)
     assert "%" not in accuracy.of(other).statement
     assert accuracy.of(msgspec.structs.replace(MODELLED, clock="hardware")) is None
+
+
+def test_each_chips_evidence_is_what_the_silicon_figures_yield_and_the_manual_says():
+    docs = cache.PROJECT / "docs"
+    percents = {}
+    for row in csv.DictReader((docs / "silicon.csv").read_text("utf-8").splitlines()):
+        ratio = float(row["modelled_cycles"]) / float(row["published_cycles"])
+        percents.setdefault(row["evidence"], []).append(100 * abs(ratio - 1))
+    del percents[""]
+    assert len(percents) >= 7
+    for name, found in percents.items():
+        entry, kind = name.split(".")
+        stated = getattr(chips.named(entry).accuracy, kind)
+        figures = (len(found), round(statistics.median(found), 2), round(max(found), 2))
+        assert (stated.figures, stated.median_percent, stated.worst_percent) == figures
+        line = "| {} | {:g}% | {:g}% |".format(*figures).replace("| 0% |", "| under 0.01% |")
+        assert line in (docs / "timing-model.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("core", "memory", "words"),
+    [
+        ("cortex-m3", models.core("cortex-m3").default_memory, "STM32F100 is off by"),
+        ("cortex-m4", "cc2652", "CC2652 is off by"),
+        ("cortex-m33", "ideal", "RP2350 (Cortex-M33) is off by"),
+        ("cortex-m4", "cc2652:2:nocache", "no error has been measured"),
+        ("cortex-m3", "cc2652", "no error has been measured"),
+        ("cortex-m4", "nrf52840", "For the nRF52840, no error has been measured"),
+    ],
+)
+def test_evidence_holds_only_for_the_setting_that_was_measured(core, memory, words):
+    assert words in accuracy.of_setting(core, models.profile(memory)).statement

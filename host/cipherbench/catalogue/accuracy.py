@@ -41,7 +41,7 @@ def of(target: Target) -> Accuracy | None:
 def of_setting(core: str, memory: str) -> Accuracy:
     """Return the accuracy of a core under a memory profile, as `cycles` is given them."""
     for chip in filter(None, map(chips.named, reversed(chips.names()))):
-        if chip.core == core and chip.memory and models.profile(chip.memory) == memory:
+        if chip.core == core and chip.memory and _alike(models.profile(chip.memory), memory):
             return of_chip(chip)
     return _unmeasured(_not_measured(f"{core} with {memory} memory"))
 
@@ -54,8 +54,8 @@ def of_chip(chip: Chip | None) -> Accuracy:
     if error := evidence.held_out:
         against = f", against {evidence.reference}" if evidence.reference else ""
         return Accuracy(
-            f"On compiled code that chose none of its rules, the model of the {chip.title} is off "
-            f"by {_spread(error)} ({error.figures} {error.code}).{caveat}",
+            f"On compiled programs that were not used to build it, the model of the {chip.title} "
+            f"is off by {_spread(error)} ({error.figures} {error.code}).{caveat}",
             f"model error {_spread(error)}{against}",
             max(error.worst_percent, evidence.least_margin_percent) / 100,
         )
@@ -67,14 +67,25 @@ def of_chip(chip: Chip | None) -> Accuracy:
     return _unmeasured(statement + caveat, worst_percent)
 
 
+def _alike(one: str, other: str) -> bool:
+    """Profiles with no flash differ only in their peripherals, which `cycles` does not have."""
+    entries = (models.memories()[each.partition(":")[0]] for each in (one, other))
+    return one == other or not any(entry.has_flash for entry in entries)
+
+
 def _unmeasured(statement: str, worst_percent: float = 0) -> Accuracy:
     margin = max(worst_percent, UNMEASURED_PERCENT) / 100
     return Accuracy(statement, "model error not measured on this chip", margin)
 
 
 def _not_measured(what: str) -> str:
-    return f"For {what}, no error has been measured on compiled code that chose no rule."
+    return (
+        f"For {what}, no error has been measured on compiled programs that were not used to "
+        "build the model."
+    )
 
 
 def _spread(error: Error) -> str:
-    return f"{error.median_percent:g}% at the median and {error.worst_percent:g}% at worst"
+    rounded_away = error.worst_percent and not error.median_percent
+    median = "under 0.01%" if rounded_away else f"{error.median_percent:g}%"
+    return f"{median} at the median and {error.worst_percent:g}% at worst"

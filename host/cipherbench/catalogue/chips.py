@@ -33,7 +33,7 @@ class Error(entries.Entry, frozen=True, kw_only=True):
 
 class Evidence(entries.Entry, frozen=True, kw_only=True):
     held_out: Error | None = None
-    """On compiled code that chose no rule. Only this is called the model's error."""
+    """On compiled code that was not used to build the model. Only this is called its error."""
     fitted: Error | None = None
     """On code that helped to choose the rules, or that could not be rebuilt exactly."""
     least_margin_percent: Annotated[float, msgspec.Meta(ge=0)] = 0
