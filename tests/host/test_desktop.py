@@ -11,11 +11,11 @@ from cipherbench.bench import cpus
 from cipherbench.cases import Case, Shape
 from cipherbench.catalogue import boards, plan, suites
 from cipherbench.catalogue import libraries as catalogue
-from cipherbench.cli import options
 from cipherbench.decode import noise
 from cipherbench.errors import Unusable
 from cipherbench.firmware import recipe as recipes
 from cipherbench.results import Row, Target
+from cipherbench.workflows import targets
 from conftest import ROOT
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the desktop target needs Linux")
@@ -140,7 +140,7 @@ def test_core_cycles_where_the_kernel_counts_them_and_else_nanoseconds(cli, tmp_
 def test_other_systems_are_told_that_it_needs_linux(monkeypatch):
     monkeypatch.setattr(sys, "platform", "darwin")
     with pytest.raises(Unusable, match="needs Linux"):
-        options.runtime_for(DESKTOP, None)
+        targets.runtime_for(DESKTOP, None)
 
 
 def test_cpu_is_one_that_the_user_allows():

@@ -9,9 +9,7 @@ from pathlib import Path
 from cipherbench import cache, system
 from cipherbench.bench import qemu, renode
 from cipherbench.bench.links import Bench, Link, SocketLink
-from cipherbench.catalogue import boards
 from cipherbench.catalogue.boards import Board
-from cipherbench.errors import Unusable
 
 _SLOWEST_HZ = 3_000_000
 _START_BYTES = 150_000
@@ -21,13 +19,6 @@ _START_BYTES = 150_000
 def _linked(emulator: AbstractContextManager[socket.socket]) -> Iterator[Link]:
     with emulator as peer:
         yield SocketLink(peer)
-
-
-def require(board: Board, advice: str) -> None:
-    """Refuse a board that has no emulator."""
-    if not board.emulator:
-        emulated = ", ".join(known.name for known in boards.built_in() if known.emulator)
-        raise Unusable(f"{board.name} has no emulator. {advice} {emulated}.")
 
 
 def needs(board: Board) -> list[system.Need]:

@@ -1,15 +1,12 @@
 """What the dialogue needs of running firmware, whether in an emulator, a process or a board."""
 
 import socket
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Protocol
 
-from cipherbench import system
 from cipherbench.cases import Case
-from cipherbench.catalogue.boards import Board
 
 
 class Disconnected(Exception):
@@ -72,15 +69,3 @@ class SocketLink:
             self.peer.sendall(data)
         except (ConnectionError, TimeoutError):
             raise Disconnected from None
-
-
-def needs(board: Board) -> list[system.Need]:
-    from cipherbench.bench import emulators
-
-    return emulators.needs(board)
-
-
-def simulated(board: Board, elf: Path, renode_lines: Sequence[str] = ()) -> Bench:
-    from cipherbench.bench import emulators
-
-    return emulators.bench(board, elf, renode_lines)

@@ -1,6 +1,5 @@
 """Command-line options that several commands share."""
 
-import functools
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -62,17 +61,6 @@ def board_name(given: str | None, folders: Sequence[Path]) -> str:
     if not given and len(own) > 1:
         raise Unusable(f"--board-dir has several boards. Choose one with -b: {', '.join(own)}.")
     return given or next(iter(own), boards.DEFAULT)
-
-
-def board(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Give a command that builds the parameters `board`, which is a Board, and `runtime`."""
-
-    @functools.wraps(function)
-    def with_board(board: str | None, board_dirs: Sequence[Path], yes: bool, **rest: Any) -> Any:
-        found = boards.named(board_name(board, board_dirs), boards.users(board_dirs))
-        return function(board=found, **rest)
-
-    return board_names(yes(with_board))
 
 
 only = click.option(
@@ -167,9 +155,3 @@ def refuse(when: str, reason: str, *names: str) -> None:
         if parameter.name in names and source == click.core.ParameterSource.COMMANDLINE:
             name = "a build argument" if parameter.name == "arguments" else parameter.opts[-1]
             raise Unusable(f"{name} has no use {when}: {reason}")
-
-
-def runtime_for(board: boards.Board, asked: str | None, announce: bool = True) -> str:
-    from cipherbench.workflows import targets
-
-    return targets.runtime_for(board, asked, announce)
