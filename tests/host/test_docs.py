@@ -28,8 +28,11 @@ def test_readme_commands(tmp_path):
         assert done.returncode == 0, command + done.stdout + done.stderr
         shown.append(done.stdout)
     (table,) = re.findall(r"```text\n(.*?)```", README, re.DOTALL)
-    headings = next(line for line in table.splitlines() if line.startswith("cipher "))
-    assert headings.split() in [line.split() for line in shown[0].splitlines()]
+    headings = next(line for line in table.splitlines() if line.startswith("Authenticated"))
+    screen = shown[0].splitlines()
+    assert headings.split() in [line.split() for line in screen]
+    assert len(screen) <= 40
+    assert max(map(len, screen)) <= 100
 
 
 def anchors(page):

@@ -14,7 +14,7 @@ COLUMNS = "case,provider,cipher,key_bits,mode,op,size,status,median,per_byte,uni
 
 @pytest.fixture(scope="module")
 def standard(cli):
-    return cli("run", "-o", "out", status=0)
+    return cli("run", "--table", "--jobs", "2", "-o", "out", status=0)
 
 
 def test_default_run_verifies_all_ten_ciphers_both_ways(standard):
@@ -57,6 +57,13 @@ def test_two_emulators_write_one_log(standard, cli):
     log = standard.folder / "out/uart.log"
     assert log.read_bytes().count(b'command="begin ') == 2
     assert cli("import", log, "-o", "out", status=0).results["rows"] == standard.results["rows"]
+
+
+def test_figures_do_not_depend_on_the_number_of_emulators(cli):
+    some = ("--only", "[mn]*/aes-128/[ec]c[bm]/*", "--sizes", "61,64", "--no-footprint")
+    one, three = (cli("run", *some, "--jobs", jobs, "-o", "out", status=0) for jobs in "13")
+    assert {"mbedtls-hw", "nrf-ecb", "nettle"} <= {row["provider"] for row in one.rows}
+    assert one.results["rows"] == three.results["rows"]
 
 
 @pytest.fixture(scope="module")
