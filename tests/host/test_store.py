@@ -140,7 +140,7 @@ def test_a_stored_run_of_format_1_still_loads():
     measured = next(row for row in run.rows if (row.case, row.size) == (CBC, 1024))
     assert measured.samples == tuple(ticks - measured.empty_ticks for ticks in measured.ticks)
     assert len(lines(run)) == len(run.rows)
-    assert "Fastest with authentication" in report.render([run])
+    assert "Authenticated encryption" in report.render([run])
 
 
 @pytest.mark.parametrize(("core", "heap"), [("cortex-m4", 0), ("riscv32", None), ("x86-64", None)])
