@@ -122,8 +122,8 @@ def test_a_function_is_counted_through_its_return(answers):
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_data_is_initialised_wherever_it_is_linked(answers, layout):
-    # A literal follows a load from RAM, and so changes bus unless all is in RAM.
-    saved = 1 if layout == "all_in_sram" else 0
+    # A literal follows a load from RAM, and so changes bus unless code is in RAM too.
+    saved = 1 if layout in ("all_in_sram", "one_segment_at_zero") else 0
     assert answers[layout] == cycles.Timing(COUNT_DOWN.cycles - saved, COUNT_DOWN.instructions)
 
 
