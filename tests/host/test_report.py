@@ -229,6 +229,9 @@ def test_a_studys_run_stands_beside_the_published_figures():
     page = words(results(*rows, suite="spallotta"))
     assert "openssl: 225.42 MB/s nettle: 1 MB/s" in page
     assert "Camellia / AES 2.05 2.02 holds" in page and "SM4 / AES 2.82 not measured" in page
+    close = [row(cost=92000), row(CBC.replace("enc", "dec"), cost=100000)]
+    assert "over 1 0.92 level" in words(results(*close, suite="canny"))
+    assert "over 1 0.92 reversed" in words(results(*close, suite="canny", target=EMULATED))
     assert "Published" not in words(results(*rows, suite="a-later-suite"))
 
 

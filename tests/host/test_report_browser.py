@@ -230,7 +230,7 @@ def test_sorting_shows_its_groups_and_the_table_pages_and_exports(page):
     page.fill("#rows [type=search]", "aes-128 cbc or gcm encrypt 4K mbedtls or driver or short")
     page.click("#rows th button:text('Cost/B')")
     assert page.locator("#rows .league").all_text_contents() == [
-        "In modelled cycles (model version 1)",
+        f"In modelled cycles (model version {MODELLED.model_version})",
         "In hardware ns",
         "Driver overhead only, which is not ranked",
     ]

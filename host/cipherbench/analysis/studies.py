@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
-from cipherbench.analysis import rankings, wording
+from cipherbench.analysis import leads, rankings, wording
 from cipherbench.catalogue import packages, studies, suites
 from cipherbench.catalogue.studies import Finding, Side, Study
 from cipherbench.results import Results, Row
@@ -13,7 +13,7 @@ from cipherbench.results import Results, Row
 CLOSE = 1.25
 """A ratio holds if ours is within this factor of it."""
 LEVEL = 1.05
-"""Two times within this factor of each other are level."""
+"""Two times within this factor of each other are level, as are two within the clock's error."""
 
 Verdict = Literal["holds", "higher", "lower", "level", "reversed"]
 _T = TypeVar("_T")
@@ -36,8 +36,8 @@ def published(study: Study, finding: Finding) -> float | Side:
     return other / own if study.unit == "MB/s" else own / other
 
 
-def verdict(theirs: float | Side, ours: float) -> Verdict:
-    level = 1 / LEVEL <= ours <= LEVEL
+def verdict(theirs: float | Side, ours: float, margin: float) -> Verdict:
+    level = max(ours, 1 / ours) <= max(LEVEL, 1 + margin)
     if isinstance(theirs, str):
         if level:
             return "level"
@@ -94,7 +94,8 @@ class Replication:
         if not ratios:
             return None
         ratio = statistics.fmean(ratios)
-        return Judged(ratio, verdict(published(self.study, finding), ratio))
+        margin = leads.margin(self.results.target)
+        return Judged(ratio, verdict(published(self.study, finding), ratio, margin))
 
     def rate(self, row: Row) -> float | None:
         """Return MB/s: from the median, or from the means of message and key setup together."""
