@@ -27,9 +27,9 @@ def public_header() -> Iterator[str]:
     yield "/* Key sizes in bits, to be combined with |. CB_ANY_KEY is all that the cipher has. */"
     bits = (f"{constant(size)} = 1 << {place}" for place, size in enumerate(KEY_SIZES))
     yield enum("", [*bits, f"CB_ANY_KEY = (1 << {len(KEY_SIZES)}) - 1"])
-    inverse = " | ".join(f"1U << {constant(name)}" for name, mode in MODES.items() if mode.inverse)
-    yield "/* One bit for each mode whose decryption runs the block cipher backwards. */"
-    yield f"#define CB_INVERSE_MODES ({inverse})\n"
+    inverse = (f"(mode) == {constant(name)}" for name, mode in MODES.items() if mode.inverse)
+    yield "/* Whether a mode's decryption runs the block cipher backwards. */"
+    yield f"#define CB_IS_INVERSE(mode) ({' || '.join(inverse)})\n"
     yield "#endif"
 
 

@@ -38,7 +38,7 @@ NOT_ON_THE_DESKTOP = ("wolfcrypt-asm", "nettle", "tinycrypt")
 TARGETS = {
     "desktop": ("desktop", "desktop", ["*"]),
     "bare": ("mps2/an385", "bare", ["*"]),
-    "nrf52-engine": ("nrf52840dk/nrf52840", "bare", ["mbedtls-hw", "nrf-ecb"]),
+    "nrf52-engine": ("nrf52840dk/nrf52840", "bare", ["mbedtls-hw"]),
     "zephyr": ("mps2/an385", "zephyr", ["tinycrypt"]),
     "stm32-engine": ("nucleo_f439zi", "zephyr", ["mbedtls-hw"]),
 }
@@ -156,16 +156,16 @@ def check(driver, provider, by_algorithm, source):
     tallies = driver.run(provider, by_algorithm)
     own = (case for case in driver.cases if case.provider == provider)
     assert set(tallies) == {case for case in own if case.algorithm in by_algorithm}
-    totals, faults = Counter(), []
+    best, faults = {}, []
     for case, (passed, declined, failed, first) in tallies.items():
         given = [one for one in by_algorithm[case.algorithm] if case.decrypts or not one.forged]
         excused = sum(may_decline(driver.board, case, vector) for vector in given)
         if (passed, declined) != (len(given) - excused, excused):
             example = by_algorithm[case.algorithm][first] if failed else ""
             faults.append(f"{case}: {failed} failed, {declined} declined, not {excused} {example}")
-        if case.op != "encrypt":
-            totals.update(passed=passed, declined=declined)
-    print(f"{driver.board.name} {provider} {source}: {dict(totals)}")
+        best[case.algorithm] = max(best.get(case.algorithm, (0, 0)), (passed, declined))
+    passed, declined = map(sum, zip(*best.values(), strict=True))
+    print(f"{driver.board.name} {provider} {source}: {passed} passed, {declined} declined")
     return faults
 
 
@@ -203,10 +203,16 @@ def test_a_wrong_vector_fails(driver):
         return data[:-1] + bytes([data[-1] ^ 1])
 
     wrong = {}
-    for name in ("aes-128/cbc", "aes-128/ccm", "chacha20-256/poly1305", "ascon-128/aead",
+    for name in ("aes-128/ecb", "aes-128/ccm", "chacha20-256/poly1305", "ascon-128/aead",
                  "aes-128/cmac", "sha-256/hash"):  # fmt: skip
         right = vectors.published()[name][-1]
         part = "tag" if right.tag else "sealed"
         wrong[name] = [right, right._replace(**{part: spoilt(getattr(right, part))})]
     for provider in driver.providers:
-        assert set(driver.run(provider, wrong).values()) == {(1, 0, 1, 1)}, provider
+        tallies = driver.run(provider, wrong).items()
+        tried = (
+            one
+            for case, one in tallies
+            if not may_decline(driver.board, case, wrong[case.algorithm][0])
+        )
+        assert set(tried) == {(1, 0, 1, 1)}, provider

@@ -44,7 +44,7 @@ enum {
 	CB_ANY_KEY = (1 << 6) - 1,
 };
 
-/* One bit for each mode whose decryption runs the block cipher backwards. */
-#define CB_INVERSE_MODES (1U << CB_ECB | 1U << CB_CBC)
+/* Whether a mode's decryption runs the block cipher backwards. */
+#define CB_IS_INVERSE(mode) ((mode) == CB_ECB || (mode) == CB_CBC)
 
 #endif

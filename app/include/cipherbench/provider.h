@@ -174,7 +174,7 @@ struct cb_offer {
 /* Whether the block cipher runs backwards. Every other mode only ever encrypts blocks. */
 static inline bool cb_needs_inverse(const struct cb_key *key)
 {
-	return key->direction == CB_DECRYPT && (CB_INVERSE_MODES >> key->mode & 1) != 0;
+	return key->direction == CB_DECRYPT && CB_IS_INVERSE(key->mode);
 }
 
 /* For a library that leaves the comparison to its caller: 0 if `computed` is the message's tag. */

@@ -29,7 +29,8 @@
 
 #if defined(WOLFSSL_ARMASM)
 #define AES_CACHE ""
-#elif defined(WOLFSSL_AES_TOUCH_LINES)
+/* On RISC-V, aes.c turns this on by itself. */
+#elif defined(WOLFSSL_AES_TOUCH_LINES) || (defined(__riscv) && !defined(WC_NO_CACHE_RESISTANT))
 #define AES_CACHE ", every cache line touched"
 #elif defined(WC_NO_CACHE_RESISTANT)
 #define AES_CACHE ", tables not prefetched"

@@ -73,7 +73,7 @@
 #define WOLFSSL_AES_DIRECT
 #endif
 /* Without it and an RNG, 5.9's GCM in pieces lacks a function. */
-#if CB_WANTS(CCM) || !defined(CB_NARROWED)
+#if CB_WANTS(CCM) || (CB_WANTS(GCM) && CB_STREAMING)
 #define HAVE_AESCCM
 #endif
 #if CB_WANTS(CMAC)

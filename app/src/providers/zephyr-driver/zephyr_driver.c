@@ -117,11 +117,8 @@ static int cbc(void *context, struct cb_message *m)
  * The API starts the counter from zero in each call. ST's driver also takes a counter of no bits,
  * and with it the whole first block from the caller, so only there can a message go on.
  */
-#if HAS(st_stm32_cryp) || HAS(st_stm32_aes)
-#define CTR_FLAGS CB_STREAMS
-#else
-#define CTR_FLAGS 0
-#endif
+#define ST_DRIVER (HAS(st_stm32_cryp) || HAS(st_stm32_aes))
+#define CTR_FLAGS (ST_DRIVER ? CB_STREAMS : 0)
 
 static int ctr_piece(struct cipher_ctx *session, struct cb_message *m)
 {
@@ -137,8 +134,7 @@ static int ctr_piece(struct cipher_ctx *session, struct cb_message *m)
 	return result;
 }
 
-#if HAS(st_stm32_aes)
-/* ST's AES driver drops the bytes after the last whole word, and still reports success. */
+/* ST's driver drops the bytes after the last whole word, and still reports success. */
 static int ctr_padded(struct cipher_ctx *session, struct cb_message *m)
 {
 	uint32_t in[BLOCK_BYTES / 4] = {0};
@@ -158,16 +154,13 @@ static int ctr_padded(struct cipher_ctx *session, struct cb_message *m)
 	memcpy(m->out + whole_bytes, out, m->size_bytes - whole_bytes);
 	return result;
 }
-#endif
 
 static int ctr(void *context, struct cb_message *m)
 {
-#if HAS(st_stm32_aes)
-	if (m->size_bytes % BLOCK_BYTES != 0) {
+	if (ST_DRIVER && m->size_bytes % BLOCK_BYTES != 0) {
 		return ctr_padded(context, m);
 	}
-#endif
-	if (CTR_FLAGS == CB_STREAMS && m->size_bytes != m->total_bytes) {
+	if (ST_DRIVER && m->size_bytes != m->total_bytes) {
 		return ctr_piece(context, m);
 	}
 
