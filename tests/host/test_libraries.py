@@ -80,7 +80,8 @@ def test_a_narrowed_build_has_one_cipher_and_mode_and_names_its_settings(cli):
     for settings in (
         "AES tables in RAM, 8-bit GCM table",
         "small code, no GCM table, Twofish tables, no AES decryption",
-        "Thumb-2 AES, 8-bit GCM table",
+        "AES tables in flash, tables prefetched, 8-bit GCM table",
+        "Thumb-2 AES, 4-bit GCM table",
         "GHASH ctmul",
     ):
         assert f'"{settings}"' in results

@@ -82,6 +82,13 @@
 
 #if CB_WANTS(GCM)
 #define HAVE_AESGCM
+/*
+ * 5.9 hands this table to assembly that expects the 4-bit one, and its tags are wrong. A product
+ * that is built so must hear of it, so it keeps the table.
+ */
+#if defined(WOLFSSL_ARMASM) && CIPHERBENCH_WOLFSSL_5_9 && !defined(CB_PRODUCT_CONFIG)
+#undef GCM_TABLE
+#endif
 /* Its build system's default, which a product with a header of its own does not get. */
 #if !defined(GCM_SMALL) && !defined(GCM_WORD32) && !defined(GCM_TABLE) &&                          \
 	!defined(CB_PRODUCT_CONFIG)
