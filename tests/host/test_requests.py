@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cipherbench.cases import MAX_SIZE_BYTES
-from cipherbench.catalogue import libraries as catalogue
+from cipherbench.catalogue import offers
 from cipherbench.sizes import parse_size
 from conftest import ROOT
 
@@ -43,7 +43,7 @@ def refused(cli, tmp_path):
         ("-b a;b", "not a Zephyr board name"),
         ("-b nucleo_g071rb --runtime bare", "no bare runtime"),
         ("--source nothing=.", "LIBRARY is one of"),
-        ("--source mbedtls=.", "not a Mbed TLS 3.6 source tree"),
+        ("--source mbedtls=.", "not a Mbed TLS 3.6 or 4 source tree"),
         ("--provider missing", "not a folder"),
         ("--provider .", "CB_OFFER"),
         ("--resume", "-o"),
@@ -109,7 +109,7 @@ def test_offers_are_read_whatever_the_layout(gaps):
     words = ["my_x", "AES", "CTR", f"CB_256{gap}|{gap}CB_128", "CB_DECRYPT", ".a = 1"]
     text = f"/*\nCB_OFFER(no, AES, ECB, CB_128, CB_BOTH, .a);\n*/\nCB_OFFER({gap}"
     text += f"{gap},{gap}".join(words) + ");"
-    assert [str(case) for case in catalogue.parse_offers(text)] == [
+    assert [str(case) for case in offers.parse(text)] == [
         f"my-x/aes-{bits}/ctr/{op}" for bits in (128, 256) for op in ("decrypt", "setkey-decrypt")
     ]
 
@@ -117,7 +117,7 @@ def test_offers_are_read_whatever_the_layout(gaps):
 @given(st.text("CB_OFFER(),;|/*\n aAES128", max_size=80))
 def test_any_source_gives_cases_or_a_value_error(text):
     try:
-        assert all(case.provider for case in catalogue.parse_offers("CB_OFFER(" + text))
+        assert all(case.provider for case in offers.parse("CB_OFFER(" + text))
     except ValueError as error:
         assert "line" in str(error)
 
@@ -134,7 +134,7 @@ def test_list_of_ids_depends_on_the_board(cli):
         set(cli("list", "--cases", "-b", board, status=0).out.split())
         for board in ("nrf52840dk/nrf52840", "mps2/an385")
     )
-    assert nrf - mps2 == {"nrf-ecb/aes-128/ecb/encrypt", "nrf-ecb/aes-128/ecb/setkey-encrypt"}
+    assert {case.split("/")[0] for case in nrf - mps2} == {"nrf-ecb", "mbedtls-hw"}
 
 
 def test_doctor_is_content_here_and_gives_a_route_elsewhere(cli):
