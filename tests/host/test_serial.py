@@ -255,7 +255,7 @@ def as_silicon(lines):
     """Take the timing model's signature out of the records."""
 
     def signed_again(match):
-        record = match[1].replace(b" model=1 ", b" model=0 ")
+        record = re.sub(rb" model=[0-9]+ ", b" model=0 ", match[1])
         return b"%s #%08x" % (record, zlib.crc32(record))
 
     return re.sub(rb"(CB1 .*) #[0-9a-f]{8}", signed_again, lines)

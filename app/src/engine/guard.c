@@ -99,6 +99,17 @@ uint32_t cb_fingerprint(const void *start, size_t size_bytes)
 	return print;
 }
 
+void cb_surround(uint8_t *start, size_t size_bytes)
+{
+	cb_fill(start - CANARY_BYTES, CANARY, CANARY_BYTES);
+	cb_fill(start + size_bytes, CANARY, CANARY_BYTES);
+}
+
+bool cb_is_surrounded(const uint8_t *start, size_t size_bytes)
+{
+	return cb_is_canary(start - CANARY_BYTES) && cb_is_canary(start + size_bytes);
+}
+
 static void find_canaries(const struct cb_offer *offer, const struct cb_message *m,
 			  uint8_t *canaries[CANARIES])
 {

@@ -19,6 +19,9 @@
  */
 void cb_fill(void *start, uint32_t pattern, size_t size_bytes);
 bool cb_is_canary(const void *start);
+/* Sets a canary just before the bytes, and one just after. */
+void cb_surround(uint8_t *start, size_t size_bytes);
+bool cb_is_surrounded(const uint8_t *start, size_t size_bytes);
 /* Tells whether the bytes have changed. */
 uint32_t cb_fingerprint(const void *start, size_t size_bytes);
 /* The last word before `end` that is not `pattern`, or NULL. */

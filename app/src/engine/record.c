@@ -17,6 +17,11 @@ void cb_record_pace(void (*pause)(void))
 	pause_between_bursts = pause;
 }
 
+bool cb_record_is_paced(void)
+{
+	return pause_between_bursts != NULL;
+}
+
 static void put_byte(char c)
 {
 	/* The host may answer the CR, and a pause would swallow the answer. */

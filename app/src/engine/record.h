@@ -3,6 +3,7 @@
 #ifndef CIPHERBENCH_RECORD_H_
 #define CIPHERBENCH_RECORD_H_
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -11,6 +12,7 @@
 
 /* From now on `pause` is called between short bursts of output. NULL ends that. */
 void cb_record_pace(void (*pause)(void));
+bool cb_record_is_paced(void);
 
 void cb_record_open(uint32_t run, uint32_t number, const char *kind);
 void cb_record_text(const char *name, const char *text);

@@ -260,7 +260,8 @@ static void report_figures(const struct cb_row *row)
 
 void cb_report_row(struct cb_stream *stream, const struct cb_row *row)
 {
-	if (row->verdict == CB_OK) {
+	/* The model holds the whole line back to add to it, which would undo the pacing. */
+	if (row->verdict == CB_OK && !cb_record_is_paced()) {
 		cb_counter_tell_model(CB_MODEL_DESCRIBE);
 	}
 	open_record(stream, "row");

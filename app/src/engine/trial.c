@@ -36,8 +36,8 @@ static struct {
 
 static struct cb_key key;
 static struct cb_key sealer_key;
-/* What the provider may only read, as it was given. */
-static struct cb_key given_key;
+/* The provider may only read the key, so these are as it was given. */
+static size_t key_bytes;
 static uint32_t key_print;
 
 static size_t sealer_offset(const struct cb_trial *trial)
@@ -45,20 +45,9 @@ static size_t sealer_offset(const struct cb_trial *trial)
 	return ALIGNED_BYTES(trial->c->offer->context_bytes + CANARY_BYTES);
 }
 
-static void surround(uint8_t *start, size_t size_bytes)
-{
-	cb_fill(start - CANARY_BYTES, CANARY, CANARY_BYTES);
-	cb_fill(start + size_bytes, CANARY, CANARY_BYTES);
-}
-
-static bool is_surrounded(const uint8_t *start, size_t size_bytes)
-{
-	return cb_is_canary(start - CANARY_BYTES) && cb_is_canary(start + size_bytes);
-}
-
 static uint32_t print_of_key(void)
 {
-	return cb_fingerprint(memory.key, given_key.size_bytes) + cb_fingerprint(&key, sizeof(key));
+	return cb_fingerprint(memory.key, key_bytes) + cb_fingerprint(&key, sizeof(key));
 }
 
 /* A stand-in does this between its inputs. */
@@ -99,8 +88,8 @@ static enum cb_verdict judge(struct cb_trial *trial, int result, bool named)
 	if (trial->inspection.stack_full) {
 		return CB_ERROR_STACK;
 	}
-	if (!is_surrounded(memory.contexts, trial->c->offer->context_bytes) ||
-	    !is_surrounded(memory.key, given_key.size_bytes)) {
+	if (!cb_is_surrounded(memory.contexts, trial->c->offer->context_bytes) ||
+	    !cb_is_surrounded(memory.key, key_bytes)) {
 		return CB_WRONG_OVERRUN;
 	}
 	if (print_of_key() != key_print) {
@@ -112,15 +101,10 @@ static enum cb_verdict judge(struct cb_trial *trial, int result, bool named)
 	return changes.counter && named ? CB_ERROR_DISTURBED : verdict;
 }
 
-static bool needs_interrupts(const struct cb_offer *offer)
-{
-	return (offer->flags & CB_NEEDS_INTERRUPTS) != 0;
-}
-
 static enum cb_verdict call_under_test(struct cb_trial *trial, cb_call call, void *argument,
 				       struct cb_cost *cost, bool named)
 {
-	bool interrupts = needs_interrupts(trial->c->offer);
+	bool interrupts = (trial->c->offer->flags & CB_NEEDS_INTERRUPTS) != 0;
 	uint32_t printed_bytes = cb_printed_bytes();
 	int result;
 
@@ -155,8 +139,9 @@ static enum cb_verdict call_sealer(struct cb_trial *trial, const struct cb_offer
 	/* It runs the code that the timed call will, so the caches are much the same without it. */
 	cb_counter_tell_model(CB_MODEL_PAUSE);
 
-	int result = cb_inspect(call, memory.contexts + sealer_offset(trial), argument,
-				needs_interrupts(sealer), NULL, &trial->inspection);
+	int result =
+		cb_inspect(call, memory.contexts + sealer_offset(trial), argument,
+			   (sealer->flags & CB_NEEDS_INTERRUPTS) != 0, NULL, &trial->inspection);
 
 	return judge(trial, result, false);
 }
@@ -166,12 +151,9 @@ enum cb_verdict cb_trial_init(struct cb_trial *trial, const struct cb_offer *off
 {
 	struct cb_visit visit;
 
-	if (offer->init == NULL) {
-		return CB_OK;
-	}
 	cb_machine_enter(&visit, false);
 
-	enum cb_verdict verdict = of_result(trial, offer->init());
+	enum cb_verdict verdict = of_result(trial, offer->init != NULL ? offer->init() : 0);
 
 	cb_machine_leave(&visit);
 
@@ -218,9 +200,10 @@ static void make_key(const struct cb_trial *trial, uint32_t number)
 {
 	const struct cb_case *c = trial->c;
 
-	key = given_key = (struct cb_key){
+	key_bytes = cb_case_key_bytes(c);
+	key = (struct cb_key){
 		.bytes = memory.key,
-		.size_bytes = cb_case_key_bytes(c),
+		.size_bytes = key_bytes,
 		.cipher = c->offer->cipher,
 		.mode = c->offer->mode,
 		.direction = c->direction,
@@ -232,7 +215,7 @@ static void make_key(const struct cb_trial *trial, uint32_t number)
 	} else {
 		cb_input_fill(CB_INPUT_KEY, number, memory.key, key.size_bytes);
 	}
-	surround(memory.key, key.size_bytes);
+	cb_surround(memory.key, key.size_bytes);
 	key_print = print_of_key();
 }
 
@@ -268,7 +251,7 @@ enum cb_verdict cb_trial_key(struct cb_trial *trial, uint32_t number)
 	}
 	make_key(trial, number);
 	cb_fill(memory.contexts, POISON, needed_bytes);
-	surround(memory.contexts, c->offer->context_bytes);
+	cb_surround(memory.contexts, c->offer->context_bytes);
 
 	enum cb_verdict verdict = sealer != NULL ? key_sealer(trial, sealer) : CB_OK;
 
@@ -302,25 +285,6 @@ static enum cb_verdict seal(struct cb_trial *trial, uint8_t *sealer_iv)
 	return verdict;
 }
 
-/* Flips the forgery's bits, in the last piece. A second call flips them back. */
-static void flip(const struct cb_trial *trial)
-{
-	const struct cb_message *m = &trial->piece;
-	const struct cb_forgery *forgery = trial->forgery;
-
-	if (forgery == NULL || !m->last) {
-		return;
-	}
-
-	uint8_t *const parts[] = {m->tag, (uint8_t *)m->in, memory.aad, m->iv};
-	const size_t lengths[] = {m->tag_bytes, m->size_bytes, m->aad_bytes, m->iv_bytes};
-	size_t length = lengths[forgery->part];
-
-	for (size_t i = 0; i < length && i < sizeof(forgery->flips); i++) {
-		parts[forgery->part][forgery->from_end ? length - 1 - i : i] ^= forgery->flips[i];
-	}
-}
-
 static enum cb_verdict run_piece(struct cb_trial *trial)
 {
 	const struct cb_offer *offer = trial->c->offer;
@@ -328,7 +292,7 @@ static enum cb_verdict run_piece(struct cb_trial *trial)
 	/* The provider gets a copy, and may change it. */
 	struct cb_message message = *piece;
 
-	flip(trial);
+	cb_flip(piece, trial->forgery);
 	cb_guard_packet(offer, piece);
 
 	uint32_t input_print = cb_fingerprint(piece->in, cb_input_bytes(piece));
@@ -336,7 +300,8 @@ static enum cb_verdict run_piece(struct cb_trial *trial)
 	enum cb_verdict verdict = call_under_test(trial, (cb_call)offer->crypt, &message,
 						  trial->message_cost, !trial->c->setkey);
 
-	if (!cb_packet_is_guarded(offer, piece) || !is_surrounded(piece->aad, piece->aad_bytes)) {
+	if (!cb_packet_is_guarded(offer, piece) ||
+	    !cb_is_surrounded(piece->aad, piece->aad_bytes)) {
 		return CB_WRONG_OVERRUN;
 	}
 	if (cb_fingerprint(piece->in, cb_input_bytes(piece)) != input_print) {
@@ -345,7 +310,7 @@ static enum cb_verdict run_piece(struct cb_trial *trial)
 	if (cb_fingerprint(piece->aad, piece->aad_bytes) != header_print) {
 		return because(trial, CB_WRONG_INPUT, "header");
 	}
-	flip(trial);
+	cb_flip(piece, trial->forgery);
 	return verdict;
 }
 
@@ -385,7 +350,7 @@ static void start_message(struct cb_trial *trial, uint32_t number, size_t size_b
 	cb_fill((uint8_t *)trial->iv + iv_bytes - mode->counter_bytes, 0, mode->counter_bytes);
 	memcpy(trial->piece.iv, trial->iv, IV_BYTES);
 	cb_input_fill(CB_INPUT_AAD, number, memory.aad, trial->shape.aad_bytes);
-	surround(memory.aad, trial->shape.aad_bytes);
+	cb_surround(memory.aad, trial->shape.aad_bytes);
 }
 
 enum cb_verdict cb_trial_message(struct cb_trial *trial, uint32_t number, size_t size_bytes)

@@ -5,24 +5,11 @@
 
 #include "cases.h"
 #include "counter.h"
+#include "flips.h"
 #include "guard.h"
 #include "input.h"
 #include "inspect.h"
 #include "verdict.h"
-
-enum cb_part {
-	CB_PART_TAG,
-	CB_PART_TEXT,
-	CB_PART_HEADER,
-	CB_PART_NONCE,
-};
-
-/* Bits to flip before decryption: in the first 16 bytes of a part, or in its last 16. */
-struct cb_forgery {
-	enum cb_part part;
-	bool from_end;
-	uint8_t flips[CB_MAX_TAG_BYTES];
-};
 
 struct cb_trial;
 
