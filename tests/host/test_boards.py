@@ -1,6 +1,7 @@
 """The catalogues of boards and chips, and a user's own board."""
 
 import ast
+import json
 import re
 import shutil
 
@@ -96,3 +97,23 @@ def test_the_example_runs_on_its_own_uart_and_replays(cli, tmp_path):
     replay = ("run", "--replay", run.folder / "out/results.json", "-o", "out")
     assert "add --yes" in cli(*replay, status=2).err
     assert "1 of 1 rows have the file's figures" in cli(*replay, "--yes", status=0).out
+
+
+def test_model_error_between_two_memory_profiles(cli, tmp_path):
+    """The same image under another profile stands in for a real board."""
+    folder = shutil.copytree(EXAMPLE, tmp_path / "board")
+    run = ("run", "--board-dir", folder, "--only", "nettle/aes-128/ctr/encrypt", "--no-footprint")
+    model = cli(*run, "-o", "out", status=0)
+    with (folder / "board.repl").open("a") as platform:
+        platform.write('\ntiming:\n    memory: "ideal"\n')
+    other = cli(*run, "-o", "out", status=0)
+    real = other.results
+    real["target"] |= {"clock": "hardware", "model_version": None}
+    (tmp_path / "real.json").write_text(json.dumps(real))
+    done = cli("compare", "--model-error", tmp_path / "real.json", model.folder / "out", status=0)
+    sent = json.loads((done.folder / "model-error.json").read_text())
+    medians = ([float(row["median"]) for row in each.rows] for each in (model, other))
+    errors = [(ours / theirs - 1) * 100 for ours, theirs in zip(*medians, strict=True)]
+    assert min(errors) > 10
+    assert [row["error_percent"] for row in sent["rows"]] == pytest.approx(errors, abs=0.01)
+    assert sent["same_image"]
