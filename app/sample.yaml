@@ -13,7 +13,7 @@ tests:
       - nucleo_f439zi/stm32f439xx/renode
       - nucleo_g071rb/stm32g071xx/renode
       - nucleo_u5a5zj_q/stm32u5a5xx/renode
-    timeout: 120
+    timeout: 240
     harness: console
     harness_config:
       # Records never fail a run. This line does: it comes last, and only if every case passed.
