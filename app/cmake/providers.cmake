@@ -9,6 +9,7 @@
 #                                match it are linked
 #
 # In place of these, the host tool gives CIPHERBENCH_SELECTION: a file of cipherbench_unit() calls.
+# It writes the expression into units/offers.txt itself, which saves running CMake again.
 
 if(NOT CIPHERBENCH_RUNTIME)
   set(CIPHERBENCH_RUNTIME zephyr)
@@ -40,6 +41,7 @@ if(CIPHERBENCH_SELECTION)
   include(${CIPHERBENCH_SELECTION})
 else()
   cipherbench_add_folders()
+  file(CONFIGURE OUTPUT ${CIPHERBENCH_UNITS}/offers.txt CONTENT "@CIPHERBENCH_OFFERS@" @ONLY)
 endif()
 
 get_property(units GLOBAL PROPERTY CB_SEALED_UNITS)
@@ -55,9 +57,10 @@ if(NOT EXISTS ${stated})
 endif()
 add_custom_command(OUTPUT ${CIPHERBENCH_UNITS}/offers.c
   COMMAND ${CIPHERBENCH_STEP} table --output ${CIPHERBENCH_UNITS}/offers.c --stated ${stated}
-    --flags ${CIPHERBENCH_FLAGS_FILE} --board=${CIPHERBENCH_BOARD} "--offers=${CIPHERBENCH_OFFERS}"
-    ${folders}
+    --flags ${CIPHERBENCH_FLAGS_FILE} --board=${CIPHERBENCH_BOARD}
+    --offers ${CIPHERBENCH_UNITS}/offers.txt ${folders}
   DEPENDS ${sealed} ${descriptions} ${stated} ${CIPHERBENCH_FLAGS_FILE} ${CIPHERBENCH_STEPS}
+    ${CIPHERBENCH_UNITS}/offers.txt
   VERBATIM
 )
 target_sources(app PRIVATE ${CIPHERBENCH_UNITS}/offers.c ${sealed})

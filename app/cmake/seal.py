@@ -129,6 +129,7 @@ def _table_lines(arguments: argparse.Namespace) -> Iterator[str]:
     yield "#include <cipherbench/narrowing.h>"
     yield '#include "engine/port.h"'
     stated = json.loads(arguments.stated.read_text("utf-8"))
+    wanted = arguments.offers.read_text("utf-8").strip() or ".*"
     entries = []
     for folder in arguments.units:
         lines = (folder / "about.txt").read_text("utf-8").splitlines()
@@ -137,7 +138,7 @@ def _table_lines(arguments: argparse.Namespace) -> Iterator[str]:
             yield f"const char cb_{key}_{folder.name}[] = {_literal(about[key])};"
         report = json.loads((folder / f"{folder.name}.sealed.json").read_text("utf-8"))
         for name, symbol in report["offers"].items():
-            if re.fullmatch(arguments.offers or ".*", name):
+            if re.fullmatch(wanted, name):
                 *_, cipher, mode = name.split("_")
                 yield f"extern const struct cb_offer {symbol};"
                 entries.append(f"#if CB_WANTS({cipher}) && CB_WANTS({mode})\n&{symbol},\n#endif")
@@ -190,9 +191,8 @@ def main() -> None:
     parsers[seal].add_argument("--first-wins", action="store_true")
     parsers[seal].add_argument("--flags", type=Path, required=True)
     parsers[seal].add_argument("inputs", nargs="+")
-    for name in ("board", "offers"):
-        parsers[table].add_argument(f"--{name}", default="")
-    for name in ("flags", "stated"):
+    parsers[table].add_argument("--board", default="")
+    for name in ("flags", "offers", "stated"):
         parsers[table].add_argument(f"--{name}", type=Path, required=True)
     parsers[table].add_argument("units", nargs="*", type=Path)
     for name in ("settings", "unrelated"):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from cipherbench.catalogue import boards, libraries
 from cipherbench.errors import Unusable
-from cipherbench.firmware import facts, sdk, workspace
+from cipherbench.firmware import build, facts, outcome, sdk, workspace
 
 M0 = 'CONFIG_ARCH="arm"\nCONFIG_CPU_CORTEX_M=y\nCONFIG_SERIAL_HAS_DRIVER=y\n'
 M4 = M0 + "CONFIG_ARMV7_M_ARMV8_M_MAINLINE=y\nCONFIG_CPU_CORTEX_M4=y\n"
@@ -58,6 +58,27 @@ def test_the_emulator_is_the_one_that_zephyr_would_start():
     other = described(M4, "emulators=armfvp\n")
     assert (other.emulator, other.other_emulators) == ("", ("armfvp",))
     assert not described(M4, qemu + "qemu_other_images=-device;loader\n").emulator
+
+
+def test_what_does_not_fit_a_small_board_is_skipped_unless_it_was_named(monkeypatch):
+    def image(recipe, contents, keep_in):
+        if len(contents.libraries) > 1 or contents.libraries[0].name == "mbedtls":
+            raise build.TooBig("it needs 4 bytes more RAM")
+        return build.Image(contents, keep_in, "", keep_in, recipe)
+
+    monkeypatch.setattr(build, "image", image)
+    two = [each for each in libraries.built_in() if each.name in ("mbedtls", "tinycrypt")]
+    cases = [case for each in two for case in each.cases if case.algorithm == "aes-128/cbc"]
+    recipe = build.Recipe(described(M0), "zephyr")
+    with build.images(recipe, two, cases) as images:
+        reasons = outcome.absent(images, cases)
+    assert {case.provider for case in reasons} == {"mbedtls"}
+    assert all("does not fit" in reason for reason in reasons.values())
+    with (
+        pytest.raises(Unusable, match="does not fit"),
+        build.images(recipe, two, cases, ["mbedtls/*", "tinycrypt/*"]),
+    ):
+        pass
 
 
 @given(

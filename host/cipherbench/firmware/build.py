@@ -104,7 +104,7 @@ def _entry(tools: Tools, contents: Contents) -> tuple[str, list[Choice]]:
     """Return an image's place in the cache, and what it is built from."""
     runtime = tools.recipe.runtime
     choices = [selection.choice(library, runtime) for library in contents.libraries]
-    key = cache.key(tools.key, selection.as_cmake(choices, contents.offers))
+    key = cache.key(tools.key, selection.as_cmake(choices), contents.offers)
     return f"images/{runtime}-{key}", choices
 
 
@@ -145,16 +145,18 @@ def _halves(contents: Contents, cases: Sequence[Case]) -> list[Contents]:
 
 def _fitting(
     recipe: Recipe, contents: Contents, cases: Sequence[Case], keep_in: Path
-) -> list[Image]:
+) -> Iterator[Image | TooBig]:
+    """Yield images that hold the cases, and an error for each offer that fits in none."""
     try:
-        return [image(recipe, contents, keep_in)]
+        yield image(recipe, contents, keep_in)
     except TooBig as error:
         if not (smaller := _halves(contents, cases)):
             alone = f", with {contents.offers[0]} alone" if contents.offers else ""
-            raise TooBig(f"{error}{alone}. Leave it out.") from None
-        if not contents.offers:
+            yield TooBig(f"{error}{alone}")
+        elif not contents.offers:
             say(f"{error}, so it is split into several images")
-    return [built for part in smaller for built in _fitting(recipe, part, cases, keep_in)]
+        for part in smaller:
+            yield from _fitting(recipe, part, cases, keep_in)
 
 
 def at_hand(recipe: Recipe, library: Library) -> Library:
@@ -177,6 +179,11 @@ def images(
     for note in outcome.notes(recipe, used):
         say(note)
     with tempfile.TemporaryDirectory(prefix="cipherbench-") as name:
-        built = _fitting(recipe, Contents(used), cases, Path(name))
-        outcome.require(built, cases, only)
+        tried = list(_fitting(recipe, Contents(used), cases, Path(name)))
+        if not (built := [each for each in tried if isinstance(each, Image)]):
+            raise TooBig(f"{tried[0]}. Leave it out.")
+        for error in (each for each in tried if isinstance(each, TooBig)):
+            say(f"Left out: {error}")
+        own = [case for each in used if each.users_own for case in cases if each.has_offered(case)]
+        outcome.require(built, cases, only, own)
         yield built

@@ -43,7 +43,10 @@ def absent(images: Sequence[Image], cases: Iterable[Case]) -> dict[Case, str]:
     """Return the cases that did not reach an image, each with the reason."""
     reasons = {}
     units = _units(images)
+    ours = all(image.recipe for image in images)
     for case in cases:
+        if ours and not any(image.contents.holds(case) for image in images):
+            reasons[case] = "it does not fit the board's memory, even alone"
         for library, unit in (pair for pair in units if pair[0].has_offered(case)):
             if unit.absent:
                 reasons[case] = f"{library.name} was left out, as {unit.absent}"
@@ -59,7 +62,9 @@ def absent(images: Sequence[Image], cases: Iterable[Case]) -> dict[Case, str]:
     return reasons
 
 
-def require(images: Sequence[Image], cases: Sequence[Case], only: Sequence[str]) -> None:
+def require(
+    images: Sequence[Image], cases: Sequence[Case], only: Sequence[str], brought: Sequence[Case]
+) -> None:
     """Refuse images that lack what the user named or brought, or that have offers unread."""
     own = [(library, unit) for library, unit in _units(images) if library.users_own]
     for library, unit in own:
@@ -69,7 +74,7 @@ def require(images: Sequence[Image], cases: Sequence[Case], only: Sequence[str])
                 "Write its CB_OFFER out in a C file of the folder, so that it can be planned."
             )
     reasons = absent(images, cases)
-    wanted = [[case] for case in reasons if any(each.has_offered(case) for each, _ in own)]
+    wanted = [[case] for case in reasons if case in brought]
     for pattern in [*only, "*"] if reasons else ():
         wanted.append([case for case in cases if matches(str(case), [pattern])])
     for group in wanted:

@@ -78,6 +78,5 @@ def _call(one: Choice) -> Iterator[str]:
     yield ")\n"
 
 
-def as_cmake(choices: Sequence[Choice], offers: Sequence[str]) -> str:
-    calls = (" ".join(_call(one)) for one in choices)
-    return "".join([f"set(CIPHERBENCH_OFFERS {_quoted('|'.join(offers))})\n", *calls])
+def as_cmake(choices: Sequence[Choice]) -> str:
+    return "".join(" ".join(_call(one)) for one in choices)

@@ -74,7 +74,8 @@ class Workshop:
         ]
         try:
             self._forget_stale(watched)
-            self._configure(selection.as_cmake(choices, offers), what)
+            self._configure(selection.as_cmake(choices), what)
+            self._tell("offers.txt", "|".join(offers))
             try:
                 self._ninja("cipherbench_sealed", what)
                 self._note_reads()
@@ -239,8 +240,12 @@ class Workshop:
                     "origin": one.origin,
                     "hash": one.hash or self._users_hash(one),
                 }
-        file, text = self.folder / "units" / "stated.json", json.dumps(stated)
-        if file.read_text("utf-8") != text:
+        self._tell("stated.json", json.dumps(stated))
+
+    def _tell(self, name: str, text: str) -> None:
+        """Write a file that the table of offers is made from."""
+        file = self.folder / "units" / name
+        if not file.exists() or file.read_text("utf-8") != text:
             file.write_text(text, "utf-8")
 
     def _unit(self, one: Choice) -> Unit:

@@ -51,9 +51,8 @@ cipherbench_library(nettle SOURCES ${names} INCLUDES ${installed}
 )
 
 # Two Twofish-GCM contexts take 17 KB. A board with 32 KB of RAM cannot keep that much free beside
-# Mbed TLS's tables, so it is added only to the images that need it.
-if(CONFIG_CIPHERBENCH_CONTEXT_BYTES EQUAL 10240
-    AND (NOT CIPHERBENCH_OFFERS OR nettle_TWOFISH_GCM MATCHES "^(${CIPHERBENCH_OFFERS})$"))
+# Mbed TLS's tables, so it is added only to the images that have Nettle.
+if(CONFIG_CIPHERBENCH_CONTEXT_BYTES EQUAL 10240)
   set_property(SOURCE ${CIPHERBENCH_APP_DIR}/src/engine/trial.c APPEND PROPERTY
     COMPILE_DEFINITIONS CB_EXTRA_CONTEXT_BYTES=6784
   )
