@@ -48,5 +48,5 @@ __attribute__((constructor)) static void start(void)
 
 __attribute__((destructor)) static void report(void)
 {
-	fprintf(stderr, "%ld %ld\n", looks, found);
+	dprintf(2, "%ld %ld\n", looks, found);
 }

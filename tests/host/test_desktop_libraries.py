@@ -40,7 +40,7 @@ def test_every_listed_case_runs_and_is_right(cli):
     assert {row["case"] for row in run.rows} == {c for c in listed if c.split("/")[0] in PROVIDERS}
     assert {row["provider"] for row in run.rows} == PROVIDERS
     libraries = run.results["images"][0]["libraries"]
-    assert sorted(one["name"] for one in libraries) == list(NAMES)
+    assert {one["name"] for one in libraries} == set(NAMES)
     assert all("system" in one["origin"] and one["version"][0].isdigit() for one in libraries)
 
 

@@ -99,7 +99,7 @@ def test_a_second_run_builds_nothing_and_gives_the_same_figures(fixture, request
     first = request.getfixturevalue(fixture)
     second = cli(*first.results["command"][1:], status=0)
     assert "Building" not in second.err
-    assert second.results["rows"] == first.results["rows"]
+    assert second.rows == first.rows
 
 
 def test_build_arguments_reach_the_build_and_are_recorded(in_renode):

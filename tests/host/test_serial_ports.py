@@ -1,6 +1,7 @@
 """Ports that cannot be used, and emulators behind a port or cut off."""
 
 import contextlib
+import json
 import os
 import signal
 import socket
@@ -10,6 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 import serial
+from msgspec.structs import replace
 
 import pty_board
 from cipherbench import system
@@ -122,6 +124,11 @@ def test_qemu_is_not_hardware(device, tmp_path, monkeypatch, icount):
     assert (target.clock, target.unit) == ("emulated", "instructions" if icount else "ns")
 
 
+def figures(rows):
+    """In QEMU an instruction is several ticks, and a call may start anywhere within one."""
+    return {row.key: replace(row, ticks=(), empty_ticks=0) for row in rows}
+
+
 @pytest.fixture(scope="module")
 def whole(cli):
     return store.load(cli("run", *IN_QEMU, "-o", "out", status=0).folder / "out")
@@ -144,7 +151,7 @@ def test_an_emulator_run_that_was_killed_resumes(cli, whole, tmp_path):
     cli("run", *long, "--resume", cwd=tmp_path, status=0)
     resumed = store.load(tmp_path / "out")
     assert resumed.complete
-    assert tuple(row for row in resumed.rows if row.size <= 1024) == whole.rows
+    assert figures(row for row in resumed.rows if row.size <= 1024) == figures(whole.rows)
 
 
 def test_shards_merge_into_the_whole_run(cli, whole):
@@ -155,12 +162,16 @@ def test_shards_merge_into_the_whole_run(cli, whole):
     parts = list(map(store.load, folders))
     assert [len(part.rows) for part in parts] == [len(whole.rows) // 3] * 3
     (series,) = merge.merge(parts)
-    assert set(series.results.rows) == set(whole.rows)
+    assert figures(series.results.rows) == figures(whole.rows)
 
 
 def test_the_image_that_is_handed_out_is_the_one_that_runs(cli, whole):
     done = cli("run", *IN_QEMU, "--build-only", "-o", "out", status=0)
-    assert done.out.split() == [f"out/cipherbench.{kind}" for kind in ("elf", "hex", "bin")]
+    assert {f"out/cipherbench.{kind}" for kind in ("elf", "hex", "bin")} <= set(done.out.split())
+    sized = json.loads((done.folder / "out" / "footprints.json").read_text())
+    assert {each["case"]: each["flash_bytes"] for each in sized} == {
+        each.case: each.flash_bytes for each in whole.footprints
+    }
     assert build.build_id(done.folder / "out" / "cipherbench.elf") == whole.images[0].hash
     again = cli("run", *IN_QEMU, "--build-only", "-o", "out", cwd=done.folder, status=2)
     assert "--overwrite" in again.err

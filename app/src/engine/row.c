@@ -141,7 +141,11 @@ static enum cb_verdict warm_up(struct cb_trial *trial, size_t size_bytes)
 /* They had different inputs, and a third could not move their median. */
 static bool has_equal_pair(const struct cb_figures *figures)
 {
-	return figures->sample_count == 2 && figures->ticks[0] == figures->ticks[1] &&
+	/* Without the model, which counts instructions, a call may start anywhere within a tick. */
+	uint32_t slack = figures->instructions[0] == 0 ? 1 : 0;
+
+	return figures->sample_count == 2 && figures->ticks[0] + slack >= figures->ticks[1] &&
+	       figures->ticks[1] + slack >= figures->ticks[0] &&
 	       figures->instructions[0] == figures->instructions[1];
 }
 

@@ -1,5 +1,6 @@
 """Decides what a counter counts, from the firmware's own probe of it."""
 
+import statistics
 from fractions import Fraction
 
 from cipherbench.catalogue import boards
@@ -33,7 +34,9 @@ def _counts_instructions(info: ClockInfo, bests: list[int]) -> bool:
     Only the spread loop rules that out. Without it, whole cycles in each round leave a doubt.
     """
     waits = info.spread is None and info.core and bests[0] % _ROUNDS == 0 and bests[0] > info.probe
-    equal = max(bests) - min(bests) <= 2 * _JITTER_TICKS
+    # Renode's own counter stands still within a block of instructions.
+    slack = 2 * _JITTER_TICKS if info.spread is None else max(2 * _JITTER_TICKS, min(bests) // 500)
+    equal = max(bests) - min(bests) <= slack
     return equal and not waits and info.probe > 0 and min(bests) >= 1000
 
 
@@ -46,7 +49,7 @@ def _probed(info: ClockInfo) -> Clock | Fraction:
     if min(bests) < _LEAST_TICKS or not all(map(_steady, loops)):
         return "unclear"
     if _counts_instructions(info, bests):
-        return _instructions_a_tick(info.probe, bests[0])
+        return _instructions_a_tick(info.probe, statistics.median_low(bests))
     return "hardware" if max(bests) >= _SILICON_RATIO * min(bests) else "unclear"
 
 
