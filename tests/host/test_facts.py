@@ -60,6 +60,13 @@ def test_the_emulator_is_the_one_that_zephyr_would_start():
     assert not described(M4, qemu + "qemu_other_images=-device;loader\n").emulator
 
 
+def test_an_engine_is_left_out_in_an_emulator_that_may_not_have_it():
+    board = described(M4 + "CONFIG_DT_HAS_NORDIC_NRF_ECB_ENABLED=y\n").as_emulated()
+    assert board.has("thumb2")
+    assert not board.has("nordic,nrf-ecb")
+    assert boards.named(boards.DEFAULT).as_emulated().has("nordic,nrf-ecb")
+
+
 def test_what_does_not_fit_a_small_board_is_skipped_unless_it_was_named(monkeypatch):
     def image(recipe, contents, keep_in):
         if len(contents.libraries) > 1 or contents.libraries[0].name == "mbedtls":

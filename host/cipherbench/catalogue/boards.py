@@ -1,5 +1,6 @@
 """The catalogue of boards: one folder for each, ours or a user's. docs/boards.md has the keys."""
 
+import dataclasses
 import functools
 import re
 from collections.abc import Iterable, Iterator
@@ -115,6 +116,13 @@ class Board:
         if self.qemu:
             return "QEMU"
         return "Renode" if self.renode or self.stock_renode else ""
+
+    def as_emulated(self) -> "Board":
+        """Return it without its engines, unless our own platform in Renode stands for it."""
+        if self.renode:
+            return self
+        instruction_sets = (name for name in self.features if re.fullmatch(r"[a-z0-9]+", name))
+        return dataclasses.replace(self, features=frozenset(instruction_sets))
 
     def has(self, feature: str) -> bool:
         """Whether it has an instruction set, or an engine with this devicetree compatible.

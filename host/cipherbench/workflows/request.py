@@ -126,6 +126,7 @@ def resolve(request: Request, emulated: bool = True, built: bool = False) -> Job
     )  # fmt: skip
     known = recipe.libraries
     board = targets.with_facts(board, recipe.arguments) if not built else board
+    board = board.as_emulated() if emulated and board.emulator else board
     recipe = dataclasses.replace(recipe, board=board)
     name = request.suite or suites.DEFAULT
     suite = suites.SUITES[name].on(board)
