@@ -47,6 +47,10 @@
 #define WOLFSSL_ARMASM_NO_HW_CRYPTO
 #define WOLFSSL_ARMASM_NO_NEON
 #define WOLFSSL_ARM_ARCH 7
+/* The library knows that a Cortex-M3 lacks UMAAL, but not that a Cortex-M33 without DSP does. */
+#if !defined(__ARM_FEATURE_DSP) && !defined(WOLFSSL_ARM_ARCH_7M)
+#define WOLFSSL_ARM_ARCH_7M
+#endif
 #endif
 
 #if CB_WANTS(CAMELLIA)
