@@ -4,7 +4,7 @@
 
 `rows` and `ratios` time the first release too, which they take from this repository's history.
 Inside a west workspace they also time the Zephyr runtime, and `rows` times Zephyr's own Mbed TLS
-benchmark in the same Renode.
+benchmark in the same Renode. Everything is built afresh, unless CIPHERBENCH_CACHE names a cache.
 """
 
 import functools
@@ -145,14 +145,11 @@ def after_an_edit(scratch: Path, tool: Path) -> float:
     return statistics.median(seconds[1:])
 
 
-def first_tune(scratch: Path, tool: Path, runtime: str) -> float:
-    """With the downloads there, and nothing built."""
-    own = Path(tempfile.mkdtemp(dir=scratch))
-    for kept in "python", "renode", "sources":
-        (own / kept).symlink_to(cache.root() / kept)
-    env = {"CIPHERBENCH_CACHE": str(own), "CCACHE_DISABLE": "1"}
-    tune = ("tune", "aes-128/gcm", "--runtime", runtime, "--size", "1K", "-o", own / "tuned")
-    return timed(*tune, tool=tool, env=env).seconds
+def after_a_run(scratch: Path, tool: Path, runtime: str, *command: str | Path) -> float:
+    """A command's first use, once the standard suite has been built."""
+    run = ("run", "--runtime", runtime, "--build-only", "--no-footprint", *into(scratch / "built"))
+    timed(*run, *(FIRST_ROWS if FIRST_ROWS[1] in command else ()), tool=tool)
+    return timed(*command, "--runtime", runtime, tool=tool).seconds
 
 
 def ratios(scratch: Path) -> Iterator[tuple[str, ...]]:
@@ -160,7 +157,11 @@ def ratios(scratch: Path) -> Iterator[tuple[str, ...]]:
 
     def leaks(tool: Path) -> float:
         same_cases = FIRST_ROWS if tool == cache.PROJECT else ()
-        return warm("leaks", "--runtime", "bare", *same_cases, tool=tool).seconds
+        return after_a_run(scratch, tool, "bare", "leaks", *same_cases)
+
+    def tune(runtime: str, tool: Path) -> float:
+        output = ("-o", Path(tempfile.mkdtemp(dir=scratch)) / "tuned")
+        return after_a_run(scratch, tool, runtime, "tune", "aes-128/gcm", "--size", "1K", *output)
 
     jobs: dict[str, Callable[[Path], float]] = {
         "One case": lambda tool: warm(*one, tool=tool, times=5).seconds,
@@ -169,9 +170,7 @@ def ratios(scratch: Path) -> Iterator[tuple[str, ...]]:
         "`leaks` on the first release's suite": leaks,
     }
     for runtime in runtimes():
-        jobs[f"`tune aes-128/gcm`, {runtime}"] = functools.partial(
-            first_tune, scratch, runtime=runtime
-        )
+        jobs[f"`tune aes-128/gcm`, {runtime}"] = functools.partial(tune, runtime)
     yield "Seconds", "The first release", "Today", "Ratio"
     for name, job in jobs.items():
         then, now = job(first_release()), job(cache.PROJECT)
@@ -226,15 +225,27 @@ def fresh(scratch: Path) -> Iterator[tuple[str, ...]]:
     yield "The same again", f"{timed(*run, tool=clone, env=env).seconds:.0f}"
 
 
+def use_cache_without_builds(folder: Path) -> None:
+    folder.mkdir()
+    for kept in "python", "renode", "sources":
+        (cache.root() / kept).mkdir(parents=True, exist_ok=True)
+        (folder / kept).symlink_to(cache.root() / kept)
+    os.environ["CIPHERBENCH_CACHE"] = str(folder)
+
+
 def main() -> None:
     parts = {part.__name__: part for part in (rows, ratios, commands, fresh)}
     if unknown := set(sys.argv[1:]) - set(parts):
         sys.exit(f"no part named {', '.join(unknown)}\n\n{__doc__}")
-    for name in sys.argv[1:] or parts:
-        with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch:
+        if "CIPHERBENCH_CACHE" not in os.environ:
+            use_cache_without_builds(Path(scratch, "own-cache"))
+        for name in sys.argv[1:] or parts:
             for index, cells in enumerate(parts[name](Path(scratch))):
-                rule = "\n" + "|---" * len(cells) + "|" if index == 0 else ""
-                print("\n" * (index == 0) + f"| {' | '.join(cells)} |{rule}", flush=True)
+                if index == 0:
+                    print(f"\n| {' | '.join(cells)} |\n{'|---' * len(cells)}|")
+                else:
+                    print(f"| {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
