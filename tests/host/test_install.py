@@ -46,6 +46,19 @@ def test_without_rights_the_error_is_one_command(monkeypatch, tmp_path):
         system.ensure(system.CMAKE, system.NINJA, system.QEMU)
 
 
+def test_a_machine_with_no_programs_is_told_all_that_the_tests_need(tmp_path):
+    (tmp_path / "apt-get").symlink_to(shutil.which("false"))
+    empty = {"PATH": str(tmp_path), "HOME": str(tmp_path), "PYTHONPATH": str(ROOT / "host")}
+    done = subprocess.run(
+        [sys.executable, ROOT / "tests/prepare.py"],
+        env=empty | {system.INSTALL: "never"},
+        capture_output=True,
+        text=True,
+    )
+    assert done.stderr.startswith("error: missing: cmake, ")
+    assert "libstdc++-arm-none-eabi-dev gcc-arm-none-eabi" in done.stderr
+
+
 @pytest.mark.parametrize(("platform", "words"), [("darwin", "brew install"), ("win32", "winget")])
 def test_other_systems_get_their_own_route(monkeypatch, platform, words):
     missing = system.Need("QEMU", lambda: False, "", system.QEMU.macos, system.QEMU.windows)

@@ -8,10 +8,17 @@ from cipherbench import system
 from cipherbench.errors import Unusable
 from cipherbench.firmware import sdk
 
+
+def _has_cxx_headers() -> bool:
+    compiler = shutil.which("arm-none-eabi-g++")
+    probe = ["-E", "-xc++", "-includenew", "-"]
+    return compiler is not None and not system.capture([compiler, *probe]).returncode
+
+
 ARM_GCC = sdk.PACKAGED["arm"].need
 ARM_CXX = system.Need(
     "the C++ headers of Arm GCC",
-    lambda: not system.capture(["arm-none-eabi-g++", "-E", "-xc++", "-includenew", "-"]).returncode,
+    _has_cxx_headers,
     "libstdc++-arm-none-eabi-dev",
     ARM_GCC.macos,
     ARM_GCC.windows,
