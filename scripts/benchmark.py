@@ -189,7 +189,7 @@ def loop(scratch: Path, rounds: int) -> Path:
 
 def commands(scratch: Path) -> Iterator[tuple[str, ...]]:
     small, large = scratch / "small", scratch / "large"
-    bare, sizes, profiles = ("--runtime", "bare"), ("1K", "256K"), ("-o", scratch / "profile")
+    bare, sizes, profiles = ("--runtime", "bare"), ("1K", "256K"), into(scratch / "profile")
     qemu = ("run", "-b", "mps2/an385", *bare, "--no-footprint")
     yield "Command", "Small", "", "Large", ""
     yield "`--help`", "", str(warm("--help")), "", ""

@@ -94,6 +94,23 @@ def test_ordinary_firmware_code_has_its_figure(run, provider):
     assert 0 <= cbc(run, provider)["instructions"] - cbc(run, "plain")["instructions"] < 10
 
 
+@pytest.mark.parametrize(
+    ("board", "provider", "resets"),
+    [("nrf52840dk/nrf52840", "uses-systick", 0), ("mps2/an385", "no-systick", 2)],
+)
+def test_systick_costs_a_reset_only_if_the_second_clock_was_stopped(cli, board, provider, resets):
+    """The provider has two cases, the message and its key setup."""
+    cases = only(
+        f"{provider}/aes-128/cbc/*encrypt",
+        "mbedtls/aes-128/cbc/encrypt",
+        "mbedtls/aes-128/gcm/encrypt",
+    )
+    options = ("--sizes", "16", "--jobs", "1", "--no-footprint", "-o", "out", "--", SMALL_PIECES)
+    done = cli("run", "-b", board, *PROVIDERS, *cases, *options, status=0)
+    log = (done.folder / "out/uart.log").read_text("latin-1")
+    assert log[log.index(" case case=") :].count(" ready ") == resets
+
+
 def test_failed_assertion_names_its_place(run):
     source = (ROOT / "tests/planted/machine/runtime.c").read_text().splitlines()
     line = 1 + next(index for index, text in enumerate(source) if "assert(" in text)

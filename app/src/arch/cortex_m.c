@@ -71,8 +71,8 @@ void cb_cortex_m_describe(struct cb_platform *platform)
 			  CB_RESTORABLE);
 	cb_platform_watch(platform, "interrupts", &NVIC_ISER, UINT32_MAX, CB_BORROWED);
 	if (!taken) {
-		cb_platform_watch(platform, "SysTick", &SYST_CSR, SYST_RUNNING | SYST_TICKINT,
-				  CB_BORROWED);
+		/* Counting alone disturbs nobody, and Renode starts that at any interrupt. */
+		cb_platform_watch(platform, "SysTick", &SYST_CSR, SYST_TICKINT, CB_BORROWED);
 	}
 }
 

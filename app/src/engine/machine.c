@@ -11,6 +11,7 @@
 static const struct cb_platform *platform;
 static const struct cb_counter *witnessed;
 static uint32_t stated[CB_MOST_SETTINGS];
+static uint32_t stated_period;
 static struct cb_changes changes;
 
 static uint32_t witness_period(void)
@@ -113,7 +114,9 @@ bool cb_machine_needs_reset(void)
 			return true;
 		}
 	}
-	return false;
+	/* A second clock that is ours alone must not stay stopped for the next provider. */
+	return witnessed != NULL && platform->witness.arm != NULL &&
+	       witness_period() != stated_period;
 }
 
 /* A second clock that stands still, or runs at another rate than it says, is no witness. */
@@ -140,6 +143,7 @@ void cb_machine_start(const struct cb_platform *new_platform, const struct cb_co
 	for (size_t i = 0; i < platform->setting_count; i++) {
 		stated[i] = *platform->settings[i].address & platform->settings[i].mask;
 	}
+	stated_period = witness_period();
 	witnessed = NULL;
 	if (counter != NULL && witness->read != NULL &&
 	    (witness->hz != 0 ? counter->hz != 0 : counter->core_clock)) {

@@ -133,6 +133,12 @@ static int stop_systick(void)
 	return 0;
 }
 
+static int start_systick(void)
+{
+	SYST_CSR |= 1;
+	return 0;
+}
+
 /* The rest are for the nRF52840, and its Cortex-M4. */
 static int need_nrf52(void)
 {
@@ -185,6 +191,7 @@ CB_OFFER(sparse, AES, CBC, CB_128, CB_ENCRYPT, CRYPT(leave_frame_unwritten));
 CB_OFFER(masks, AES, CBC, CB_128, CB_ENCRYPT, CRYPT(leave_interrupts_off));
 CB_OFFER(locks, AES, CBC, CB_128, CB_ENCRYPT, CRYPT(lock_briefly));
 CB_OFFER(no_systick, AES, CBC, CB_128, CB_ENCRYPT, INIT(stop_systick));
+CB_OFFER(uses_systick, AES, CBC, CB_128, CB_ENCRYPT, INIT(start_systick));
 CB_OFFER(cache_init, AES, CBC, CB_128, CB_ENCRYPT, INIT(cache_off_in_init));
 CB_OFFER(cache_call, AES, CBC, CB_128, CB_ENCRYPT, ON_NRF52840(cache_off));
 CB_OFFER(spills, AES, CBC, CB_128, CB_ENCRYPT, ON_NRF52840(spill_to_s0));
