@@ -78,7 +78,8 @@ def _built(tools: Tools, contents: Contents, choices: Sequence[Choice], folder: 
 
     system.ensure(*needs(tools.recipe))
     what = describe(tools.recipe, contents)
-    say(f"Building {what} ({tools.recipe.runtime})")
+    part = f", with {len(contents.offers)} of its offers" if contents.offers else ""
+    say(f"Building {what} ({tools.recipe.runtime}){part}")
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     with workshop.opened(tools) as shop:

@@ -48,7 +48,8 @@ class LacksCxxHeaders(Unusable):
 
 def check_fit(linker_output: str, what: str) -> None:
     if overflow := _OVERFLOW.search(linker_output):
-        raise TooBig(f"{what} needs {overflow[2]} bytes more {overflow[1]} than the board has")
+        excess = f"{int(overflow[2]):,} bytes more {overflow[1]}"
+        raise TooBig(f"the image of {what} needs {excess} than the board has")
 
 
 def explain(output: str) -> str:
