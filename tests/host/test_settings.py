@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from cipherbench.catalogue import libraries as catalogue
-from cipherbench.firmware import sources
+from cipherbench.firmware import sources, workspace
 from own_code import QEMU, library, provider, row
 
 CBC = "mbedtls{}/aes-128/cbc/encrypt"
@@ -36,6 +36,15 @@ def test_a_trees_own_header_takes_effect_beside_the_stock_release(cli, tmp_path)
     (skipped,) = run.results["skipped"]
     assert skipped["case"] == "mbedtls@tree/aes-256/cbc/encrypt"
     assert "ONLY_128_BIT_KEY_LENGTH" in skipped["reason"]
+
+
+@pytest.mark.skipif(not workspace.current(), reason="it needs a west workspace")
+def test_another_copy_of_mbedtls_builds_on_zephyr_without_the_modules_settings(cli):
+    zephyr = {"ZEPHYR_BASE": str(workspace.current().zephyr_base)}
+    case = ("--only", CBC.format(""), "--sizes", "64", "--no-footprint", "-o", "out")
+    run = cli("run", "--runtime", "zephyr", "--release", "mbedtls=3.6", *case, env=zephyr, status=0)
+    assert run.row(CBC.format(""), 64)["status"] == "ok"
+    assert library(run, "mbedtls")["origin"] != "west module"
 
 
 def test_a_products_header_reaches_a_provider_and_compare_lists_a_change(cli, tmp_path):

@@ -194,6 +194,28 @@ static enum cb_verdict take_samples(struct cb_row *row, struct cb_trial *trial)
 	return verdict == CB_OK && !cb_counter_ticks() ? CB_ERROR_COUNTER : verdict;
 }
 
+/*
+ * Every row starts from the same state, whatever ran before it. A kernel's tick between two samples
+ * would move the model's caches by chance, so there it has to wait.
+ */
+static enum cb_verdict take_samples_afresh(struct cb_row *row, struct cb_trial *trial)
+{
+	bool locks = cb_counter_model() != 0 && (row->c->offer->flags & CB_NEEDS_INTERRUPTS) == 0;
+	unsigned int key = locks ? cb_port_lock_interrupts() : 0;
+
+	cb_counter_arm();
+	cb_restart_silence();
+	cb_counter_tell_model(CB_MODEL_FOLLOW);
+
+	enum cb_verdict verdict = take_samples(row, trial);
+
+	cb_counter_tell_model(CB_MODEL_REST);
+	if (locks) {
+		cb_port_unlock_interrupts(key);
+	}
+	return verdict;
+}
+
 /* One untimed key and message at the row's own size, for the registers and the stack. */
 static enum cb_verdict inspect(struct cb_row *row, struct cb_trial *trial)
 {
@@ -266,14 +288,7 @@ static enum cb_verdict run_row(struct cb_row *row, struct cb_trial *trial)
 
 	enum cb_verdict verdict = inspect(row, trial);
 
-	if (verdict == CB_OK) {
-		/* Every row starts from the same state, whatever ran before it. */
-		cb_counter_arm();
-		cb_restart_silence();
-		cb_counter_tell_model(CB_MODEL_FOLLOW);
-		verdict = take_samples(row, trial);
-		cb_counter_tell_model(CB_MODEL_REST);
-	}
+	verdict = verdict ?: take_samples_afresh(row, trial);
 	heap_bytes += cb_heap_peak_bytes(row->findings.heap_bytes != 0);
 	if (row->findings.heap_is_known) {
 		row->figures.heap_bytes = heap_bytes > row->findings.heap_bytes
