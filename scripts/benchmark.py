@@ -118,7 +118,7 @@ def rows(scratch: Path) -> Iterator[tuple[str, ...]]:
     if rival:
         yield "Zephyr's Mbed TLS benchmark", "", "", "", f"{rival:.2f}", "1"
     runs = (
-        ("The first release", first_release(), ()),
+        ("Release 0.1.0", first_release(), ()),
         ("The same rows today", cache.PROJECT, FIRST_ROWS),
         ("Today's standard suite", cache.PROJECT, ()),
     )
@@ -167,11 +167,11 @@ def ratios(scratch: Path) -> Iterator[tuple[str, ...]]:
         "One case": lambda tool: warm(*one, tool=tool, times=5).seconds,
         "One case, after an edit to its source": functools.partial(after_an_edit, scratch),
         "One case at 2.5 MiB": lambda tool: timed(*one, "--sizes", "2.5M", tool=tool).seconds,
-        "`leaks` on the first release's suite": leaks,
+        "`leaks` on the suite of 0.1.0": leaks,
     }
     for runtime in runtimes():
         jobs[f"`tune aes-128/gcm`, {runtime}"] = functools.partial(tune, runtime)
-    yield "Seconds", "The first release", "Today", "Ratio"
+    yield "Seconds", "Release 0.1.0", "Today", "Ratio"
     for name, job in jobs.items():
         then, now = job(first_release()), job(cache.PROJECT)
         yield name, f"{then:.1f}", f"{now:.1f}", f"{then / now:.1f}"
