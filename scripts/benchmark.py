@@ -1,8 +1,8 @@
 """Time the tool itself, and print the tables of docs/speed.md. For Linux, on an idle machine.
 
-    scripts/python scripts/benchmark.py [rows] [ratios] [commands] [fresh]
+    scripts/python scripts/benchmark.py [rows] [ratios] [commands] [fresh] [cold]
 
-`rows` and `ratios` time the first release too, which they take from this repository's history.
+`rows`, `ratios` and `cold` time the first release too, from this repository's history.
 Inside a west workspace they also time the Zephyr runtime, and `rows` times Zephyr's own Mbed TLS
 benchmark in the same Renode. Everything is built afresh, unless CIPHERBENCH_CACHE names a cache.
 """
@@ -30,6 +30,7 @@ FIRST_RELEASE = "19aaa16214bd89e9ced64b3fb24bcb0206b202a0"
 FIRST_ROWS = ("--suite", "block-ciphers", "--release", "wolfcrypt=5.7")
 """What the first release's standard suite measured."""
 CASE = "mbedtls/aes-128/cbc/encrypt"
+TUNE = ("tune", "aes-128/gcm", "--size", "1K")
 CIPHER_ROW = re.compile(rb"(?:3?DES|AES|ARIA|CAMELLIA)\S* *:.*KiB/s")
 RIVAL_ROWS = 12
 LOOP = ".syntax unified;.thumb;.global f;.thumb_func;f: ldr r0, ={};1: subs r0, #1;bne 1b;bx lr\n"
@@ -152,6 +153,11 @@ def after_a_run(scratch: Path, tool: Path, runtime: str, *command: str | Path) -
     return timed(*command, "--runtime", runtime, tool=tool).seconds
 
 
+def side_by_side(name: str, job: Callable[[Path], float]) -> tuple[str, ...]:
+    then, now = job(first_release()), job(cache.PROJECT)
+    return name, f"{then:.1f}", f"{now:.1f}", f"{then / now:.1f}"
+
+
 def ratios(scratch: Path) -> Iterator[tuple[str, ...]]:
     one = ("run", "--runtime", "bare", "--only", CASE, *into(scratch / "one"))
 
@@ -161,7 +167,7 @@ def ratios(scratch: Path) -> Iterator[tuple[str, ...]]:
 
     def tune(runtime: str, tool: Path) -> float:
         output = ("-o", Path(tempfile.mkdtemp(dir=scratch)) / "tuned")
-        return after_a_run(scratch, tool, runtime, "tune", "aes-128/gcm", "--size", "1K", *output)
+        return after_a_run(scratch, tool, runtime, *TUNE, *output)
 
     jobs: dict[str, Callable[[Path], float]] = {
         "One case": lambda tool: warm(*one, tool=tool, times=5).seconds,
@@ -173,8 +179,7 @@ def ratios(scratch: Path) -> Iterator[tuple[str, ...]]:
         jobs[f"`tune aes-128/gcm`, {runtime}"] = functools.partial(tune, runtime)
     yield "Seconds", "Release 0.1.0", "Today", "Ratio"
     for name, job in jobs.items():
-        then, now = job(first_release()), job(cache.PROJECT)
-        yield name, f"{then:.1f}", f"{now:.1f}", f"{then / now:.1f}"
+        yield side_by_side(name, job)
 
 
 def loop(scratch: Path, rounds: int) -> Path:
@@ -225,21 +230,35 @@ def fresh(scratch: Path) -> Iterator[tuple[str, ...]]:
     yield "The same again", f"{timed(*run, tool=clone, env=env).seconds:.0f}"
 
 
-def use_cache_without_builds(folder: Path) -> None:
+def cache_without_builds(folder: Path) -> dict[str, str]:
     folder.mkdir()
     for kept in "python", "renode", "sources":
         (cache.root() / kept).mkdir(parents=True, exist_ok=True)
         (folder / kept).symlink_to(cache.root() / kept)
-    os.environ["CIPHERBENCH_CACHE"] = str(folder)
+    return {"CIPHERBENCH_CACHE": str(folder)}
+
+
+def cold(scratch: Path) -> Iterator[tuple[str, ...]]:
+    def tune(runtime: str, tool: Path) -> float:
+        folder = Path(tempfile.mkdtemp(dir=scratch))
+        env = cache_without_builds(folder / "cache") | {"CCACHE_DISABLE": "1"}
+        return timed(
+            *TUNE, "--runtime", runtime, "-o", folder / "tuned", tool=tool, env=env
+        ).seconds
+
+    yield "`tune aes-128/gcm` with nothing built", "Release 0.1.0", "Today", "Ratio"
+    timed("--help", tool=first_release())
+    for runtime in runtimes():
+        yield side_by_side(runtime, functools.partial(tune, runtime))
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (rows, ratios, commands, fresh)}
+    parts = {part.__name__: part for part in (rows, ratios, commands, fresh, cold)}
     if unknown := set(sys.argv[1:]) - set(parts):
         sys.exit(f"no part named {', '.join(unknown)}\n\n{__doc__}")
     with tempfile.TemporaryDirectory() as scratch:
         if "CIPHERBENCH_CACHE" not in os.environ:
-            use_cache_without_builds(Path(scratch, "own-cache"))
+            os.environ.update(cache_without_builds(Path(scratch, "own-cache")))
         for name in sys.argv[1:] or parts:
             for index, cells in enumerate(parts[name](Path(scratch))):
                 if index == 0:
