@@ -98,3 +98,17 @@ def test_check_that_a_provider_is_too_small_for_is_named(rows):
     (row,) = rows[f"small/{CTR}"]
     assert (row["status"], row["unchecked"]) == ("ok", ["counter carry"])
     assert "unchecked" not in rows[f"says-words/{CTR}"][0]
+
+
+def test_faults_in_ascon_are_caught(cli):
+    done = cli(
+        "run", "-b", "mps2/an385", "--runtime", "bare", "--no-footprint", "-o", "out",
+        "--provider", ROOT / "tests/planted/ascon", "--only", "*/ascon-128/aead/decrypt",
+        "--sizes", "16", status=1,
+    )  # fmt: skip
+    honest, any_tag, header_tail = (
+        done.row(f"{name}/ascon-128/aead/decrypt", 16)
+        for name in ("honest", "any-tag", "header-tail")
+    )
+    assert (honest["status"], any_tag["status"], header_tail["status"]) == ("ok", "wrong", "wrong")
+    assert "forged tag" in any_tag["detail"] and "answer" in header_tail["detail"]
