@@ -110,15 +110,19 @@ def test_cryp_gives_the_published_answers(stm32, key_bits):
     assert cryp(stm32, "ecb", key, bytes(16), FIPS_PLAINTEXT) == FIPS_CIPHERTEXT[key_bits]
 
 
+def assert_agrees(engine, probe, mode, key_bytes, datatype):
+    generator = random.Random(f"{mode} {key_bytes} {datatype}")
+    key, iv, plaintext = (generator.randbytes(size) for size in (key_bytes, 16, 48))
+    ciphertext = expected(mode, key, iv, plaintext)
+    assert engine(probe, mode, key, iv, plaintext, datatype) == ciphertext
+    assert engine(probe, mode, key, iv, ciphertext, datatype, decrypt=True) == plaintext
+
+
 @pytest.mark.parametrize("datatype", range(4))
 @pytest.mark.parametrize("key_bytes", [16, 24, 32])
 @pytest.mark.parametrize("mode", MODES)
 def test_cryp_agrees_with_an_independent_library(stm32, mode, key_bytes, datatype):
-    generator = random.Random(f"{mode} {key_bytes} {datatype}")
-    key, iv, plaintext = (generator.randbytes(size) for size in (key_bytes, 16, 48))
-    ciphertext = expected(mode, key, iv, plaintext)
-    assert cryp(stm32, mode, key, iv, plaintext, datatype) == ciphertext
-    assert cryp(stm32, mode, key, iv, ciphertext, datatype, decrypt=True) == plaintext
+    assert_agrees(cryp, stm32, mode, key_bytes, datatype)
 
 
 def test_cryp_is_wrong_when_the_key_is_prepared_wrongly(stm32):
@@ -177,11 +181,7 @@ def aes(probe, mode, key, iv, data, datatype=0, decrypt=False):
 @pytest.mark.parametrize(("key_bytes", "datatype"), [(16, 0), (16, 1), (32, 2), (32, 3)])
 @pytest.mark.parametrize("mode", MODES)
 def test_aes_engine_agrees_with_an_independent_library(u5, mode, key_bytes, datatype):
-    generator = random.Random(f"{mode} {key_bytes} {datatype}")
-    key, iv, plaintext = (generator.randbytes(size) for size in (key_bytes, 16, 48))
-    ciphertext = expected(mode, key, iv, plaintext)
-    assert aes(u5, mode, key, iv, plaintext, datatype) == ciphertext
-    assert aes(u5, mode, key, iv, ciphertext, datatype, decrypt=True) == plaintext
+    assert_agrees(aes, u5, mode, key_bytes, datatype)
 
 
 def test_aes_engine_needs_a_whole_key(u5):

@@ -13,6 +13,9 @@
 #define SYST_CVR CB_REGISTER(0xE000E018)
 #define SCB_CCR  CB_REGISTER(0xE000ED14)
 
+/* From Armv7-M on. */
+#define DWT_CYCCNT CB_REGISTER(0xE0001004)
+
 #define SYST_MOST       0xFFFFFFU
 #define SYST_ENABLE     (1U << 0)
 #define SYST_TICKINT    (1U << 1)

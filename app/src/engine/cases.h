@@ -39,6 +39,11 @@ bool cb_case_find(const char *pattern, uint32_t *cursor, struct cb_case *found);
 /* An offer that encrypts in the case's cipher, key size and mode, its own if it can; or NULL. */
 const struct cb_offer *cb_case_sealer(const struct cb_case *c);
 
+static inline bool cb_needs_interrupts(const struct cb_offer *offer)
+{
+	return (offer->flags & CB_NEEDS_INTERRUPTS) != 0;
+}
+
 static inline const struct cb_mode_entry *cb_case_mode(const struct cb_case *c)
 {
 	return &cb_modes[c->offer->mode];

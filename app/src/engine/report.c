@@ -198,7 +198,7 @@ void cb_report_case(struct cb_stream *stream, const struct cb_row *row, const ui
 /* Names the checks that could not be made here. */
 static void report_unchecked(const struct cb_row *row)
 {
-	bool sleeps = (row->c->offer->flags & CB_NEEDS_INTERRUPTS) != 0;
+	bool sleeps = cb_needs_interrupts(row->c->offer);
 	bool counter_is_safe = cb_counter_model() != 0 || cb_counter()->read_only ||
 			       (cb_machine_has_witness() && !sleeps);
 	const char *const names[] = {

@@ -200,7 +200,7 @@ static enum cb_verdict take_samples(struct cb_row *row, struct cb_trial *trial)
  */
 static enum cb_verdict take_samples_afresh(struct cb_row *row, struct cb_trial *trial)
 {
-	bool locks = cb_counter_model() != 0 && (row->c->offer->flags & CB_NEEDS_INTERRUPTS) == 0;
+	bool locks = cb_counter_model() != 0 && !cb_needs_interrupts(row->c->offer);
 	unsigned int key = locks ? cb_port_lock_interrupts() : 0;
 
 	cb_counter_arm();
@@ -298,8 +298,8 @@ static enum cb_verdict run_row(struct cb_row *row, struct cb_trial *trial)
 	if (verdict == CB_OK && cb_case_opens(row->c)) {
 		verdict = cb_forge_row(trial, WARM_UP);
 	}
-	if (verdict == CB_OK && (row->c->offer->flags & CB_NEEDS_INTERRUPTS) == 0 &&
-	    cb_counter_model() == 0 && cb_arch_can_sample_stack()) {
+	if (verdict == CB_OK && !cb_needs_interrupts(row->c->offer) && cb_counter_model() == 0 &&
+	    cb_arch_can_sample_stack()) {
 		verdict = sample_stack(row, trial);
 	}
 	return verdict == CB_OK && differs_from_boot_digest(row) ? CB_WRONG_TIMED : verdict;

@@ -135,7 +135,7 @@ static enum cb_verdict forgery(struct sweep *sweep)
 CB_OPAQUE static enum cb_verdict run_input(struct sweep *sweep)
 {
 	struct cb_trial *trial = &sweep->trial;
-	bool interrupts = (trial->c->offer->flags & CB_NEEDS_INTERRUPTS) != 0;
+	bool interrupts = cb_needs_interrupts(trial->c->offer);
 	unsigned int key = interrupts ? 0 : cb_port_lock_interrupts();
 
 	mark(CB_STEP_INPUT_BEGINS);

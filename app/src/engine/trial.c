@@ -104,7 +104,7 @@ static enum cb_verdict judge(struct cb_trial *trial, int result, bool named)
 static enum cb_verdict call_under_test(struct cb_trial *trial, cb_call call, void *argument,
 				       struct cb_cost *cost, bool named)
 {
-	bool interrupts = (trial->c->offer->flags & CB_NEEDS_INTERRUPTS) != 0;
+	bool interrupts = cb_needs_interrupts(trial->c->offer);
 	uint32_t printed_bytes = cb_printed_bytes();
 	int result;
 
@@ -139,9 +139,8 @@ static enum cb_verdict call_sealer(struct cb_trial *trial, const struct cb_offer
 	/* It runs the code that the timed call will, so the caches are much the same without it. */
 	cb_counter_tell_model(CB_MODEL_PAUSE);
 
-	int result =
-		cb_inspect(call, memory.contexts + sealer_offset(trial), argument,
-			   (sealer->flags & CB_NEEDS_INTERRUPTS) != 0, NULL, &trial->inspection);
+	int result = cb_inspect(call, memory.contexts + sealer_offset(trial), argument,
+				cb_needs_interrupts(sealer), NULL, &trial->inspection);
 
 	return judge(trial, result, false);
 }

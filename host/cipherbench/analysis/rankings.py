@@ -9,8 +9,6 @@ from typing import NamedTuple, TypeVar
 from cipherbench.analysis import leads
 from cipherbench.results import Results, Row, RowKey, Target
 
-DIRECTIONS = ("encrypt", "decrypt")
-
 Key = TypeVar("Key")
 Item = TypeVar("Item")
 

@@ -179,9 +179,8 @@ class Session:
         self._greet()
         self._settings.clear()
         if self.run.has_header and not self._has_header():
-            self._begin(
-                protocol.TRIAL_RUN
-            )  # A header with the wrong clock would stay in the real one.
+            # A header with the wrong clock would stay in the real run.
+            self._begin(protocol.TRIAL_RUN)
         self._begin(self.run_id)
         self._attached = True
 

@@ -69,8 +69,7 @@ def of_chip(chip: Chip | None) -> Accuracy:
 
 def _alike(one: str, other: str) -> bool:
     """Profiles with no flash differ only in their peripherals, which `cycles` does not have."""
-    entries = (models.memories()[each.partition(":")[0]] for each in (one, other))
-    return one == other or not any(entry.has_flash for entry in entries)
+    return one == other or not (models.has_flash(one) or models.has_flash(other))
 
 
 def _unmeasured(statement: str, worst_percent: float = 0) -> Accuracy:

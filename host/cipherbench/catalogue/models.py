@@ -115,3 +115,8 @@ def profile(memory: str) -> str:
             f"[:nocache] with 0 to 15 wait states and one of {', '.join(known)}"
         )
     return match[1] + (match[2] or f":{memories()[match[1]].wait_states}") + match[3]
+
+
+def has_flash(memory: str) -> bool:
+    """Whether a memory profile has flash. It may carry settings, as `stm32f4:5` does."""
+    return memories()[memory.partition(":")[0]].has_flash

@@ -113,8 +113,7 @@ def _request(job: Job) -> dict[str, object]:
                 "timed": _stretch(job.program, call.symbol, return_page),
                 "result": job.program.address(call.result) if call.result else None,
                 "memory": models.profile(call.memory),
-                "warm": models.memories()[call.memory.partition(":")[0]].has_flash
-                and not call.cold,
+                "warm": models.has_flash(call.memory) and not call.cold,
             }
             for call in job.calls
         ],
