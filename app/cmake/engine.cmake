@@ -2,10 +2,16 @@
 
 cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH CIPHERBENCH_APP_DIR)
 
-# Adds sources of our own, which must compile without a warning.
+# A warning stops only the project's own tests: a user's compiler may be newer than any they have met.
+set(CIPHERBENCH_WARNINGS -Wall -Wextra)
+if("$ENV{CIPHERBENCH_WERROR}")
+  list(APPEND CIPHERBENCH_WARNINGS -Werror)
+endif()
+
+# Adds sources of our own.
 function(cipherbench_sources)
   target_sources(app PRIVATE ${ARGN})
-  set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS -Wall -Wextra -Werror)
+  set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS ${CIPHERBENCH_WARNINGS})
 endfunction()
 
 file(GLOB engine_sources CONFIGURE_DEPENDS ${CIPHERBENCH_APP_DIR}/src/engine/*.c

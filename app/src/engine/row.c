@@ -76,6 +76,7 @@ static enum cb_verdict use_key(struct cb_trial *trial, uint32_t number, struct c
 
 	trial->message_cost = &costs[1];
 	verdict = verdict ?: cb_trial_again(trial);
+	trial->message_cost = NULL;
 	for (size_t i = 0; i < CB_COUNT(costs) && figures != NULL; i++) {
 		verdict = verdict ?: check_cost(trial, &costs[i]);
 		figures->first_use_ticks[i] = least(figures->first_use_ticks[i], costs[i].ticks);

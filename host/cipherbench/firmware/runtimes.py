@@ -46,7 +46,7 @@ class Tools:
     def key(self) -> str:
         """Images that have the same one are built in the same folder, and share its objects."""
         recipe = self.recipe
-        given = (self.arguments, recipe.arguments)
+        given = (self.arguments, recipe.arguments, os.environ.get("CIPHERBENCH_WERROR"))
         return cache.key(__version__, APP, recipe.board.name, self.identity, given)
 
     def configure(self, folder: Path, *more: str) -> system.Command:
