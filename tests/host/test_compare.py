@@ -242,6 +242,7 @@ def test_device_text_stays_text_in_every_format(gate):
     suite = ElementTree.fromstring(output).find("testsuite")
     assert (status, suite.get("tests"), suite.get("failures")) == (1, "2", "1")
     assert "<img src=x>" in suite.find("testcase/failure").get("message")
+    assert suite.findtext("testcase/failure") == suite.find("testcase/failure").get("message")
 
 
 def test_markdown_fits_in_a_comment_and_junit_lists_every_row(gate):

@@ -161,14 +161,15 @@ def junit(comparison: Comparison) -> str:
         case = ElementTree.SubElement(
             suite, "testcase", classname=f"{board}.{change.measure}", name=title
         )
-        if change.fails:
-            ElementTree.SubElement(case, "failure", type=change.verdict, message=message)
-        elif change.verdict == "undecided":
-            ElementTree.SubElement(case, "error", type=change.verdict, message=message)
+        if _stops(change):
+            kind = "failure" if change.fails else "error"
+            reason = ElementTree.SubElement(case, kind, type=change.verdict, message=message)
         elif change.verdict in unjudged:
-            ElementTree.SubElement(case, "skipped", message=message)
+            reason = ElementTree.SubElement(case, "skipped", message=message)
         else:
-            ElementTree.SubElement(case, "system-out").text = message
+            reason = ElementTree.SubElement(case, "system-out")
+        # GitLab shows an element's text, and passes over its `message`.
+        reason.text = message
     ElementTree.SubElement(suite, "system-out").text = one_line(" ".join(_context(comparison)))
     ElementTree.indent(root)
     return ElementTree.tostring(root, encoding="unicode")
