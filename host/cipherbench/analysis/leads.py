@@ -1,20 +1,30 @@
-"""Whether one row is faster than another by enough to say so. Every ranking asks here."""
+"""The one rule for whether a figure is faster than another, level with it, or cannot be told."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+import statistics
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
-from cipherbench.analysis import stats
+from cipherbench.analysis import stats, wording
 from cipherbench.catalogue import accuracy
 from cipherbench.results import Row, Target
 
 ALPHA = 0.001
-"""For one pair. It is strict because a run holds many, and fixed so that no verdict on a pair
+"""For one lead. It is strict because a run holds many, and fixed so that no verdict on a pair
 depends on which others are shown beside it."""
+LEVEL_ALPHA = 0.05
+"""For calling two rows level: the chance of such samples if one did lead by the margin."""
+FEWEST_FOR_LEVEL = 5
+"""Fewer samples of a noisy clock say too little of its noise to rule a lead out."""
 LAYOUT_MARGIN = 0.025
 """Where code lies in memory moves a real clock by up to this much."""
 
+Verdict = Literal["faster", "slower", "level", "cannot tell"]
+"""What the first of a pair is, against the second."""
+Overall = Verdict | Literal["mixed"]
 Pair = tuple[Row, Row]
+Samples = Sequence[float]
 
 
 @dataclass(frozen=True)
@@ -24,44 +34,97 @@ class Test:
     faster: Row
     slower: Row
     p_value: float
-    differs: bool
+    verdict: Verdict
     kruskal_wallis: float
     """Over all the rows that the two were ranked among."""
     mann_whitney: float
     """With Bonferroni's correction for the pairs among those rows."""
     cohens_d: float | None
 
+    @property
+    def differs(self) -> bool:
+        return self.verdict == "faster"
 
-def margin(target: Target) -> float:
-    """Return the lead, as a fraction, up to which two figures of one run are level."""
+
+def margin(target: Target, other: Target | None = None) -> float:
+    """Return the lead, as a fraction, up to which two figures are level.
+
+    Figures of one board share its error. With figures of two boards, the errors compound.
+    """
+    if other and other.board != target.board:
+        return (1 + margin(target)) * (1 + margin(other)) - 1
     if model := accuracy.of(target):
         return model.margin
     return 0.0 if target.deterministic else LAYOUT_MARGIN
 
 
-def level_across(ratio: float, first: Target, second: Target) -> bool:
-    """Whether a ratio of figures from two runs is within what their two errors could explain."""
-    factor = (1 + margin(first)) * (1 + margin(second))
-    return 1 / factor <= ratio <= factor
-
-
-def _p_values(pairs: Sequence[Pair], target: Target) -> list[float]:
-    if target.deterministic or not pairs:
-        return [0.0] * len(pairs)
+def _p_values(pairs: Sequence[tuple[Samples, Samples]]) -> list[float]:
+    if not pairs:
+        return []
     from cipherbench.analysis import significance
 
-    return significance.each_is_slower([(a.samples, b.samples) for a, b in pairs])
+    return significance.each_is_slower(pairs)
 
 
-def _is_clear(pair: Pair, p_value: float, target: Target) -> bool:
-    first, second = (row.median or 0 for row in pair)
-    return first * (1 + margin(target)) < second and p_value <= ALPHA
+def _times(samples: Samples, factor: float) -> Samples:
+    return [sample * factor for sample in samples]
+
+
+def judge_samples(
+    pairs: Sequence[tuple[Samples, Samples]], target: Target, other: Target | None = None
+) -> list[Verdict]:
+    """Return a verdict for each pair of costs in one unit. `other` is the second's target.
+
+    A lead is larger than the margin, and on a noisy clock more than noise. Level is shown too:
+    the samples rule out a lead of that size for either side.
+    """
+    factor = 1 + margin(target, other)
+    verdicts: list[Verdict] = []
+    doubts: list[tuple[int, float, tuple[Samples, Samples]]] = []
+    for index, (first, second) in enumerate(pairs):
+        one, two = statistics.median(first), statistics.median(second)
+        if max(one, two) > min(one, two) * factor:
+            verdicts.append("faster" if one < two else "slower")
+            doubts.append((index, ALPHA, (first, second) if one < two else (second, first)))
+        else:
+            verdicts.append("level")
+            alpha = LEVEL_ALPHA if min(len(first), len(second)) >= FEWEST_FOR_LEVEL else -1
+            doubts.append((index, alpha, (first, _times(second, factor))))
+            doubts.append((index, alpha, (second, _times(first, factor))))
+    if target.deterministic and (other or target).deterministic:
+        return verdicts
+    p_values = _p_values([pair for _, _, pair in doubts])
+    for (index, alpha, _), p_value in zip(doubts, p_values, strict=True):
+        if p_value > alpha:
+            verdicts[index] = "cannot tell"
+    return verdicts
+
+
+def time_factor(target: Target, other: Target) -> float:
+    """Return what one unit of `other` lasts in units of `target`. 1 if either has no rate."""
+    own, others = wording.microseconds(1, target), wording.microseconds(1, other)
+    return others / own if own and others else 1.0
+
+
+def judge(pairs: Sequence[Pair], target: Target, other: Target | None = None) -> list[Verdict]:
+    """Return a verdict for each pair of verified rows. Rows of two runs are judged by time."""
+    factor = time_factor(target, other or target)
+    return judge_samples([(a.samples, _times(b.samples, factor)) for a, b in pairs], target, other)
+
+
+def overall(verdicts: Iterable[Verdict]) -> Overall:
+    """Return the one word that is true of all the verdicts, such as a pair's at every size."""
+    seen = set(verdicts)
+    return "mixed" if len(seen) > 1 else next(iter(seen), "cannot tell")
 
 
 def clear(pairs: Sequence[Pair], target: Target) -> list[bool]:
-    """For each pair of verified rows, whether the first is faster and the two are not level."""
-    p_values = _p_values(pairs, target)
-    return [_is_clear(pair, p, target) for pair, p in zip(pairs, p_values, strict=True)]
+    """For each pair, whether the first is faster. One that is not may still not be level."""
+    return [verdict == "faster" for verdict in judge(pairs, target)]
+
+
+def level_across(ratio: float, first: Target, second: Target) -> bool:
+    return max(ratio, 1 / ratio) <= 1 + margin(first, second)
 
 
 def tests(fields: Sequence[Sequence[Row]], target: Target) -> Iterator[Test]:
@@ -71,16 +134,16 @@ def tests(fields: Sequence[Sequence[Row]], target: Target) -> Iterator[Test]:
         return
     from cipherbench.analysis import significance
 
-    overall = significance.kruskal_wallis([[row.samples for row in rows] for rows in fields])
+    by_field = significance.kruskal_wallis([[row.samples for row in rows] for rows in fields])
     pairings = [list(itertools.combinations(rows, 2)) for rows in fields]
     every = [pair for pairs in pairings for pair in pairs]
-    by_rank = iter(significance.mann_whitney([(a.samples, b.samples) for a, b in every]))
-    deciding = iter(_p_values(every, target))
-    for kruskal, pairs in zip(overall, pairings, strict=True):
+    samples = [(a.samples, b.samples) for a, b in every]
+    judged = zip(
+        _p_values(samples), judge(every, target), significance.mann_whitney(samples), strict=True
+    )
+    for kruskal, pairs in zip(by_field, pairings, strict=True):
         for faster, slower in pairs:
-            p_value = next(deciding)
-            yield Test(
-                faster, slower, p_value, _is_clear((faster, slower), p_value, target), kruskal,
-                min(1.0, next(by_rank) * len(pairs)),
-                stats.cohens_d(faster.samples, slower.samples),
-            )  # fmt: skip
+            p_value, verdict, by_rank = next(judged)
+            corrected = min(1.0, by_rank * len(pairs))
+            effect = stats.cohens_d(faster.samples, slower.samples)
+            yield Test(faster, slower, p_value, verdict, kruskal, corrected, effect)
