@@ -12,6 +12,7 @@ FORMAT = 2
 Status = Literal["ok", "wrong", "error", "lost"]
 Clock = Literal["hardware", "modelled", "emulated", "unclear"]
 Unit = Literal["cycles", "instructions", "ns"]
+Timing = Literal["leaks", "constant", "unobserved", "unknown"]
 
 
 class Setup(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -120,6 +121,17 @@ class Row(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     trace: str = ""
     """A fingerprint of the instructions that ran, and of the kinds of memory that held their code
     and data. Addresses do not enter into it."""
+    leaks_time: bool | None = None
+    """Its case's time depends on a secret on this board. None if that is not known."""
+    unobserved: bool = False
+    """No leak was seen in its software, and an engine does the rest out of sight."""
+
+    @property
+    def timing(self) -> Timing:
+        """What is known of `leaks_time`, in a word."""
+        if self.leaks_time is None:
+            return "unobserved" if self.unobserved else "unknown"
+        return "leaks" if self.leaks_time else "constant"
 
     @property
     def id(self) -> Case:

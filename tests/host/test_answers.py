@@ -1,9 +1,12 @@
 """What is recommended for each job, and the screen that says so."""
 
+import random
+
 import pytest
 from msgspec.structs import replace
 
-from cipherbench.analysis import answers, leads, licences, memory
+from cipherbench.analysis import answers, leads, licences, memory, rankings
+from cipherbench.analysis.choice import Limits
 from cipherbench.results import Library
 from cipherbench.terminal import first_screen, table
 from synthetic import DESKTOP, EMULATED, IMAGE, MODELLED, footprint, large, results, row
@@ -46,37 +49,126 @@ def test_each_pick_has_its_time_memory_and_licence():
     picks = (answer.fastest, answer.smallest, answer.permissive)
     assert list(map(provider, picks)) == ["gnu", "free", "dual"]
     words = [line.split() for line in screen(measured)]
-    assert ["fastest", f"gnu/{GCM}", "100", "9,000", "300", "GPL-3.0+"] in words
-    assert ["permissive", f"dual/{GCM}", "200", "5,000", "308", "Apache-2.0"] in words
+    assert ["fastest", f"gnu/{GCM}", "100", "9,000", "300", "unknown", "GPL-3.0+"] in words
+    assert ["permissive", f"dual/{GCM}", "200", "5,000", "308", "unknown", "Apache-2.0"] in words
+
+
+@pytest.mark.parametrize(("lead", "level"), [(MARGIN * 1.01, False), (MARGIN * 0.99, True)])
+def test_the_lowest_figure_is_fastest_and_a_lead_within_the_models_error_is_level(lead, level):
+    measured = run(entry("gnu", 1000, 9000), entry("free", 1000 * (1 + lead), 900))
+    assert provider(answers.of(measured)[0].fastest) == "gnu"
+    assert ("level with free/" in "\n".join(screen(measured))) == level
 
 
 @pytest.mark.parametrize(
-    ("lead", "flash", "ram", "winner", "decider"),
+    ("slower", "note"),
     [
-        (MARGIN * 1.01, 900, 0, "gnu", "speed"),
-        (MARGIN * 0.99, 900, 99, "free", "flash"),
-        (MARGIN * 0.99, 1000, 99, "gnu", "RAM"),
-        (MARGIN * 0.99, 1000, 0, "free", "licence"),
+        ((20000,), "cannot tell from"),
+        ((900, 1500, 2400, 1400, 3000), "cannot tell from"),
+        ((1001, 1011, 991, 1006, 1002), "level with"),
+        ((1500, 1510, 1490, 1505), None),
     ],
 )
-def test_a_lead_within_the_models_error_is_level(lead, flash, ram, winner, decider):
-    measured = run(entry("gnu", 1000), entry("free", 1000 * (1 + lead), flash, ram))
-    pick = answers.of(measured)[0].fastest
-    assert (provider(pick), pick.decided_by) == (winner, decider)
-    assert ("level with" in "\n".join(screen(measured))) == (decider != "speed")
+def test_too_few_samples_cannot_tell_and_are_never_level(slower, note):
+    fast = (1000, 1010, 990, 1005, 1001)
+    measured = run(entry("gnu", 0, samples=fast), entry("free", 0, samples=slower), target=DESKTOP)
+    text = "\n".join(screen(measured))
+    assert [one for one in ("cannot tell from", "level with") if one in text] == [note][
+        : bool(note)
+    ]
+
+
+@pytest.mark.parametrize(("ram", "winner"), [(9000, "free"), (250, "gnu")])
+def test_the_smallest_counts_ram_as_well_as_flash(ram, winner):
+    measured = run(entry("gnu", 1, 1500, ram), entry("free", 2, 1600, 180))
+    assert provider(answers.of(measured)[0].smallest) == winner
+
+
+def test_every_view_has_the_same_fastest_and_limits_admit_only_what_is_known():
+    chance = random.Random(22)
+    for _ in range(200):
+        entries = [
+            entry(
+                name,
+                chance.choice([1000, 1000, 1050, 2000]),
+                chance.choice([900, 1000]),
+                heap_bytes=chance.choice([0, 50, None]),
+                leaks_time=chance.choice([True, False, None]),
+            )
+            for name in (*LICENCES, "unstated")
+        ]
+        fault = row("free/aes-128/gcm/decrypt", 16, status=chance.choice(["error", "ok"]))
+        measured = run(*entries, extra=[fault])
+        (answer,) = answers.of(measured)
+        fastest = answer.fastest.chosen.row
+        assert rankings.rank(measured)[rankings.job(fastest)][fastest.size][0] == fastest
+        assert fastest.median == min(one.row.median for one in answer.candidates)
+        limits = Limits(900, 300, permissive=True, constant_time=True)
+        within = [
+            one
+            for one in answer.candidates
+            if one.row.id.provider in ("free", "dual")
+            and (one.memory.flash_bytes, one.row.heap_bytes, one.row.leaks_time) == (900, 0, False)
+        ]
+        found = answers.of(measured, limits=limits)
+        assert [one for answer in found for one in answer.candidates] == within
+
+
+@pytest.mark.parametrize(("short", "turns"), [(10, True), (30, False)])
+def test_an_answer_says_when_another_size_has_another_winner(short, turns):
+    small = [row(f"gnu/{GCM}", 16, 20), row(f"free/{GCM}", 16, short)]
+    lines = screen(run(entry("gnu", 1000), entry("free", 2000), extra=small))
+    assert any(line.startswith("Authenticated encryption, 1 KiB") for line in lines)
+    assert any("but at 16 B: free/aes-128/gcm" in line for line in lines) == turns
+
+
+def test_what_leaks_says_so_and_is_passed_over():
+    measured = run(
+        entry("dual", 1000, 100, leaks_time=True),
+        entry("leaky", 1001, 100, leaks_time=True),
+        entry("unseen", 1500, 200),
+        entry("gnu", 2000, 900, unobserved=True, engine=True),
+        entry("free", 3000, 800, leaks_time=False),
+    )
+    (answer,) = answers.of(measured)
+    assert list(map(provider, answer.picks)) == ["dual", "gnu", "free", "free"]
+    words = {"dual/": "leaks", "leaky/": "leaks", "gnu/": "unobserved", "free/": "constant"}
+    for name, word in words.items():
+        naming = [line for line in screen(measured) if name in line]
+        assert naming and all(word in line for line in naming)
+
+
+def test_a_job_in_which_all_leaks_has_no_constant_time_answer():
+    lines = screen(run(entry("free", 1000, leaks_time=True)))
+    assert "constant time none here is known to be, on this board" in lines
+    assert all("leaks" in line for line in lines if "free/" in line)
 
 
 @pytest.mark.parametrize(
-    ("slower", "level"),
-    [((1500,), True), ((900, 1500, 2400, 1400, 3000), True), ((1500, 1510, 1490, 1505), False)],
+    ("name", "rest", "said"),
+    [
+        ("wolfcrypt", "ascon-128/aead/encrypt", ["experimental"]),
+        ("wolfcrypt@5.9", "ascon-128/aead/encrypt", ["experimental"]),
+        ("free", "ascon-128/aead/encrypt", []),
+        ("wolfcrypt", "aes-128/ctr/encrypt", ["authenticates nothing"]),
+    ],
 )
-def test_a_noisy_lead_needs_the_same_test_that_the_report_tabulates(slower, level):
-    fast = (1000, 1010, 990, 1005)
+def test_a_recommendation_comes_with_its_cautions(name, rest, said):
+    text = " ".join(screen(run(entry(name, 1000, rest=rest))))
+    assert [one for one in ("experimental", "authenticates nothing") if one in text] == said
+
+
+def test_the_screen_has_room_for_two_more_jobs():
+    costs = {"gnu": (1000, 10, True), "dual": (1001, 5, True), "free": (2000, 9, False)}
     measured = run(
-        entry("gnu", 0, samples=fast), entry("free", 0, samples=slower), target=DESKTOP
-    )  # fmt: skip
-    assert bool(answers.of(measured)[0].fastest.level) == level
-    assert [test.differs for test in leads.tests([measured.rows], DESKTOP)] == [not level]
+        *(entry(name, cost, leaks_time=leaks) for name, (cost, _, leaks) in costs.items()),
+        extra=[row(f"{name}/{GCM}", 16, cost) for name, (_, cost, _) in costs.items()],
+        notes=("note " * 90,),
+    )
+    lines = first_screen.lines(answers.of(measured) * 6, measured, "report.html")
+    assert len(lines) <= 40 and max(map(len, lines)) <= 100
+    assert sum(line.startswith("constant time") for line in lines) == 6
+    assert any("at another size" in line for line in lines)
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ COLUMNS = (
     "case", "provider", "cipher", "key_bits", "mode", "op", "size", "status", *FIGURES,
     "unit", "clock", "aad", "tag", "nonce", *STATISTICS, *MEMORY,
     "engine", "overhead_only", "board", "runtime", "detail",
-    "microseconds", "deferred", "total_ram_bytes", "licence",
+    "microseconds", "deferred", "total_ram_bytes", "licence", "leaks_time",
 )  # fmt: skip
 
 
@@ -62,5 +62,6 @@ def encode(results: Results) -> bytes:
             board, runtimes.get(row.image, ""), _text(row.detail),
             *_numbers(wording.microseconds(row.median, target), row.deferred, ram_bytes),
             _text(licence_of.get(case.provider, "")),
+            "" if row.leaks_time is None else int(row.leaks_time),
         ))  # fmt: skip
     return text.getvalue().encode()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
-from cipherbench.analysis import leads
+from cipherbench.analysis import choice, leads
 from cipherbench.results import Results, Row, RowKey, Target
 
 Key = TypeVar("Key")
@@ -30,11 +30,13 @@ class Winner:
     row: Row
     runner_up: Row | None
     level: tuple[Row, ...]
-    """The rivals that it does not clearly beat."""
+    """The rivals that are level with it."""
+    undecided: tuple[Row, ...]
+    """Those for which the samples cannot tell."""
 
     @property
     def clear(self) -> bool:
-        return self.runner_up is not None and not self.level
+        return self.runner_up is not None and not (self.level or self.undecided)
 
     @property
     def lead(self) -> float | None:
@@ -80,10 +82,8 @@ def reading_order(row: Row) -> tuple[object, ...]:
 
 
 def rank(results: Results) -> Rankings:
-    """Driver overhead is not ranked. Nor is a case that gave a wrong answer at any size."""
-    wrong = {row.case for row in results.rows if row.status == "wrong"}
-    rows = [r for r in results.rows if r.samples and not r.overhead_only and r.case not in wrong]
-    rows.sort(key=lambda row: (*reading_order(row), cost(row), row.case))
+    """Return the candidates of each job and size, in the order that every answer uses."""
+    rows = sorted((one.row for one in choice.candidates(results)), key=reading_order)
     return {key: grouped(same, lambda row: row.size) for key, same in grouped(rows, job).items()}
 
 
@@ -100,11 +100,12 @@ def small_and_large(rows: Iterable[Row]) -> tuple[int, ...]:
 def winners(fields: Mapping[Key, Sequence[Row]], target: Target) -> dict[Key, Winner]:
     """Return the winner of each field of rows, given from fastest to slowest."""
     pairs = [(rows[0], rival) for rows in fields.values() for rival in rows[1:]]
-    beaten = iter(leads.clear(pairs, target))
+    verdicts = iter(leads.judge(pairs, target))
     won = {}
     for key, (first, *rest) in fields.items():
-        level = tuple(rival for rival in rest if not next(beaten))
-        won[key] = Winner(first, rest[0] if rest else None, level)
+        rivals = grouped(rest, lambda _: next(verdicts))
+        level, undecided = tuple(rivals.get("level", ())), tuple(rivals.get("cannot tell", ()))
+        won[key] = Winner(first, rest[0] if rest else None, level, undecided)
     return won
 
 

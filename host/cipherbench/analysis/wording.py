@@ -1,13 +1,8 @@
 """How figures, sizes, rows and clocks are written for people."""
 
-from typing import TYPE_CHECKING
-
 from cipherbench.catalogue import accuracy, boards
 from cipherbench.results import Image, Results, Row, Target
 from cipherbench.sizes import written
-
-if TYPE_CHECKING:
-    from cipherbench.analysis.answers import Pick
 
 
 def figure(value: float) -> str:
@@ -93,18 +88,6 @@ def tally(results: Results) -> str:
     verified = sum(row.status == "ok" for row in results.rows)
     counts = f"{verified} of {len(results.rows)} rows verified."
     return counts if results.complete else f"{counts} The run is incomplete."
-
-
-def level(pick: "Pick", named: int = 3) -> str:
-    """Return who is level with a pick in speed, naming so many of them, and what decided."""
-    if not pick.level:
-        return ""
-    names = [
-        f"{one.row.id.provider}/{one.row.id.algorithm} ({figure(one.time)})" for one in pick.level
-    ]
-    more = f" and {len(names) - named} more" if names[named:] else ""
-    reason = "nothing decides" if pick.decided_by == "nothing" else f"{pick.decided_by} decides"
-    return f"level with {', '.join(names[:named])}{more}; {reason}"
 
 
 def trust_line(target: Target) -> str:

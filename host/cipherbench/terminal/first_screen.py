@@ -2,103 +2,150 @@
 
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
+from enum import IntEnum
 
 from cipherbench.analysis import leads, licences, wording
-from cipherbench.analysis.answers import Answer, Candidate, Pick
+from cipherbench.analysis.answers import NAMED_RIVALS, Answer
+from cipherbench.analysis.choice import Candidate, Pick
 from cipherbench.console import printable
 from cipherbench.results import Results
 from cipherbench.sizes import written
 
 COLUMNS = 100
-LINES = 34
+LINES = 35
 """This leaves room in 40 for the lines of progress above it."""
-_HEADINGS = ("µs", "flash B", "RAM B", "licence")
-_LABEL_COLUMNS = 12
-_NAMED_RIVALS = 4
+_LABEL_COLUMNS = 14
+_NAME_COLUMNS = 62
+_NOTE_COLUMNS = COLUMNS - _LABEL_COLUMNS
 
 Cells = Sequence[str]
 
 
+class _Detail(IntEnum):
+    """A screen that is too long gives these up, from the last."""
+
+    PICKS = 0
+    OTHER_SIZES = 1
+    RIVALS = 2
+    GAPS = 3
+
+
+def _cut(line: str, columns: int = COLUMNS) -> str:
+    return line if len(line) <= columns else f"{line[: columns - 3]}..."
+
+
 def _cells(label: str, one: Candidate) -> Cells:
     return (
-        label.ljust(_LABEL_COLUMNS) + one.row.case,
+        _cut(label.ljust(_LABEL_COLUMNS) + one.row.case, _NAME_COLUMNS),
         wording.figure(one.time),
         wording.amount(one.memory.flash_bytes),
         wording.amount(one.memory.ram_bytes),
+        one.row.timing,
         printable(" ".join(licences.short(one.licence).split())) or "unknown",
     )
 
 
-def _cut(line: str) -> str:
-    return line if len(line) <= COLUMNS else f"{line[: COLUMNS - 3]}..."
+def _mention(one: Candidate) -> str:
+    """An engine's software may be clean, and is never called constant."""
+    timing = "" if one.row.timing == "constant" else f", {one.row.timing}"
+    return f"{one.row.id.provider}/{one.row.id.algorithm} ({wording.figure(one.time)}{timing})"
 
 
-def _note(text: str) -> str:
-    return _cut(" " * _LABEL_COLUMNS + text)
-
-
-def _level_note(pick: Pick) -> str:
-    """Name as many of the level rivals as fit."""
-    for named in range(min(len(pick.level), _NAMED_RIVALS), 0, -1):
-        if len(text := wording.level(pick, named)) <= COLUMNS - _LABEL_COLUMNS:
+def _listing(opening: str, items: Sequence[str], most: int) -> str:
+    """Return a note that names as many whole items as fit, and counts the rest."""
+    for named in range(most, 0, -1):
+        more = f" and {len(items) - named} more" if items[named:] else ""
+        if len(text := f"{opening} {', '.join(items[:named])}{more}") <= _NOTE_COLUMNS:
             break
-    return _note(text)
+    else:
+        text = f"{opening} {len(items)} more"
+    return " " * _LABEL_COLUMNS + text
 
 
-def _job(answer: Answer, results: Results) -> Iterator[Cells | str]:
+def _rivals(pick: Pick) -> Iterator[str]:
+    if pick.level:
+        yield _listing("level with", [*map(_mention, pick.level)], NAMED_RIVALS)
+    if pick.undecided:
+        yield _listing("cannot tell from", [*map(_mention, pick.undecided)], NAMED_RIVALS)
+
+
+def _other_sizes(answer: Answer) -> Iterator[str]:
+    if winners := [f"{written(one.row.size)}: {_mention(one)}" for one in answer.elsewhere]:
+        yield _listing("but at", winners, len(winners))
+
+
+def _picks(answer: Answer) -> Iterator[tuple[str, Pick | str]]:
+    """Yield each label with its pick, or with the reason that there is none."""
+    first = answer.fastest.chosen
+    yield "fastest", answer.fastest
+    if not first.constant_time and (answer.constant_time or first.row.leaks_time):
+        yield "constant time", answer.constant_time or "none here is known to be, on this board"
+    yield "smallest", answer.smallest or "unknown: this run did not measure flash"
+    yield "permissive", answer.permissive or "none here is known to have a permissive licence"
+
+
+def _job(answer: Answer, results: Results, detail: _Detail) -> Iterator[Cells | str]:
     """Yield a job's rows of cells, and the notes between them."""
-    time = results.target.unit if answer.fastest.chosen.microseconds is None else _HEADINGS[0]
-    yield (f"{answer.title}, {written(answer.size)}", time, *_HEADINGS[1:])
-    picks = (
-        ("fastest", answer.fastest, "none"),
-        ("smallest", answer.smallest, "unknown: this run did not measure flash"),
-        ("permissive", answer.permissive, "none here is known to have a permissive licence"),
-    )
-    for label, pick, otherwise in picks:
-        if not pick:
-            yield label.ljust(_LABEL_COLUMNS) + otherwise
+    if detail >= _Detail.GAPS:
+        yield ""
+    time = results.target.unit if answer.fastest.chosen.microseconds is None else "µs"
+    title = f"{answer.title}, {written(answer.size)}"
+    title += f" ({answer.caution})" if answer.caution else ""
+    yield (title, time, "flash", "RAM", "timing", "licence")
+    shown = []
+    for label, pick in _picks(answer):
+        if isinstance(pick, str):
+            yield label.ljust(_LABEL_COLUMNS) + pick
             continue
         yield _cells(label, pick.chosen)
-        if pick.level and (label == "fastest" or pick.chosen != answer.fastest.chosen):
-            yield _level_note(pick)
+        if detail >= _Detail.RIVALS and pick.chosen not in shown:
+            yield from _rivals(pick)
+        if detail >= _Detail.OTHER_SIZES and label == "fastest":
+            yield from _other_sizes(answer)
+        shown.append(pick.chosen)
 
 
-def jobs(answers: Sequence[Answer], results: Results) -> list[str]:
-    """Return the lines of each job, in columns that all share, with an empty line before each."""
-    entries = [entry for answer in answers for entry in ("", *_job(answer, results))]
-    rows = [entry for entry in entries if not isinstance(entry, str)]
+def _laid_out(rows: Sequence[Cells]) -> Iterator[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-
-    def line(cells: Cells) -> str:
-        name, *figures, licence = cells
+    gap = "  " if sum(widths) + 2 * (len(widths) - 1) <= COLUMNS else " "
+    for name, *figures, timing, licence in rows:
         right = (cell.rjust(width) for cell, width in zip(figures, widths[1:], strict=False))
-        return _cut("  ".join((name.ljust(widths[0]), *right, licence)))
-
-    return [entry if isinstance(entry, str) else line(entry) for entry in entries]
+        yield _cut(gap.join((name.ljust(widths[0]), *right, timing.ljust(widths[-2]), licence)))
 
 
-def _put_off(answers: Sequence[Answer], results: Results) -> Iterator[str]:
-    chosen = {
-        pick.chosen.row.case: pick.chosen.key_setup
-        for answer in answers
-        for pick in (answer.fastest, answer.smallest, answer.permissive)
-        if pick
-    }
-    for case, key_setup in chosen.items():
-        if key_setup and key_setup.deferred:
-            cost = wording.cost(key_setup.deferred, results.target)
-            yield f"The first message of {case} takes {cost} more, put off from key setup."
+def _jobs(answers: Sequence[Answer], results: Results, detail: _Detail) -> list[str]:
+    """Return the lines of each job, in columns that all share."""
+    entries = [entry for answer in answers for entry in _job(answer, results, detail)]
+    rows = _laid_out([entry for entry in entries if not isinstance(entry, str)])
+    found = [entry if isinstance(entry, str) else next(rows) for entry in entries]
+    turned = [answer.title for answer in answers if answer.elsewhere]
+    if turned and detail < _Detail.OTHER_SIZES:
+        found.append(_cut(f"Another is fastest at another size: {', '.join(turned)}."))
+    return found
 
 
-def _asides(answers: Sequence[Answer], results: Results) -> Iterator[str]:
-    """Yield what else a reader should know, the weightiest first."""
-    for row in results.rows:
-        if row.status != "ok":
-            yield wording.failure(row)
-    yield from results.notes
-    yield from _put_off(answers, results)
-    if results.skipped:
-        yield f"{len(results.skipped)} rows cannot run here. --table gives the reasons."
+def _cautions(answers: Sequence[Answer]) -> list[str]:
+    named = (one for answer in answers for one in answer.named)
+    return [f"{text}." for text in dict.fromkeys(text for one in named for text in one.cautions)]
+
+
+def _legend(answers: Sequence[Answer], results: Results) -> str:
+    """Return what was compared, and what the words mean that these answers use."""
+    providers = {one.row.id.provider for answer in answers for one in answer.candidates}
+    timings = {one.row.timing for answer in answers for one in answer.named}
+    count = "1 provider" if len(providers) == 1 else f"{len(providers)} providers"
+    parts = [f"Compared: the {count} of this run, and no other code."]
+    if margin := leads.margin(results.target):
+        parts.append(f"Within {round(margin * 100, 1):g}% is level.")
+    if any(pick.undecided for answer in answers for pick in answer.picks):
+        parts.append("More --samples may tell.")
+    if "leaks" in timings:
+        parts.append("Smallest and permissive avoid code whose time depends on a secret here.")
+    if "unobserved" in timings:
+        parts.append("Unobserved: clean software round an unseen engine.")
+    if "unknown" in timings:
+        parts.append("Unknown timing may depend on a secret.")
+    return " ".join(parts)
 
 
 def _wrapped(texts: Iterable[str]) -> list[str]:
@@ -109,22 +156,46 @@ def _wrapped(texts: Iterable[str]) -> list[str]:
     ]
 
 
+def jobs(answers: Sequence[Answer], results: Results) -> list[str]:
+    """Return the answers in full, to follow a table."""
+    if not answers:
+        return []
+    notes = _wrapped([*_cautions(answers), _legend(answers, results)])
+    return [*_jobs(answers, results, _Detail.GAPS), "", *notes]
+
+
+def _asides(answers: Sequence[Answer], results: Results) -> Iterator[str]:
+    """Yield what else a reader should know, the weightiest first."""
+    yield from (wording.failure(row) for row in results.rows if row.status != "ok")
+    yield from results.notes
+    chosen = {pick.chosen.row.case: pick.chosen for answer in answers for pick in answer.picks}
+    for case, one in chosen.items():
+        if one.key_setup and one.key_setup.deferred:
+            cost = wording.cost(one.key_setup.deferred, results.target)
+            name = f"{case} (leaks)" if one.row.leaks_time else case
+            yield f"The first message of {name} takes {cost} more, put off from key setup."
+    if results.skipped:
+        yield f"{len(results.skipped)} rows cannot run here. --table gives the reasons."
+
+
 def _pointer(report: str) -> str:
     text = "Every row: --table or {}. Better settings: cipherbench tune aead"
     return text.format(report if len(text) + len(report) <= COLUMNS else "report.html")
 
 
 def lines(answers: Sequence[Answer], results: Results, report: str) -> list[str]:
-    target = results.target
     builds = "; ".join(dict.fromkeys(map(wording.build, results.images)))
-    top = [_cut(printable(" ".join(f"{wording.place(results)}; {builds}".split())))]
-    top += jobs(answers, results)
-    legend = "Times leave out key setup. RAM includes stack and heap."
-    if margin := leads.margin(target):
-        legend += f" Times within {round(margin * 100, 1):g}% are level."
-    end = _wrapped([legend, wording.trust_line(target), _pointer(report), wording.tally(results)])
+    top = _cut(printable(" ".join(f"{wording.place(results)}; {builds}".split())))
+    units = "Times leave out key setup. Sizes are bytes; RAM has stack and heap."
+    legend = " ".join([*_cautions(answers), _legend(answers, results), units])
+    trust = wording.trust_line(results.target)
+    end = _wrapped([legend, trust, _pointer(report), wording.tally(results)])
     asides = _wrapped(_asides(answers, results))
-    room = max(LINES - len(top) - len(end) - 1, 2)
-    if len(asides) > room:
+    least = min(len(asides), 2)
+    for detail in reversed(_Detail):
+        body = [top, *_jobs(answers, results, detail), *([""] if detail > _Detail.PICKS else [])]
+        if (room := LINES - len(body) - len(end)) >= least:
+            break
+    if len(asides) > (room := max(room, least)):
         asides[room - 1 :] = ["... and more, which --table and the report list."]
-    return [*top, "", *asides, *end]
+    return [*body, *asides, *end]
