@@ -35,7 +35,11 @@ macro(cipherbench_use_gcc_libraries)
       endif()
     endforeach()
   endforeach()
-  add_compile_options(-nostdlibinc -Qunused-arguments -w)
+  add_compile_options(-nostdlibinc -Qunused-arguments)
+  # Before 17, Clang takes these two for part of the base set, and refuses their names.
+  if(CMAKE_C_COMPILER_VERSION VERSION_LESS 17)
+    list(TRANSFORM port_flags REPLACE "_zicsr|_zifencei" "")
+  endif()
   if(CIPHERBENCH_ARCHITECTURE STREQUAL arm)
     # As GCC does for this target. The C library was built so.
     list(APPEND port_flags -fshort-enums)

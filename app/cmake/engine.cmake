@@ -4,8 +4,15 @@ cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH CIPHERBENCH_APP_DIR)
 
 # A warning stops only the project's own tests: a user's compiler may be newer than any they have met.
 set(CIPHERBENCH_WARNINGS -Wall -Wextra)
+if(CMAKE_C_COMPILER_ID MATCHES Clang)
+  # Clang counts the inline helpers that a macro defines for all its users. GCC finds the others.
+  list(APPEND CIPHERBENCH_WARNINGS -Wno-unused-function)
+endif()
 if("$ENV{CIPHERBENCH_WERROR}")
   list(APPEND CIPHERBENCH_WARNINGS -Werror)
+elseif(CONFIG_COMPILER_WARNINGS_AS_ERRORS)
+  # Twister turns that on in every build.
+  zephyr_compile_options(-Wno-error)
 endif()
 
 # Adds sources of our own.

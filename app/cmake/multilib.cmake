@@ -6,7 +6,11 @@
 # Sets `multilib_flags` to what the link needs after these flags, which may be nothing.
 function(cipherbench_choose_multilib)
   set(multilib_flags "" PARENT_SCOPE)
-  execute_process(COMMAND ${CMAKE_C_COMPILER} ${ARGN} -print-multi-directory
+  set(gcc ${CMAKE_C_COMPILER})
+  if(CIPHERBENCH_CLANG)
+    set(gcc ${CIPHERBENCH_LINKER})
+  endif()
+  execute_process(COMMAND ${gcc} ${ARGN} -print-multi-directory
     OUTPUT_VARIABLE chosen OUTPUT_STRIP_TRAILING_WHITESPACE)
   if(NOT chosen STREQUAL "." OR NOT ARGN MATCHES "-march=(rv[0-9]+)([a-z]+)")
     return()
@@ -15,7 +19,7 @@ function(cipherbench_choose_multilib)
   string(REPLACE "g" "imafd" extensions ${CMAKE_MATCH_2})
   string(REGEX MATCH "-mabi=[a-z0-9]+" abi "${ARGN}")
   string(SUBSTRING ${abi} 5 -1 abi_value)
-  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-multi-lib OUTPUT_VARIABLE known)
+  execute_process(COMMAND ${gcc} -print-multi-lib OUTPUT_VARIABLE known)
   string(REGEX MATCHALL "@march=${width}[${extensions}]+@mabi${abi_value}\n" usable "${known}")
   set(best_score -1)
   foreach(entry IN LISTS usable)
@@ -29,7 +33,7 @@ function(cipherbench_choose_multilib)
     endif()
   endforeach()
   if(best_score GREATER 0)
-    execute_process(COMMAND ${CMAKE_C_COMPILER} ${flags} -print-libgcc-file-name
+    execute_process(COMMAND ${gcc} ${flags} -print-libgcc-file-name
       OUTPUT_VARIABLE libgcc OUTPUT_STRIP_TRAILING_WHITESPACE)
     get_filename_component(folder ${libgcc} DIRECTORY)
     set(multilib_flags ${flags} -L${folder} PARENT_SCOPE)

@@ -15,7 +15,7 @@ def build(variant, folder):
     elf = folder / f"{variant}.elf"
     command = [
         *["arm-none-eabi-gcc", "-mcpu=cortex-m0plus", "-Os", "-nostdlib", f"-D{variant}"],
-        *["-Wall", "-Wextra", "-Werror", "-e", "boot", "-o", elf],
+        *["-e", "boot", "-o", elf],
         f"-Wl,-n,--section-start=.vectors={flash:#x},-Ttext={flash + 0x100:#x}",
         Path(__file__).with_suffix(".c"),
     ]

@@ -1,5 +1,7 @@
 """How figures, sizes, rows and clocks are written for people."""
 
+import re
+
 from cipherbench.catalogue import accuracy, boards
 from cipherbench.results import Image, Results, Row, Target
 from cipherbench.sizes import written
@@ -77,7 +79,8 @@ def build(image: Image) -> str:
     """Return the runtime, compiler and optimisation level."""
     level = [flag for flag in image.flags.split() if flag.startswith("-O")][-1:]
     runtime = f"{image.runtime} {image.runtime_version}".strip()
-    return f"{runtime}, {' '.join([*image.compiler.split()[:2], *level])}"
+    compiler = re.sub(r"(\d\.\d\S*) .*", r"\1", image.compiler)
+    return f"{runtime}, {' '.join([*compiler.split(), *level])}"
 
 
 def failure(row: Row) -> str:

@@ -55,7 +55,7 @@ endif()
 include(../../../cmake/standalone.cmake)
 
 cipherbench_sources(main.c ${CIPHERBENCH_BOARD_SOURCES})
-if(CIPHERBENCH_ARCHITECTURE STREQUAL riscv AND NOT CIPHERBENCH_CLANG)
+if(CIPHERBENCH_ARCHITECTURE STREQUAL riscv)
   include(../../../cmake/multilib.cmake)
   cipherbench_choose_multilib(${CIPHERBENCH_CORE_FLAGS})
   target_link_libraries(app PRIVATE ${multilib_flags})
