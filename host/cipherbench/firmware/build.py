@@ -4,6 +4,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -11,9 +12,8 @@ import msgspec
 from cipherbench import cache, system
 from cipherbench.cases import Case
 from cipherbench.catalogue.libraries import Library
-from cipherbench.catalogue.offers import offer_name
 from cipherbench.console import say
-from cipherbench.firmware import inputs, outcome, runtimes, selection, sources
+from cipherbench.firmware import inputs, outcome, packing, runtimes, selection, sources
 from cipherbench.firmware.records import (
     ELF_NAMES,
     Contents,
@@ -133,31 +133,11 @@ def image(recipe: Recipe, contents: Contents, keep_in: Path) -> Image:
     return Image(contents, copy, record.hash, folder, recipe, record.units)
 
 
-def _halves(contents: Contents, cases: Sequence[Case]) -> list[Contents]:
-    """Return smaller images that hold the same cases: one for each library, then fewer offers."""
-    if len(contents.libraries) > 1:
-        return [Contents((library,)) for library in contents.libraries]
-    offers = tuple(dict.fromkeys(offer_name(case) for case in cases if contents.holds(case)))
-    if not contents.offers:
-        return [Contents(contents.libraries, offers)] if offers else []
-    parts = (offers[: len(offers) // 2], offers[len(offers) // 2 :]) if len(offers) > 1 else ()
-    return [Contents(contents.libraries, part) for part in parts]
-
-
-def _fitting(
-    recipe: Recipe, contents: Contents, cases: Sequence[Case], keep_in: Path
-) -> Iterator[Image | TooBig]:
-    """Yield images that hold the cases, and an error for each offer that fits in none."""
+def _attempt(recipe: Recipe, keep_in: Path, contents: Contents) -> Image | TooBig:
     try:
-        yield image(recipe, contents, keep_in)
+        return image(recipe, contents, keep_in)
     except TooBig as error:
-        if not (smaller := _halves(contents, cases)):
-            alone = f", with {contents.offers[0]} alone" if contents.offers else ""
-            yield TooBig(f"{error}{alone}")
-        elif not contents.offers:
-            say(f"{error}, so it is split into several images")
-        for part in smaller:
-            yield from _fitting(recipe, part, cases, keep_in)
+        return error
 
 
 def at_hand(recipe: Recipe, library: Library) -> Library:
@@ -180,7 +160,7 @@ def images(
     for note in outcome.notes(recipe, used):
         say(note)
     with tempfile.TemporaryDirectory(prefix="cipherbench-") as name:
-        tried = list(_fitting(recipe, Contents(used), cases, Path(name)))
+        tried = packing.pack(Contents(used), cases, partial(_attempt, recipe, Path(name)))
         if not (built := [each for each in tried if isinstance(each, Image)]):
             raise TooBig(f"{tried[0]}. Leave it out.")
         for error in (each for each in tried if isinstance(each, TooBig)):
