@@ -20,6 +20,7 @@ class Suite:
     """Over case ids, with {a,b} for alternatives."""
     sizes: tuple[int, ...]
     samples: int | None = None
+    """Only ever more than a real board's default, which is near the fewest that can show a lead."""
     providers: str = "*"
     """Who runs the patterns, unless --only names others."""
     without: str = ""
@@ -67,7 +68,6 @@ _SPALLOTTA = Suite(
     "Simonetti Spallotta: AES, Camellia and SM4 in CBC, also with key setup",
     ("*/{aes,camellia,sm4}-128/cbc/*",),
     (16, 20 * K, 5 * M // 2),
-    samples=5,
     providers="openssl{,-soft}",
     with_key_setup=True,
 )
@@ -77,7 +77,6 @@ _MIOC = Suite(
     "Mioc and Pentiuc: time against size for AES, Camellia and SEED",
     ("*/{aes,camellia}-{128,256}/cbc/encrypt", "*/seed-128/cbc/encrypt"),
     (*(size * K for size in _MIOC_KIB), *(int(size * M) for size in _MIOC_MIB)),
-    samples=5,
     providers="openssl{,-soft}",
 )
 _CANNY = Suite(
@@ -87,7 +86,6 @@ _CANNY = Suite(
         "*/3des-168/{ecb,cbc}/{en,de}crypt",
     ),
     (10 * M, 100 * M),
-    samples=3,
     providers="openssl",
 )
 _KOMPARA = Suite(
@@ -104,7 +102,6 @@ _CLASSIC = Suite(
         "*/{des-56,3des-168,aes-256,blowfish-448}/{ctr,cfb,ofb}/encrypt",
     ),
     (M // 2, M, 2 * M, 5 * M, 10 * M, 20 * M),
-    samples=3,
     providers="openssl{,-soft}",
 )
 
