@@ -39,10 +39,10 @@ def name(job: str) -> str:
     return Case.parse(f"any/{job}").cipher_entry.title
 
 
-def least(run: Replication, provider: str, job: str, size_index: int = -1) -> float:
-    """Return the least cost of a byte, or 0 if the provider has no such row."""
+def per_byte(run: Replication, provider: str, job: str, size_index: int = -1) -> float:
+    """Return the cost of a byte, or 0 if the provider has no such row."""
     row = run.rows(job, run.sizes[size_index]).get(provider)
-    return min(row.samples) / row.size if row else 0
+    return (row.per_byte or 0) if row else 0
 
 
 def findings(here: Replication, m4: Replication) -> Table:
@@ -89,19 +89,19 @@ def kompara_costs(here: Replication, m4: Replication) -> Table:
     yield "Encrypt, for each byte", "Library", "Hardware AES", *map(name, figures)
     costs: dict[str, Callable[[str, str], float]] = {
         "Published, cycles": published,
-        f"Desktop, {here.results.target.unit}": functools.partial(least, here),
+        f"Desktop, {here.results.target.unit}": functools.partial(per_byte, here),
     }
     for source, cost in costs.items():
         for library in KOMPARA_LIBRARIES:
             yield source, library, *cells(cost, library, library + packages.SOFT)
     for provider, engine in sorted({(row.id.provider, row.engine) for row in m4.results.rows}):
         providers = (provider, "") if engine else ("", provider)
-        yield "Cortex-M4, cycles", provider, *cells(functools.partial(least, m4), *providers)
+        yield "Cortex-M4, cycles", provider, *cells(functools.partial(per_byte, m4), *providers)
 
 
 def kompara_gains(here: Replication, m4: Replication) -> Table:
     def gains(run: Replication, slow: str, fast: str) -> list[float]:
-        return [least(run, slow, AES, end) / least(run, fast, AES, end) for end in (0, -1)]
+        return [per_byte(run, slow, AES, end) / per_byte(run, fast, AES, end) for end in (0, -1)]
 
     ours = {one: gains(here, one + packages.SOFT, one) for one in KOMPARA_LIBRARIES}
     theirs = here.study.figures[AES]

@@ -186,9 +186,9 @@ def test_two_cores_are_set_against_each_other_and_other_clocks_kept_apart():
     runs = board("arm", 100_000_000, 100, 100), board("rv", 200_000_000, 400, 202, *alone)
     page = words(*runs, results(*line("a", 0, 1), target=DESKTOP))
     for expected in (
-        "arm or rv?", "arm (arm-core) is faster in 1 of 2", "level in 1 of 2", "kept apart",
+        "arm or rv?", "arm is faster in 1 of 2", "level in 1 of 2", "kept apart",
         "rv takes 3.01\N{MULTIPLICATION SIGN} the cycles of arm", "rv-core at 200 MHz",
-        "Plain encryption encrypt 1 KiB Level 1.0% apart",
+        "Plain encryption encrypt 16 B to 1 KiB: level at most 1.0% apart",
     ):  # fmt: skip
         assert expected in page
     assert "desktop" not in page.partition("arm or rv?")[2].partition("How far to trust")[0][:900]
@@ -227,11 +227,12 @@ def test_a_studys_run_stands_beside_the_published_figures():
         )
     ]
     page = words(results(*rows, suite="spallotta"))
-    assert "openssl: 225.42 MB/s nettle: 1 MB/s" in page
-    assert "Camellia / AES 2.05 2.02 holds" in page and "SM4 / AES 2.82 not measured" in page
+    assert "nettle none 1 openssl 225.42 not measured" in page
+    assert "Camellia / AES 2.05 at 2560 KiB 2.02 similar" in page
+    assert "SM4 / AES 2.82 at 2560 KiB not measured" in page
     close = [row(cost=92000), row(CBC.replace("enc", "dec"), cost=100000)]
-    assert "over 1 0.92 level" in words(results(*close, suite="canny"))
-    assert "over 1 0.92 reversed" in words(results(*close, suite="canny", target=EMULATED))
+    assert "100 MiB 0.92 level" in words(results(*close, suite="canny"))
+    assert "100 MiB 0.92 reversed" in words(results(*close, suite="canny", target=EMULATED))
     assert "Published" not in words(results(*rows, suite="a-later-suite"))
 
 

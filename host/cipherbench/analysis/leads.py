@@ -71,14 +71,17 @@ def _times(samples: Samples, factor: float) -> Samples:
 
 
 def judge_samples(
-    pairs: Sequence[tuple[Samples, Samples]], target: Target, other: Target | None = None
+    pairs: Sequence[tuple[Samples, Samples]],
+    target: Target,
+    other: Target | None = None,
+    tolerance: float | None = None,
 ) -> list[Verdict]:
     """Return a verdict for each pair of costs in one unit. `other` is the second's target.
 
     A lead is larger than the margin, and on a noisy clock more than noise. Level is shown too:
-    the samples rule out a lead of that size for either side.
+    the samples rule out a lead of that size for either side. `tolerance` replaces the margin.
     """
-    factor = 1 + margin(target, other)
+    factor = 1 + (margin(target, other) if tolerance is None else tolerance)
     verdicts: list[Verdict] = []
     doubts: list[tuple[int, float, tuple[Samples, Samples]]] = []
     for index, (first, second) in enumerate(pairs):
@@ -121,10 +124,6 @@ def overall(verdicts: Iterable[Verdict]) -> Overall:
 def clear(pairs: Sequence[Pair], target: Target) -> list[bool]:
     """For each pair, whether the first is faster. One that is not may still not be level."""
     return [verdict == "faster" for verdict in judge(pairs, target)]
-
-
-def level_across(ratio: float, first: Target, second: Target) -> bool:
-    return max(ratio, 1 / ratio) <= 1 + margin(first, second)
 
 
 def tests(fields: Sequence[Sequence[Row]], target: Target) -> Iterator[Test]:

@@ -1,18 +1,23 @@
 """Joins the shards of a suite into one series, and keeps unlike runs apart."""
 
+import dataclasses
 import hashlib
 import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from msgspec.structs import replace
 
-from cipherbench.results import Results, Row, RowKey, Shard
+from cipherbench.catalogue.offers import RELEASE_MARK
+from cipherbench.results import Footprint, Library, Results, Row, RowKey, Shard, Skip
 
 MAX_LABEL_CHARACTERS = 40
 MACROS = " macros"
 LISTED_SHARDS = 20
+
+_OfCase = TypeVar("_OfCase", Row, Skip, Footprint)
 
 
 @dataclass(frozen=True)
@@ -164,3 +169,41 @@ def merge(runs: Sequence[Results]) -> list[Series]:
             )
         )
     return series
+
+
+def with_releases_named(series: Series) -> Series:
+    """Return a series for people to read, in which the first of two releases is marked too."""
+    results = series.results
+    versions = {
+        provider: library.version
+        for image in results.images
+        for library in image.libraries
+        for provider in library.providers
+    }
+    twinned = {name.partition(RELEASE_MARK)[0] for name in versions if RELEASE_MARK in name}
+    names = {}
+    for plain in twinned & versions.keys():
+        parts = versions[plain].split(".")
+        choices = (plain + RELEASE_MARK + ".".join(some) for some in (parts[:2], parts) if parts[0])
+        names[plain] = next((name for name in choices if name not in versions), plain)
+    if not names:
+        return series
+
+    def renamed(items: Iterable[_OfCase]) -> tuple[_OfCase, ...]:
+        split = ((item, *item.case.split("/", 1)) for item in items)
+        return tuple(replace(item, case=f"{names.get(who, who)}/{job}") for item, who, job in split)
+
+    def marked(library: Library) -> Library:
+        return replace(library, providers=tuple(names.get(one, one) for one in library.providers))
+
+    named = replace(
+        results,
+        rows=renamed(results.rows),
+        skipped=renamed(results.skipped),
+        footprints=renamed(results.footprints),
+        images=tuple(
+            replace(image, libraries=tuple(map(marked, image.libraries)))
+            for image in results.images
+        ),
+    )
+    return dataclasses.replace(series, results=named)

@@ -1,21 +1,22 @@
 """A run of a study's suite beside what the study published. docs/studies.md gives the method."""
 
 import statistics
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Literal, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
-from cipherbench.analysis import leads, rankings, wording
+from cipherbench.analysis import contests, leads, rankings, wording
+from cipherbench.analysis.contests import Contest
+from cipherbench.analysis.leads import Samples
 from cipherbench.catalogue import packages, studies, suites
 from cipherbench.catalogue.studies import Finding, Side, Study
-from cipherbench.results import Results, Row
+from cipherbench.results import Results, Row, Target
 
 CLOSE = 1.25
 """A ratio holds if ours is within this factor of it."""
-LEVEL = 1.05
-"""Two times within this factor of each other are level, as are two within the clock's error."""
 
-Verdict = Literal["holds", "higher", "lower", "level", "reversed"]
+Verdict = Literal["holds", "similar", "higher", "lower", "level", "reversed", "cannot tell"]
+"""`similar` is what would hold, but at a size that is not the study's."""
 _T = TypeVar("_T")
 
 
@@ -36,23 +37,37 @@ def published(study: Study, finding: Finding) -> float | Side:
     return other / own if study.unit == "MB/s" else own / other
 
 
-def verdict(theirs: float | Side, ours: float, margin: float) -> Verdict:
-    level = max(ours, 1 / ours) <= max(LEVEL, 1 + margin)
+def verdict(theirs: float | Side, own: Samples, other: Samples, target: Target) -> Verdict:
+    """Return how the ratio of two times stands to a published one."""
+    (order,) = leads.judge_samples([(own, other)], target)
     if isinstance(theirs, str):
-        if level:
-            return "level"
-        return "holds" if (ours > 1) == (theirs == "over 1") else "reversed"
-    if 1 / CLOSE <= ours / theirs <= CLOSE:
+        if order in ("level", "cannot tell"):
+            return order
+        return "holds" if (order == "slower") == (theirs == "over 1") else "reversed"
+    expected = [sample * theirs for sample in other]
+    (against,) = leads.judge_samples([(own, expected)], target, tolerance=CLOSE - 1)
+    if against == "level":
         return "holds"
-    if (ours > 1) != (theirs > 1) and not 1 / CLOSE <= theirs <= CLOSE:
-        return "level" if level else "reversed"
-    return "higher" if ours > theirs else "lower"
+    if against == "cannot tell":
+        return against
+    if not 1 / CLOSE <= theirs <= CLOSE:
+        if order == "level":
+            return order
+        if order == ("faster" if theirs > 1 else "slower"):
+            return "reversed"
+    return "higher" if against == "slower" else "lower"
+
+
+def _mean(series: Iterable[Samples]) -> Samples:
+    """Return the mean of the first samples of several rows, then of the second, and so on."""
+    return [statistics.fmean(turn) for turn in zip(*series, strict=False)]
 
 
 @dataclass(frozen=True)
 class Judged:
     ratio: float
     verdict: Verdict
+    size: int
 
 
 class Replication:
@@ -77,25 +92,42 @@ class Replication:
             return (False,)
         return (True,) if self.study.software_aes else (False, True)
 
-    def _cost(self, job: str, size: int, soft: bool) -> float:
-        """Return the least cost of one message, as a mean over the software. 0 if none ran."""
-        rows = [row for row in _software(self.rows(job, size), soft) if not row.engine]
-        return statistics.fmean(min(row.samples) for row in rows) if rows else 0
+    def own_size(self, finding: Finding | None = None) -> int:
+        """Return the size that the study's figures are for, or that one of its findings is."""
+        suite = suites.SUITES[self.results.suite]
+        return (suite.desktop or suite).sizes[0 if finding and finding.smallest else -1]
+
+    def nearest_size(self, sizes: Iterable[int], finding: Finding | None = None) -> int:
+        """Return the study's size if it is among these, or else the nearest. 0 if there is none."""
+        wanted = self.own_size(finding)
+        return min(sizes, key=lambda size: max(size / wanted, wanted / size), default=0)
+
+    def _samples(self, job: str, size: int, soft: bool) -> Samples:
+        """Return the cost of one message, as a mean over the software. Empty if none ran."""
+        rows = _software(self.rows(job, size), soft)
+        return _mean(row.samples for row in rows if not row.engine and row.median)
 
     def judge(self, finding: Finding, soft: bool = False) -> Judged | None:
         """Return our ratio for a finding, if the run measured it."""
-        size = self.sizes[0 if finding.smallest else -1] if self.sizes else 0
-        costs = [
-            [self._cost(one, size, soft) for one in (job, job.replace(finding.job, finding.other))]
-            for job, its_size in self._rows
-            if its_size == size and finding.job in job
-        ]
-        ratios = [own / other for own, other in costs if own and other]
-        if not ratios:
+        pairs: dict[int, list[tuple[Samples, Samples]]] = {}
+        for job, size in self._rows:
+            if size and finding.job in job:
+                rival = job.replace(finding.job, finding.other)
+                pair = self._samples(job, size, soft), self._samples(rival, size, soft)
+                if all(pair):
+                    pairs.setdefault(size, []).append(pair)
+        if not (size := self.nearest_size(pairs, finding)):
             return None
-        ratio = statistics.fmean(ratios)
-        margin = leads.margin(self.results.target)
-        return Judged(ratio, verdict(published(self.study, finding), ratio, margin))
+        # Each pair is scaled by its second's time, so that a slow cipher weighs no more.
+        scaled = [(pair, statistics.median(pair[1])) for pair in pairs[size]]
+        own, other = (
+            _mean([sample / unit for sample in pair[side]] for pair, unit in scaled)
+            for side in (0, 1)
+        )
+        word = verdict(published(self.study, finding), own, other, self.results.target)
+        if word == "holds" and size != self.own_size(finding):
+            word = "similar"
+        return Judged(statistics.median(own) / statistics.median(other), word, size)
 
     def rate(self, row: Row) -> float | None:
         """Return MB/s: from the median, or from the means of message and key setup together."""
@@ -112,3 +144,40 @@ def of(results: Results) -> Replication | None:
     if results.suite not in suites.SUITES or not suites.SUITES[results.suite].desktop:
         return None
     return Replication(studies.by_suite()[results.suite], results)
+
+
+def hardware_gains(results: Results) -> list[Contest]:
+    """Return each AES case against its -soft twin, which is the second side."""
+    fields = (rows for by_size in rankings.rank(results).values() for rows in by_size.values())
+    cases = rankings.grouped(
+        (row for rows in fields for row in rows if row.size and row.id.cipher == "aes"),
+        lambda row: (row.id.provider, rankings.job(row)),
+    )
+    return contests.judge(
+        [
+            (provider, [contests.lowest(side, results.target) for side in (rows, soft)])
+            for (provider, job), rows in cases.items()
+            if (soft := cases.get((provider + packages.SOFT, job)))
+        ]
+    )
+
+
+def by_job(gains: Iterable[Contest]) -> Iterable[list[Contest]]:
+    return rankings.grouped(gains, lambda contest: rankings.job(contest.example)).values()
+
+
+class Gain(NamedTuple):
+    size: int
+    median: float
+    clear: int
+    """In how many of the cases hardware AES is faster."""
+    cases: int
+
+
+def typical_gains(gains: Iterable[Contest]) -> Iterator[Gain]:
+    """Yield the gain over all cases, at the smallest size and at the largest."""
+    heats = contests.by_size(gains)
+    for size in sorted({min(heats), max(heats)}):
+        if ratios := [ratio for heat in heats[size] if (ratio := heat.ratio(1, 0))]:
+            clear = sum(heat.verdict(0) == "faster" for heat in heats[size])
+            yield Gain(size, statistics.median(ratios), clear, len(heats[size]))

@@ -1,18 +1,19 @@
 """Runs against each other: which board or build is faster, and what a new release changed."""
 
+import functools
 import itertools
 import re
 import statistics
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from msgspec.structs import replace
-
-from cipherbench.analysis import answers, leads, memory, rankings, wording
-from cipherbench.analysis.memory import Memory
+from cipherbench.analysis import answers, contests, leads, memory, rankings, wording
+from cipherbench.analysis.contests import Contest, Outcome, Task
 from cipherbench.analysis.merge import Series, build_facts
 from cipherbench.analysis.rankings import Job, Rankings, grouped
-from cipherbench.results import Row, Target
+from cipherbench.catalogue.offers import RELEASE_MARK
+from cipherbench.results import Library, Row, Target
 
 _BUILD_FACTS = ("Runtime", "Compiler", "Flags", "C library", "Memory")
 
@@ -31,164 +32,152 @@ class Run:
         self.rankings: Rankings = rankings.rank(self.results)
         self.answers = answers.of(self.results)
         self.needs = memory.by_row(self.results)
+        self.libraries = {
+            provider: library
+            for image in self.results.images
+            for library in image.libraries
+            for provider in library.providers or (library.name,)
+        }
+
+    @functools.cached_property
+    def ranked(self) -> list[Row]:
+        fields = (rows for by_size in self.rankings.values() for rows in by_size.values())
+        return list(itertools.chain(*fields))
+
+    @functools.cached_property
+    def providers(self) -> set[str]:
+        return {row.id.provider for row in self.results.rows}
+
+
+def differences(runs: Sequence[Run]) -> dict[str, list[str]]:
+    """Return each run's value of the facts of a build on which runs differ. "" if it has none."""
+    facts = [build_facts(run.results) for run in runs]
+    names = dict.fromkeys(itertools.chain(*facts))
+    return {
+        name: [own.get(name, "") for own in facts]
+        for name in names
+        if len({own[name] for own in facts if name in own}) > 1
+    }
 
 
 @dataclass(frozen=True)
-class Entry:
-    run: Run
-    row: Row
+class SameCases:
+    """Ratios of counts between two runs, over software cases that both ran."""
 
-    @property
-    def memory(self) -> Memory:
-        return self.run.needs[self.row.key]
-
-
-@dataclass(frozen=True)
-class Contest:
-    """One task, with the lowest figure of each side. None is a side that did not run it."""
-
-    title: str
-    entries: tuple[Entry | None, ...]
-    first: Entry
-    second: Entry
-    ratio: float | None
-    """The second's time over the first's."""
-    level: bool
-
-
-def _within_error(ratio: float, first: Target, second: Target) -> bool:
-    """Two runs on one board are judged as two rows of one run are."""
-    if first.board == second.board:
-        return max(ratio, 1 / ratio) <= 1 + leads.margin(first)
-    return leads.level_across(ratio, first, second)
-
-
-def _contests(tasks: Sequence[tuple[str, Sequence[Entry | None]]]) -> list[Contest]:
-    """Judge by time, or by the count if any of the clocks has no rate."""
-    podiums, pairs = [], []
-    for _, entries in tasks:
-        ran = [one for one in entries if one]
-        rates = [wording.microseconds(1, one.run.target) for one in ran]
-        factors = [rate for rate in rates if rate] if all(rates) else [1.0] * len(ran)
-        timed = [
-            (replace(one.row, samples=tuple(factor * each for each in one.row.samples)), one)
-            for one, factor in zip(ran, factors, strict=True)
-        ]
-        (best, first), (next_best, second) = sorted(timed, key=lambda t: rankings.cost(t[0]))[:2]
-        podiums.append((first, second))
-        pairs.append((best, next_best))
-    clear = leads.clear(pairs, podiums[0][0].run.target) if tasks else []
-    contests = []
-    for (title, entries), (first, second), pair, won in zip(
-        tasks, podiums, pairs, clear, strict=True
-    ):
-        ratio = rankings.ratio(pair[1], pair[0])
-        within = bool(ratio and _within_error(ratio, first.run.target, second.run.target))
-        contests.append(Contest(title, tuple(entries), first, second, ratio, within or not won))
-    return contests
-
-
-@dataclass(frozen=True)
-class SameCode:
-    """Ratios of counts between two runs, for the cases that both ran."""
-
+    releases: str
+    """The two releases of a provider's library. Empty for the cases in which they are the same."""
     cases: int
-    median: float
-    """Not a mean, as a library may have other defaults on another architecture."""
+    medians: dict[int, float]
+    """By size. Not a mean, as a library may have other defaults on another architecture."""
     least: float
     most: float
-    level: bool
 
 
 @dataclass(frozen=True)
 class Match:
-    """Runs on one kind of clock."""
+    """Runs on one kind of clock. They are the sides of its contests, in order."""
 
     scale: str
     runs: Sequence[Run]
     jobs: Sequence[Contest]
     """Each with the best that a run has among the fit algorithms that all of them ran."""
     algorithms: Sequence[Contest]
+    """One for each algorithm and direction."""
 
-    def wins(self, run: Run) -> int:
-        return sum(not one.level and one.first.run is run for one in self.algorithms)
+    @property
+    def outcomes(self) -> list[tuple[Outcome | None, int]]:
+        """How many algorithms have each outcome at every size. None: it depends on the size."""
+        return Counter(contest.outcome for contest in self.algorithms).most_common()
+
+    @property
+    def outcomes_by_size(self) -> dict[int, list[tuple[Outcome, int]]]:
+        return {
+            size: Counter(heat.outcome for heat in heats).most_common()
+            for size, heats in contests.by_size(self.algorithms).items()
+        }
+
+    @property
+    def differences(self) -> dict[str, list[str]]:
+        return differences(self.runs)
 
     def providers_only_in(self, run: Run) -> list[str]:
         """Return those of a run's providers that another run lacks."""
-        ran = {one: {row.id.provider for row in one.results.rows} for one in self.runs}
-        return sorted(ran[run] - set.intersection(*ran.values()))
+        return sorted(run.providers - set.intersection(*(one.providers for one in self.runs)))
 
-    def same_code(self, run: Run) -> SameCode | None:
-        """Return a run against the first one, over the software cases that both ran."""
+    def same_cases(self, run: Run) -> Iterator[SameCases]:
+        """Yield a run against the first one, keeping apart each library whose release differs."""
         first = self.runs[0]
-        ratios: list[float] = []
-        for job, by_size in first.rankings.items():
-            others = run.rankings.get(job, {})
-            if size := _shared_size([list(by_size), list(others)]):
-                before = {row.case: row for row in by_size[size] if not row.engine}
-                pairs = ((row, before[row.case]) for row in others[size] if row.case in before)
-                ratios += filter(None, itertools.starmap(rankings.ratio, pairs))
-        if not ratios:
-            return None
-        median = statistics.median(ratios)
-        level = _within_error(median, first.target, run.target)
-        return SameCode(len(ratios), median, min(ratios), max(ratios), level)
 
+        def releases(row: Row) -> str:
+            own, other = (one.libraries.get(row.id.provider) for one in (run, first))
+            if not own or not other or own.version == other.version:
+                return ""
+            return f"{row.id.provider} {own.version} against {other.version}"
 
-def _shared_size(fields: Sequence[Sequence[int]]) -> int | None:
-    """Return the largest of the sizes that most ran, if at least two did."""
-    sizes = grouped(itertools.chain(*fields), int)
-    size = max(sizes, key=lambda one: (len(sizes[one]), one), default=0)
-    return size if len(sizes.get(size, ())) > 1 else None
-
-
-def _job_tasks(runs: Sequence[Run]) -> Iterator[tuple[str, list[Entry | None]]]:
-    eligible = [answers.eligible(run.results) for run in runs]
-    for kind, title in answers.JOBS.items():
-        fields = [
-            grouped(
-                (row for row in rows if row.id.kind == kind),
-                lambda row: (not row.id.decrypts, row.size, row.aad, row.tag),
-            )
-            for rows in eligible
+        before = {row.key: row for row in first.ranked if row.size and not row.engine}
+        ratios = [
+            (row, ratio)
+            for row in run.ranked
+            if row.key in before and (ratio := rankings.ratio(row, before[row.key]))
         ]
-        tasks = grouped(itertools.chain(*fields), lambda task: task)
-        if shared := [task for task, runners in tasks.items() if runners[1:]]:
-            task = max(shared, key=lambda one: (len(tasks[one]), one))
-            ran = [{row.id.algorithm for row in field[task]} for field in fields if task in field]
+        for label, own in sorted(grouped(ratios, lambda one: releases(one[0])).items()):
+            by_size = sorted(grouped(own, lambda one: one[0].size).items())
+            medians = {size: statistics.median(r for _, r in same) for size, same in by_size}
+            every = [ratio for _, ratio in own]
+            cases = len({row.case for row, _ in own})
+            yield SameCases(label, cases, medians, min(every), max(every))
+
+
+def _job_tasks(runs: Sequence[Run]) -> Iterator[Task]:
+    """Yield each job in each direction, for each length of header and tag."""
+    fields = [
+        grouped(answers.eligible(run.results), lambda r: (r.id.kind, r.id.op, r.aad, r.tag))
+        for run in runs
+    ]
+    by_kind = grouped(dict.fromkeys(itertools.chain(*fields)), lambda key: key[0])
+    for kind, title in answers.JOBS.items():
+        for key in by_kind.get(kind, ()):
+            sides = [field.get(key, []) for field in fields]
+            ran = [{(row.id.algorithm, row.size) for row in rows} for rows in sides if rows]
             common = set.intersection(*ran)
-            entrants = [[r for r in f.get(task, ()) if r.id.algorithm in common] for f in fields]
-            if common:
-                yield title, [
-                    Entry(run, min(rows, key=rankings.cost)) if rows else None
-                    for run, rows in zip(runs, entrants, strict=True)
-                ]  # fmt: skip
+            entrants = ([r for r in rows if (r.id.algorithm, r.size) in common] for rows in sides)
+            yield title, list(map(contests.lowest, entrants, (run.target for run in runs)))
 
 
-def _algorithm_tasks(runs: Sequence[Run]) -> Iterator[tuple[str, list[Entry | None]]]:
-    done = set()
-    for job in dict.fromkeys(job for run in runs for job in run.rankings):
-        fields = [run.rankings.get(job, {}) for run in runs]
-        size = _shared_size([list(field) for field in fields])
-        if size and (job.algorithm, job.shape) not in done:
-            done.add((job.algorithm, job.shape))
-            entries = [
-                Entry(run, field[size][0]) if size in field else None
-                for run, field in zip(runs, fields, strict=True)
-            ]
-            yield next(filter(None, entries)).row.id.title, entries
+def _task(job: Job, sides: Sequence[tuple[Run, str | None]]) -> Task:
+    """Each side is a run, with the provider that stands for it, or None for its best."""
+    entries = []
+    for run, provider in sides:
+        rows = itertools.chain(*run.rankings.get(job, {}).values())
+        own = (row for row in rows if provider in (None, row.id.provider))
+        entries.append(contests.lowest(own, run.target))
+    titles = (entry.row.id.title for side in entries for entry in side.values())
+    return next(titles, job.algorithm), entries
+
+
+def _match(name: str, runs: Sequence[Run]) -> Match:
+    jobs = dict.fromkeys(rankings.job(row) for run in runs for row in run.ranked if row.size)
+    tasks = [_task(job, [(run, None) for run in runs]) for job in jobs]
+    return Match(name, runs, contests.judge([*_job_tasks(runs)]), contests.judge(tasks))
+
+
+def _are_told(runs: Sequence[Run], steps: Sequence["Upgrade"]) -> bool:
+    """Whether steps between the runs, which change only the release, cover all that they ran."""
+    told = {
+        end.provider
+        for step in steps
+        for end in (step.old, step.new)
+        if {step.old.run, step.new.run} == set(runs) and not step.also_differ
+    }
+    return all(run.providers <= told for run in runs)
 
 
 def matches(runs: Sequence[Run], steps: Sequence["Upgrade"]) -> list[Match]:
-    """Return a match for each kind of clock on which several runs did the same work.
-
-    Two runs that are the ends of an upgrade need none.
-    """
-    told = [{step.old.run, step.new.run} for step in steps]
+    """Return a match for each kind of clock on which several runs did the same work."""
     found = (
-        Match(name, alike, _contests([*_job_tasks(alike)]), _contests([*_algorithm_tasks(alike)]))
+        _match(name, alike)
         for name, alike in grouped(runs, lambda run: scale(run.target)).items()
-        if alike[1:] and set(alike) not in told
+        if alike[1:] and not _are_told(alike, steps)
     )
     return [match for match in found if match.jobs or match.algorithms]
 
@@ -199,17 +188,29 @@ class Release:
 
     run: Run
     provider: str
-    library: str
-    version: str
 
     @property
-    def rows(self) -> dict[Job, dict[int, Row]]:
-        found: dict[Job, dict[int, Row]] = {}
-        for job, by_size in self.run.rankings.items():
-            for row in itertools.chain(*by_size.values()):
-                if row.id.provider == self.provider:
-                    found.setdefault(job, {})[row.size] = row
-        return found
+    def library(self) -> Library:
+        return self.run.libraries[self.provider]
+
+    @property
+    def family(self) -> str:
+        """The provider's name without its release."""
+        return self.provider.partition(RELEASE_MARK)[0]
+
+    @property
+    def algorithms(self) -> set[str]:
+        return {row.id.algorithm for row in self.run.ranked if row.id.provider == self.provider}
+
+
+OLD, NEW = 0, 1
+"""The sides of an upgrade's contests."""
+
+
+def change(case: Contest) -> leads.Overall:
+    """Return what the new release is: a lead at any size counts, and level takes every size."""
+    verdicts = {heat.verdict(NEW) for heat in case.heats}
+    return leads.overall(verdicts & {"faster", "slower"} or verdicts - {"level"} or verdicts)
 
 
 @dataclass(frozen=True)
@@ -217,49 +218,57 @@ class Upgrade:
     old: Release
     new: Release
     cases: Sequence[Contest]
-    """The largest change first, and key setups last. Entries are the old row, then the new."""
+    """The largest change first, and key setups last."""
     only_old: Sequence[str]
     only_new: Sequence[str]
     """The algorithms that only one of the two has a figure for."""
     also_differ: Sequence[str]
     """The facts of the two builds that differ beside the library."""
 
-    def count(self, side: int) -> int:
-        """Return in how many cases the old (0) or the new (1) release is clearly faster."""
-        return sum(not one.level and one.first is one.entries[side] for one in self.cases)
+    @property
+    def changes(self) -> Counter[leads.Overall]:
+        return Counter(map(change, self.cases))
+
+    @property
+    def ratios_by_size(self) -> dict[int, dict[leads.Verdict, list[float | None]]]:
+        """The new release's time over the old one's, by size and verdict."""
+        return {
+            size: {
+                verdict: [heat.ratio(NEW, OLD) for heat in same]
+                for verdict, same in grouped(heats, lambda heat: heat.verdict(NEW)).items()
+            }
+            for size, heats in contests.by_size(self.cases).items()
+        }
+
+
+def _also_differ(old: Release, new: Release) -> list[str]:
+    return [name for name in differences([old.run, new.run]) if name in _BUILD_FACTS]
 
 
 def _upgrade(old: Release, new: Release) -> Upgrade:
-    before, after = old.rows, new.rows
-    tasks = []
-    for job, by_size in before.items():
-        if (size := _shared_size([list(by_size), list(after.get(job, ()))])) is not None:
-            entries = Entry(old.run, by_size[size]), Entry(new.run, after[job][size])
-            tasks.append((by_size[size].id.title, entries))
-    had, has = ({job.algorithm for job in rows} for rows in (before, after))
-    first, second = build_facts(old.run.results), build_facts(new.run.results)
-    differ = [name for name in _BUILD_FACTS if first.get(name) != second.get(name)]
-    cases = sorted(_contests(tasks), key=lambda one: (not one.first.row.size, -(one.ratio or 1)))
-    return Upgrade(old, new, cases, sorted(had - has), sorted(has - had), differ)
+    sides = [(old.run, old.provider), (new.run, new.provider)]
+    cases = contests.judge([_task(job, sides) for job in old.run.rankings])
+    cases.sort(key=lambda one: (not one.example.size, -max(heat.lead or 1 for heat in one.heats)))
+    had, has = old.algorithms, new.algorithms
+    return Upgrade(old, new, cases, sorted(had - has), sorted(has - had), _also_differ(old, new))
 
 
 def upgrades(runs: Sequence[Run]) -> list[Upgrade]:
-    """Return each step from one version of a library to the next, on one board and clock."""
-    releases = dict.fromkeys(
-        Release(run, provider, library.name, library.version)
-        for run in runs
-        for image in run.results.images
-        for library in image.libraries
-        for provider in library.providers or (library.name,)
-    )
-    lines = grouped(
-        releases,
-        lambda one: (one.run.target.board, scale(one.run.target), one.provider.partition("@")[0]),
-    )
+    """Return each step from one version of a library to the next: same board, clock and runtime."""
+
+    def line_of(one: Release) -> object:
+        runtimes = frozenset(image.runtime for image in one.run.results.images)
+        return one.run.target.board, scale(one.run.target), runtimes, one.family
+
+    def rank(one: Release) -> list[str]:
+        return [part.zfill(12) for part in re.findall(r"\d+", one.library.version)]
+
+    releases = [Release(run, provider) for run in runs for provider in run.libraries]
     steps = []
-    for line in lines.values():
-        line.sort(key=lambda one: [part.zfill(12) for part in re.findall(r"\d+", one.version)])
-        for olds, news in itertools.pairwise(grouped(line, lambda one: one.version).values()):
-            within_a_run = [(old, new) for old in olds for new in news if old.run is new.run]
-            steps += within_a_run or [(olds[0], news[0])]
+    for line in grouped(releases, line_of).values():
+        by_version = grouped(sorted(line, key=rank), lambda one: one.library.version)
+        for olds, news in itertools.pairwise(by_version.values()):
+            pairs = list(itertools.product(olds, news))
+            within_a_run = [(old, new) for old, new in pairs if old.run is new.run]
+            steps += within_a_run or [min(pairs, key=lambda pair: len(_also_differ(*pair)))]
     return [upgrade for upgrade in itertools.starmap(_upgrade, steps) if upgrade.cases]

@@ -9,7 +9,7 @@ import msgspec
 
 from cipherbench import __version__, cache, sizes
 from cipherbench.analysis import leads, licences, studies, versus, wording
-from cipherbench.analysis.merge import merge
+from cipherbench.analysis.merge import merge, with_releases_named
 from cipherbench.html import charts, records, summary
 from cipherbench.results import Results
 
@@ -54,7 +54,7 @@ def _data(runs: Sequence[versus.Run]) -> str:
 
 
 def render(results: Sequence[Results]) -> str:
-    runs = [versus.Run(series) for series in merge(results)]
+    runs = [versus.Run(with_releases_named(series)) for series in merge(results)]
     upgrades = versus.upgrades(runs)
     compiled = cache.root() / "templates" / cache.key(jinja2.__version__, _FOLDER)
     templates = jinja2.Environment(
