@@ -154,8 +154,9 @@ class RowInfo(_OfCase, frozen=True, kw_only=True):
     unchecked: tuple[str, ...] = ()
     engine: bool = False
     trace: _Hex = ""
+    placed: _Count | None = None
     functions: Annotated[str, msgspec.Meta(pattern=r"^(?:[^:,]+:[0-9]{1,18}(?:,|$))*$")] = ""
-    """The timing model adds these two."""
+    """The timing model adds these three."""
 
     def __post_init__(self) -> None:
         self.check_sizes(self.size)

@@ -146,4 +146,5 @@ def convert(info: RowInfo, target: Target, image: str, protocol: int = VERSION) 
         overhead_only=info.engine and no_latency,
         functions=functions,
         trace=info.trace,
+        placed_ticks=info.placed,
     )

@@ -67,7 +67,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         private static int made;
 
         // The longest block, of instructions that each move 32 registers.
-        private const int MostAccesses = 1 << 16;
+        public const int MostAccesses = 1 << 16;
 
         private static class Slot<T> where T : struct
         {

@@ -37,6 +37,14 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             Calls = architecture.Calls(Last);
         }
 
+        // The same instructions at another address, with only what a BlockTimer reads.
+        internal Block(Block original, uint distance, uint serial)
+        {
+            (Address, End, Count, Serial) = (original.Address + distance, original.End + distance, original.Count, serial);
+            NeedsRegisters = original.NeedsRegisters;
+            Instructions = System.Array.ConvertAll(original.Instructions, it => it.MovedBy(distance));
+        }
+
         // How many of the instructions end at or before this address.
         public int CountBefore(uint address)
         {
@@ -80,6 +88,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         // BlockMemo's latest look-up for this block.
         internal ulong LatestKey;
         internal int LatestNode;
+        internal RetimedBlock Retimed;
     }
 
     // All symbols of one name. The tally is FunctionTally's.

@@ -115,6 +115,12 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             }
         }
 
+        public void StartAfreshLike(BlockTimer other)
+        {
+            control = other.control;
+            StartAfresh();
+        }
+
         // Whatever time passes until Release, the pipeline and caches will go on from here.
         public void Hold()
         {

@@ -39,6 +39,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             // Time never runs backwards for the engines that compare with it.
             timer = new BlockTimer(bus, Core, Profile, timer.Now);
             Decoder.Clear();
+            retimer = null;
             (block, exceptionDepth, InCallersThread, arrival, resting, paused) = (null, 0, true, Arrival.None, false, false);
             hooks.Switch(on: true);
         }
@@ -132,6 +133,8 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         public Architecture Architecture { get; }
 
         public Decoder Decoder { get; }
+
+        internal Retimer Retimer => retimer ??= new Retimer(bus, this, timer);
 
         public MemorySystem Memory => timer.Memory;
 
@@ -300,6 +303,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         }
 
         private BlockTimer timer;
+        private Retimer retimer;
         private IExecutionObserver[] watchers = { };
         private BlockRan[] ran = { };
 

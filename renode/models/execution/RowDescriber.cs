@@ -1,5 +1,6 @@
-// Gives each row its cycles by function, and a fingerprint of what ran that no address enters.
-// They are added to the row's record on its way to the host: see docs/protocol.md.
+// Gives each row its cycles by function, a hash of what ran without its addresses, and the cycles of
+// its first sample when placed anew. They are added to the row's record on its way to the host:
+// see docs/protocol.md.
 namespace Antmicro.Renode.Peripherals.Cipherbench
 {
     using System;
@@ -40,9 +41,25 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 kinds = kinds * Hash.Base + (uint)tracker.KindOf(access.Address) + 1;
             }
             data = kinds;
+            retimer?.Record(block, accesses, next, cycles);
         }
 
-        // Returns a line of the console, with two more fields if it is the record of the row described.
+        public override void Told(Command command)
+        {
+            base.Told(command);
+            if(command == Command.SampleBegins && Samples.Count == 0)
+            {
+                retimer = tracker.Retimer;
+                retimer.Begin();
+            }
+            else if(command is Command.SampleEnds or Command.Follow && retimer != null)
+            {
+                placed = Samples.Count == 0 ? 0 : Samples[0].Cycles + retimer.Finish();
+                retimer = null;
+            }
+        }
+
+        // Returns a line of the console, with three more fields if it is the record of the row described.
         public string Amend(string line)
         {
             var words = line.TrimEnd().Split(' ');
@@ -54,7 +71,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             var empty = Array.Find(words, word => word.StartsWith("empty=", StringComparison.Ordinal));
             if(Array.IndexOf(words, "status=ok") >= 0)
             {
-                record += $" trace={trace:x16} functions={Functions(described.Calls * long.Parse(empty?["empty=".Length..] ?? "0"))}";
+                record += $" trace={trace:x16} placed={placed} functions={Functions(described.Calls * long.Parse(empty?["empty=".Length..] ?? "0"))}";
             }
             described = null;
             return $"{record} #{Crc32(record):x8}{line[line.TrimEnd().Length..]}";
@@ -72,6 +89,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 sample.Cycles += function.PendingCycles;
                 function.PendingCycles = 0;
             }
+            retimer?.Commit();
             sample.Trace = Hash.Mix(Hash.Add(Hash.Add(sample.Trace, code), data));
         }
 
@@ -79,6 +97,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         {
             pending.ForEach(function => function.PendingCycles = 0);
             pending.Clear();
+            retimer?.Discard();
             (code, data, accounted) = (0, 0, tracker.Now);
         }
 
@@ -135,6 +154,9 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         private ulong data;
         private ulong trace;
         private DescribedSample described;
+        // Set during a row's first sample.
+        private Retimer retimer;
+        private long placed;
 
         private readonly ExecutionTracker tracker;
         private readonly List<Function> pending = new List<Function>();

@@ -26,7 +26,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             }
         }
 
-        public void Told(Command command)
+        public virtual void Told(Command command)
         {
             switch(command)
             {

@@ -78,6 +78,13 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         // Instructions that an IT covers, or the cycles of a floating-point instruction.
         public int Count;
 
+        public Instruction MovedBy(uint distance)
+        {
+            var copy = (Instruction)MemberwiseClone();
+            (copy.Address, copy.Target) = (Address + distance, Target + distance);
+            return copy;
+        }
+
         public bool Jumps => (Writes & Pc) != 0;
 
         public bool Stores => Kind == InstructionKind.Store || Kind == InstructionKind.StoreMultiple;

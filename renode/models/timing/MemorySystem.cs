@@ -130,6 +130,8 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         public bool IsIdeal => ideal;
 
+        public bool TimesFlashDataByAddress => flashDataMask != 0;
+
         public bool SharesCodeBus => chip.SinglePort;
 
         public bool WithdrawsFetches => chip.WithdrawsFetches;
