@@ -121,6 +121,8 @@ class Row(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     trace: str = ""
     """A fingerprint of the instructions that ran, and of the kinds of memory that held their code
     and data. Addresses do not enter into it."""
+    placed_ticks: int | None = None
+    """What the first of `ticks` comes to when the timing model places the code anew."""
     leaks_time: bool | None = None
     """Its case's time depends on a secret on this board. None if that is not known."""
     unobserved: bool = False

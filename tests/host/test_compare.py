@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -180,19 +181,53 @@ def test_instruction_counts_are_compared_across_models_with_a_first_release_base
     assert gate(old, replace(new, rows=more), "--instructions")[0] == 1
 
 
-def test_a_slower_row_names_its_functions_and_passes_only_if_it_has_merely_moved(gate):
-    def run(trace, target=MODELLED, **cycles):
-        measured = row(cost=sum(cycles.values()), functions=cycles, trace=trace, instructions=600)
-        return results(measured, target=target)
+def modelled(cost, placed=None, empty=10, **fields):
+    """A run of one row whose figure is `cost`, or `placed` with its code placed anew."""
+    fields = {"trace": "a", "instructions": 600, "ticks": (cost + empty,), **fields}
+    return results(row(cost=cost, empty_ticks=empty, placed_ticks=placed and placed + 10, **fields))
 
-    old, cycles = run("a", cbc=300, rounds=700), {"cbc": 301, "rounds": 790, "wipe": 9}
-    status, output = gate(old, run("b", **cycles))
+
+def test_a_slower_row_names_its_functions(gate):
+    old = modelled(1000, functions={"cbc": 300, "rounds": 700})
+    status, output = gate(old, modelled(1100, functions={"cbc": 301, "rounds": 790, "wipe": 9}))
     assert status == 1 and "cycles in rounds +90, wipe +9\n" in output
-    status, output = gate(old, run("a", **cycles))
-    assert status == 0 and "1 moved" in output and "rounds +90" in output
-    assert gate(old, run("a", **cycles), "--fail-moved")[0] == 1
-    assert gate(old, run("a", replace(MODELLED, memory="cache off"), **cycles))[0] == 1
-    assert gate(run("", cbc=1000), run("", **cycles))[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("new", "status", "words"),
+    [
+        (modelled(1400, 900, trace="b"), 0, "moved .* placed anew [+]0.00%"),
+        (modelled(1100, 918, instructions=610), 0, "moved .* placed anew [+]2.00%"),
+        (modelled(1100, 919), 1, "SLOWER .* placed anew [+]2.11%"),
+        (modelled(1000, 945), 1, "SLOWER .* hidden by a gain in layout; placed anew [+]5.00%"),
+        (modelled(950, 945), 1, "SLOWER .* hidden by a gain in layout"),
+        (modelled(1000, 945, engine=True), 0, "1 within the limit"),
+        (modelled(950, 900), 0, "faster .* only moved"),
+        (modelled(900, 810), 0, "faster .* -10.00%  instructions"),
+        (modelled(1100, 900, ticks=(910, 1110, 1110)), 1, "SLOWER"),
+        (modelled(1100, 900, ticks=(1010,), deferred=100), 1, "SLOWER"),
+        (modelled(1100), 1, "SLOWER"),
+    ],
+)
+def test_a_row_is_judged_by_what_is_left_when_its_code_is_placed_anew(gate, new, status, words):
+    returned, output = gate(modelled(1000, 900), new)
+    assert returned == status and re.search(words, output)
+    assert gate(modelled(1000, 900), new, "--instructions")[0] == 0
+
+
+def test_a_moved_row_fails_on_request_and_the_empty_measurement_is_no_change(gate):
+    assert gate(modelled(1000, 900), modelled(1100, 900), "--fail-moved")[0] == 1
+    assert gate(modelled(20, 20), modelled(22, 20, empty=8), "--fail-above", "0")[0] == 0
+
+
+def test_a_baseline_that_was_never_placed_anew_lets_nothing_move_without_limit(gate):
+    old = modelled(1000)
+    assert "1 moved" in gate(old, modelled(1100, 1020))[1]
+    assert gate(old, modelled(1010, 1100))[0] == 0
+    assert gate(old, modelled(1100, 1021))[0] == 1
+    for new in (modelled(1100, 1000, trace="b"), modelled(1100)):
+        status, output = gate(old, new)
+        assert status == 1 and "Record both runs with this one" in output
 
 
 def test_a_change_of_settings_is_listed_macro_by_macro(gate):

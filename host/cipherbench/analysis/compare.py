@@ -10,7 +10,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from cipherbench.analysis import memory, stats
+from cipherbench.analysis import memory, placement, stats
 from cipherbench.analysis.leads import Pair
 from cipherbench.analysis.merge import MACROS, build_facts
 from cipherbench.analysis.wording import row_name
@@ -64,6 +64,8 @@ class Change:
     """The change in the instruction count, beside modelled cycles."""
     functions: tuple[tuple[str, int], ...] = ()
     """The functions whose own cycles changed most, each with its change."""
+    placed_growth: float | None = None
+    """The change in modelled cycles that is left when the code is placed anew."""
     strict: bool = False
     """Whether `moved` fails."""
 
@@ -138,8 +140,22 @@ def _functions(old: Row, new: Row) -> tuple[tuple[str, int], ...]:
     return tuple(sorted(named or changes[:1], key=lambda change: -change[1] * total))
 
 
-def _has_only_moved(old: Row, new: Row) -> bool:
-    return bool(old.trace) and (old.trace, old.instructions) == (new.trace, new.instructions)
+def _against_placement(change: Change, old: Row, new: Row, limit: Limit) -> Change:
+    """Judge a modelled row again, by what is left of its change when the code is placed anew."""
+    both = placement.figures(old, new)
+    placed = both or placement.undone(old, new)
+    if placed is None:
+        return change
+    verdict, note = change.verdict, change.note
+    if verdict == "slower":
+        verdict = "slower" if limit.exceeded(*placed) else "moved"
+    # An engine is polled until it is done, so what ran depends on where it lay.
+    elif both and limit.exceeded(*both) and not new.engine:
+        verdict, note = "slower", "hidden by a gain in layout"
+    elif verdict == "faster" and not limit.exceeded(*placed[::-1]):
+        note = "only moved"
+    growth = placed[1] / placed[0] - 1
+    return dataclasses.replace(change, verdict=verdict, note=note, placed_growth=growth)
 
 
 def _speed(old: Row | None, new: Row | None, limit: Limit) -> Change:
@@ -159,16 +175,20 @@ def _speed(old: Row | None, new: Row | None, limit: Limit) -> Change:
     elif new.size and not (after or new.overhead_only):
         verdict, note = "undecided", "a message cannot cost nothing"
     elif limit.exceeded(before, after):
-        verdict = "moved" if _has_only_moved(old, new) else "slower"
+        verdict = "slower"
     elif limit.exceeded(after, before):
-        verdict, note = "faster", "only moved" if _has_only_moved(old, new) else note
+        verdict = "faster"
     row = new or old
     assert row
     work = None
     if old and new and old.instructions and new.instructions:
         work = new.instructions / old.instructions - 1
-    functions = _functions(old, new) if old and new and verdict in ("slower", "moved") else ()
-    return Change(row_name(row), "speed", verdict, before, after, note, work, functions)
+    change = Change(row_name(row), "speed", verdict, before, after, note, work)
+    if not (old and new and verdict in ("slower", "same", "faster")):
+        return change
+    change = _against_placement(change, old, new, limit)
+    named = _functions(old, new) if change.verdict in ("slower", "moved") else ()
+    return dataclasses.replace(change, functions=named)
 
 
 def _undecided(changes: list[Change], pairs: Mapping[int, Pair], limit: Limit) -> Iterator[int]:
@@ -296,17 +316,8 @@ def _as_instructions(results: Results) -> Results:
     return replace(results, rows=tuple(rows), target=replace(results.target, unit="instructions"))
 
 
-def _without_model_records(results: Results) -> Results:
-    return replace(results, rows=tuple(replace(r, trace="", functions={}) for r in results.rows))
-
-
-def _without_traces(results: Results) -> Results:
-    return replace(results, rows=tuple(replace(row, trace="") for row in results.rows))
-
-
-def _machine(target: Target) -> tuple[object, ...]:
-    """If these differ, the same instructions can take longer without having moved."""
-    return target.memory, target.counter_hz
+def _without(results: Results, **blank: object) -> Results:
+    return replace(results, rows=tuple(replace(row, **blank) for row in results.rows))
 
 
 def _macros(results: Results) -> dict[str, dict[str, str]]:
@@ -341,9 +352,9 @@ def compare(
 ) -> Comparison:
     _check_comparable(old, new, instructions)
     if old.target.model_version != new.target.model_version or not new.target.deterministic:
-        old = _without_model_records(old)
-    if instructions or _machine(old.target) != _machine(new.target):
-        old = _without_traces(old)
+        old = _without(old, functions={})
+    if instructions or not new.target.deterministic:
+        new = _without(new, placed_ticks=None)
     if instructions:
         old, new = _as_instructions(old), _as_instructions(new)
     speeds = (dataclasses.replace(one, strict=fail_moved) for one in _speeds(old, new, limit))

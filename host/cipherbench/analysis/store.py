@@ -111,7 +111,7 @@ def _row_fault(row: Row) -> str | None:
         return "is ok, but has no samples"
     if row.status != "ok" and row.samples:
         return f"is {row.status}, but has samples"
-    counts = (row.size, row.aad, row.tag, row.nonce, row.instructions)
+    counts = (row.size, row.aad, row.tag, row.nonce, row.instructions, row.placed_ticks)
     sizes = (row.stack_bytes, row.context_bytes, row.heap_bytes)
     if not _in_range(*counts, *row.samples, *sizes, row.deferred, *row.functions.values()):
         return "has a negative or impossible figure"

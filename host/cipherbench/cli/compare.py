@@ -72,7 +72,7 @@ def _model_error(hardware: Path, modelled: Path, file: Path, style: str) -> int:
 )  # fmt: skip
 @click.option(
     "--fail-moved", is_flag=True,
-    help="Also fail a row that is slower only because code or data moved in memory.",
+    help="Also fail a row that is slower only because of where the linker put its code.",
 )  # fmt: skip
 @_memory_options
 @click.option(

@@ -21,7 +21,9 @@ _NUMERIC = ("Old", "New", "Change")
 
 
 def _percent(growth: float | None) -> str:
-    return "" if growth is None else "from 0" if math.isinf(growth) else f"{growth:+.2%}"
+    return (
+        "" if growth is None else "from 0" if math.isinf(growth) else f"{round(growth, 4) + 0:+.2%}"
+    )
 
 
 def _title(change: Change) -> str:
@@ -36,14 +38,17 @@ def _cells(change: Change) -> Cells:
     unit = "" if change.measure == "speed" else " B"
     old, new = ("" if v is None else wording.figure(v) + unit for v in (change.old, change.new))
     verdict = change.verdict.upper() if _stops(change) else change.verdict
+    growth = _percent(change.growth)
     notes = [one_line(change.note)[:MAX_TEXT_CHARACTERS]]
+    if change.placed_growth is not None and _percent(change.placed_growth) != growth:
+        notes.append(f"placed anew {_percent(change.placed_growth)}")
     if change.instruction_growth not in (None, change.growth):
         notes.append(f"instructions {_percent(change.instruction_growth)}")
     if change.functions:
         named = (f"{one_line(name)[:MAX_NAME_CHARACTERS]} {n:+,}" for name, n in change.functions)
         notes.append(f"cycles in {', '.join(named)}")
     note = "; ".join(filter(None, notes))
-    return (verdict, one_line(_title(change)), old, new, _percent(change.growth), note)
+    return (verdict, one_line(_title(change)), old, new, growth, note)
 
 
 def _listed(comparison: Comparison, most: float) -> tuple[list[Cells], list[str]]:
@@ -68,9 +73,28 @@ def _outcome(comparison: Comparison) -> str:
     return f"{word}: {', '.join(parts)}."
 
 
-def _may_have_moved(change: Change) -> bool:
-    work = change.instruction_growth
-    return change.verdict == "slower" and work is not None and work < (change.growth or 0) / 10
+def _does_no_more_work(change: Change) -> bool:
+    work, growth = change.instruction_growth, change.placed_growth or change.growth or 0
+    return change.verdict == "slower" and work is not None and work < growth / 10
+
+
+def _on_placement(comparison: Comparison) -> Iterator[str]:
+    listed = [change for change in comparison.changes if change.verdict != "same"]
+    if any(change.placed_growth is not None for change in listed):
+        yield '"Placed anew" is the change that is left when the model lays the code out afresh.'
+    if any(change.verdict == "moved" for change in listed):
+        yield "A moved row is within the limit then. It passes, unless --fail-moved is given."
+    stalled = list(filter(_does_no_more_work, listed))
+    if stalled:
+        yield (
+            "Some rows are slower with hardly more instructions: look for misaligned data, other "
+            "divisors, forced alignments, code or tables in another memory, or other wait states."
+        )
+    if comparison.target.clock == "modelled" and any(c.placed_growth is None for c in stalled):
+        yield (
+            "Some may only have moved, but an earlier release recorded too little to tell. "
+            "Record both runs with this one, or gate on counts alone with --instructions."
+        )
 
 
 def _context(comparison: Comparison) -> Iterator[str]:
@@ -88,16 +112,7 @@ def _context(comparison: Comparison) -> Iterator[str]:
         yield "The new run was cut off. The rows that it lacks count as missing."
     if any(change.verdict == "unsure" for change in comparison.changes):
         yield "An unsure row is over the limit, but noise can explain it. Run with more --samples."
-    if any(change.verdict == "moved" for change in comparison.changes):
-        yield (
-            "A moved row ran the same instructions, with code and data in the same kinds of "
-            "memory: only addresses differ. It passes, unless --fail-moved is given."
-        )
-    if any(map(_may_have_moved, comparison.changes)):
-        yield (
-            "Some rows are slower with hardly more instructions: look for code or tables that "
-            "went from RAM to flash, or other wait states. --instructions gates on counts alone."
-        )
+    yield from _on_placement(comparison)
     if caveat := wording.caveat(target):
         yield caveat
 
