@@ -9,11 +9,13 @@ set(TOOLCHAIN_HAS_PICOLIBC ON CACHE BOOL "")
 find_package(Zephyr REQUIRED HINTS $ENV{ZEPHYR_BASE})
 project(cipherbench)
 
+include(cmake/sysbuild.cmake)
 if(NOT CIPHERBENCH_BOARD)
   string(REGEX REPLACE "/renode$" "" CIPHERBENCH_BOARD ${CONFIG_BOARD_TARGET})
 endif()
 set(CIPHERBENCH_FLAGS_TARGET zephyr_interface)
 include(cmake/multilib.cmake)
+include(cmake/module.cmake)
 include(cmake/engine.cmake)
 include(cmake/providers.cmake)
 

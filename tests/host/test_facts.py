@@ -6,19 +6,21 @@ from hypothesis import strategies as st
 
 from cipherbench.catalogue import boards, libraries
 from cipherbench.errors import Unusable
-from cipherbench.firmware import build, facts, outcome, sdk, workspace
+from cipherbench.firmware import build, emulation, facts, outcome, sdk, workspace
 
 M0 = 'CONFIG_ARCH="arm"\nCONFIG_CPU_CORTEX_M=y\nCONFIG_SERIAL_HAS_DRIVER=y\n'
 M4 = M0 + "CONFIG_ARMV7_M_ARMV8_M_MAINLINE=y\nCONFIG_CPU_CORTEX_M4=y\n"
 RISCV = 'CONFIG_ARCH="riscv"\nCONFIG_RISCV=y\nCONFIG_SERIAL_HAS_DRIVER=y\n'
-EMULATION = (
-    "emulators=\nqemu_system=\nqemu_arguments=\nqemu_other_images=\nrenode_script=\nrenode_uart=\n"
+QEMU = (
+    "cd /b && {} -nographic -machine virt -bios none -net none -pidfile qemu.pid "
+    "-chardev stdio,id=con,mux=on -serial chardev:con -mon chardev=con,mode=readline "
+    "-icount shift=6,align=off,sleep=off -rtc clock=vm -no-reboot -smp cpus=2 "
+    '-kernel "/my build/zephyr/zephyr.elf"'
 )
 
 
-def described(config, emulation=""):
-    board = boards.named("some_board")
-    return facts.described(board, facts.settings(config), facts.settings(EMULATION + emulation))
+def described(config, **runs):
+    return facts.described(boards.named("some_board"), facts.settings(config), runs)
 
 
 def offered(config):
@@ -47,17 +49,54 @@ def test_a_board_that_cannot_work_gets_its_reason(config, words):
         described(config)
 
 
-def test_the_emulator_is_the_one_that_zephyr_would_start():
-    qemu = "emulators=renode;qemu\nqemu_system=;riscv32;riscv\nqemu_arguments=-nographic;-M;virt\n"
-    renode = "renode_script=/z/board.resc\nrenode_uart=sysbus.uart0\n"
-    machine = described(RISCV, qemu + renode).qemu
-    assert (machine.system, machine.arguments) == ("riscv32", ("-M", "virt", "-kernel", "{elf}"))
-    stock = described(RISCV, "emulators=renode\n" + renode)
-    assert (stock.emulator, stock.stock_renode.uart) == ("Renode", "sysbus.uart0")
-    assert not stock.renode
-    other = described(M4, "emulators=armfvp\n")
+def test_the_emulator_is_the_one_that_zephyr_would_start(tmp_path):
+    script = tmp_path / "my board.resc"
+    script.write_text("mach create\n# showAnalyzer uart1\nshowAnalyzer uart0\n")
+    renode = f"cd /b && renode --port -2 -e '$elf=@/b/zephyr.elf; include @{script}; s'"
+    qemu = QEMU.format("/sdk/bin/qemu-system-xilinx-aarch64")
+    machine = described(RISCV, renode=renode, qemu=qemu).qemu
+    assert machine.system == "xilinx-aarch64"
+    assert " ".join(machine.arguments) == "-machine virt -bios none -smp cpus=2 -kernel {elf}"
+    stock = described(RISCV, renode=renode)
+    assert (stock.emulator, stock.renode) == ("Renode", False)
+    assert stock.stock_renode == boards.StockRenode(script, "sysbus.uart0")
+    other = described(M4, armfvp="cd /b && FVP")
     assert (other.emulator, other.other_emulators) == ("", ("armfvp",))
-    assert not described(M4, qemu + "qemu_other_images=-device;loader\n").emulator
+
+
+@pytest.mark.parametrize(
+    ("config", "system"),
+    [(M4, "arm"), (RISCV, "riscv32"), (RISCV + "CONFIG_64BIT=y\n", "riscv64")],
+)
+def test_a_qemu_that_is_not_installed_yet_is_still_named(config, system):
+    assert described(config, qemu=QEMU.format("QEMU-NOTFOUND")).qemu.system == system
+
+
+@pytest.mark.parametrize(
+    "images",
+    [
+        "-device loader,file=/b/zephyr/tfm_merged.hex",
+        "-device loader,file=/b/remote.elf -kernel /b/zephyr/zephyr.elf",
+        "-kernel /b/zephyr/zephyr-qemu-locore.elf",
+    ],
+)
+def test_a_board_that_boots_other_images_has_no_emulator(images):
+    assert not described(M4, qemu=f"cd /b && qemu-system-arm {images}").emulator
+
+
+def test_the_emulators_are_read_from_the_builds_run_targets(tmp_path):
+    (tmp_path / "build.ninja").write_text(
+        "rule do\n  command = $words\n"
+        "build zephyr.elf: do\n  words = link\n"
+        "build zephyr/start: do zephyr.elf\n  words = qemu-system-arm -M virt\n"
+        "build run_qemu: phony zephyr/start\nbuild run: phony run_qemu\n"
+    )
+    assert emulation.commands(tmp_path) == {"qemu": "qemu-system-arm -M virt"}
+
+
+def test_the_pico_2_has_its_names_of_every_zephyr():
+    for core in ("m33", "hazard3"):
+        assert boards.canonical(f"rpi_pico2/rp2350a/{core}_0") == f"rpi_pico2/rp2350a/{core}"
 
 
 def test_an_engine_is_left_out_in_an_emulator_that_may_not_have_it():

@@ -14,7 +14,7 @@ from cipherbench.bench import probes
 from cipherbench.bench.probes import Probe
 from cipherbench.catalogue.boards import Board
 from cipherbench.errors import Unusable
-from cipherbench.firmware import workspace
+from cipherbench.firmware import sysbuild, workspace
 from cipherbench.firmware.build import Image
 from cipherbench.firmware.workspace import Workspace
 
@@ -61,14 +61,15 @@ def _hex(image: Image) -> Path:
     return image.build_folder / "cipherbench.hex"  # Unlike the copy, this outlasts the run.
 
 
-def _runners(image: Image) -> Path:
-    return image.build_folder / "zephyr" / "runners.yaml"
+def _runners(folder: Path) -> Path:
+    return folder / "zephyr" / "runners.yaml"
 
 
 def by_hand(board: Board, image: Image) -> str:
     """Return what a person does to get this image onto a board."""
-    if _runners(image).exists():
-        return f"run `west flash -d {shlex.quote(str(image.build_folder))}` in its workspace"
+    if _runners(image.build_folder).exists():
+        folder = shlex.quote(str(sysbuild.top(image.build_folder)))
+        return f"run `west flash -d {folder}` in its workspace"
     if board.bare and board.bare.by_hand:
         elf = _hex(image).with_suffix(".elf") if _hex(image).exists() else image.elf
         return board.bare.by_hand.replace("{elf}", shlex.quote(str(elf)))
@@ -77,8 +78,12 @@ def by_hand(board: Board, image: Image) -> str:
 
 def tool_for(board: Board, image: Image, runner: str | None) -> Tool:
     """Raises Unusable, with the reason, if there is no safe way."""
-    if _runners(image).exists():
-        name = _west_runner(image, runner)
+    if _runners(image.build_folder).exists():
+        name = _west_runner(_runners(image.build_folder), runner)
+        # Sysbuild's other images, such as a boot loader, are flashed with it.
+        others = map(_runners, sysbuild.images(sysbuild.top(image.build_folder)))
+        for file in filter(Path.exists, others):
+            _west_runner(file, name)
         if outdated := _outdated(name):
             raise Unusable(outdated)
         # A user's own build needs the workspace that made it, and not a new one from us.
@@ -109,15 +114,15 @@ def _outdated(name: str) -> str:
     )
 
 
-def _west_runner(image: Image, asked: str | None) -> str:
+def _west_runner(file: Path, asked: str | None) -> str:
     import yaml
 
     try:
-        settings = yaml.safe_load(_runners(image).read_bytes())
+        settings = yaml.safe_load(file.read_bytes())
         known, name = list(settings["runners"]), str(asked or settings.get("flash-runner"))
         arguments = [str(word) for word in settings["args"].get(name) or ()]
     except (yaml.YAMLError, KeyError, TypeError, AttributeError):
-        raise Unusable(f"{_runners(image)} names no runner") from None
+        raise Unusable(f"{file} names no runner") from None
     if name not in known:
         raise Unusable(f"--runner takes one of this board's runners: {', '.join(known)}")
     if erasing := next(filter(_ERASES_ALL.match, arguments), None):
@@ -140,7 +145,7 @@ def commands(tool: Tool, probe: Probe | None, port: str, several: bool) -> list[
         serial = ""
     if not tool.workspace:
         return _direct_commands(tool, serial)
-    folder = tool.image.build_folder
+    folder = sysbuild.top(tool.image.build_folder)
     command = [*tool.workspace.west, "flash", "-d", str(folder), "--no-rebuild", "-r", tool.name]
     if probe and serial:
         command.append(_SELECTORS[tool.name].format(serial=serial, usb_id=probe.usb_id))

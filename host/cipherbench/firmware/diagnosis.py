@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from cipherbench.errors import Unusable
+from cipherbench.firmware import causes
 from cipherbench.firmware.records import TooBig
 
 _OVERFLOW = re.compile(r"region [`'](\w+)' overflowed by (\d+) bytes")
@@ -54,6 +55,8 @@ def check_fit(linker_output: str, what: str) -> None:
 
 def explain(output: str) -> str:
     """Return the lines of a tool's output that matter, with advice where there is some."""
+    if cause := causes.of(output):
+        return cause
     if missing := {name: place for place, name in reversed(_UNDEFINED.findall(output))}:
         shown = list(missing)[::-1][:_SHOWN_SYMBOLS]
         advice = (next(text for kind, text in _ADVICE if re.search(kind, name)) for name in shown)

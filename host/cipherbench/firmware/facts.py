@@ -2,14 +2,15 @@
 
 import dataclasses
 import re
+import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from cipherbench import cache, system
-from cipherbench.catalogue.boards import Board, Qemu, StockRenode
+from cipherbench.catalogue.boards import Board
 from cipherbench.console import say
 from cipherbench.errors import Unusable
-from cipherbench.firmware import workspace
+from cipherbench.firmware import diagnosis, emulation, workspace
 
 APP = cache.PROJECT / "app" / "facts"
 
@@ -23,7 +24,6 @@ _FEATURES = {
     "RISCV": "riscv",
 }
 _SHAPES_THE_BOARD = re.compile(r"-D(\w+_ROOT|\w*_MODULES|\w*DTC_OVERLAY_FILE|SHIELD|SNIPPET)\b")
-_NO_USE = ("-nographic", "-no-reboot")
 
 
 def settings(text: str) -> dict[str, str]:
@@ -45,22 +45,8 @@ def obstacle(config: Mapping[str, str]) -> str:
     return ""
 
 
-def _qemu(config: Mapping[str, str], emulation: Mapping[str, str]) -> Qemu | None:
-    """A board that needs several images, such as one with TF-M, is left to Twister."""
-    if "qemu" not in emulation["emulators"].split(";") or emulation["qemu_other_images"]:
-        return None
-    program = next(filter(None, emulation["qemu_system"].split(";")))
-    words = [word for word in emulation["qemu_arguments"].split(";") if word not in ("", *_NO_USE)]
-    if (cores := config.get("MP_MAX_NUM_CPUS", "1")) != "1":
-        words += ["-smp", f"cpus={cores}"]
-    return Qemu(
-        system="i386" if program == "x86" else program,
-        arguments=(*words, "-kernel", "{elf}"),
-    )
-
-
-def described(board: Board, config: Mapping[str, str], emulation: Mapping[str, str]) -> Board:
-    """Return a board with what its Kconfig output and its emulation.txt say."""
+def described(board: Board, config: Mapping[str, str], runs: Mapping[str, str]) -> Board:
+    """Return a board with what its Kconfig output and its emulators' commands say."""
     if reason := obstacle(config):
         raise Unusable(f"cipherbench cannot run on {board.name}: {reason}.")
     enabled = [name for name, value in config.items() if value == "y"]
@@ -69,15 +55,7 @@ def described(board: Board, config: Mapping[str, str], emulation: Mapping[str, s
     found = dataclasses.replace(
         board, architecture=config["ARCH"], features=frozenset([*features, *nodes])
     )
-    if board.emulator:
-        return found
-    if machine := _qemu(config, emulation):
-        return dataclasses.replace(found, qemu=machine)
-    if emulation["renode_script"] and emulation["renode_uart"]:
-        script = StockRenode(Path(emulation["renode_script"]), emulation["renode_uart"])
-        return dataclasses.replace(found, stock_renode=script)
-    others = tuple(filter(None, emulation["emulators"].split(";")))
-    return dataclasses.replace(found, other_emulators=others)
+    return found if board.emulator else emulation.with_emulator(found, config, runs)
 
 
 def _read(file: Path) -> dict[str, str]:
@@ -92,11 +70,9 @@ def _complaint(board: Board, said: str, log: Path) -> Unusable:
         )
         hint = " ".join(lines[0].split())[:300] if lines else ""
         return Unusable(f"Zephyr has no board {board.zephyr}: `west boards` lists them. {hint}")
-    errors = [line[:300] for line in said.splitlines() if re.search(r"error|not found", line, re.I)]
     return Unusable(
-        f"Zephyr cannot configure even an empty application for {board.zephyr}. Most often the "
-        "workspace lacks the vendor's HAL: docs/zephyr.md shows how to add one.\n"
-        + "\n".join([*errors[:5], f"The whole log is {log}"])
+        f"Zephyr cannot configure even an empty application for {board.zephyr}:\n"
+        f"{diagnosis.explain(said)}\nThe whole log is {log}"
     )
 
 
@@ -104,22 +80,25 @@ def learn(board: Board, build_arguments: Sequence[str] = ()) -> Board:
     """Return a board with its facts. Zephyr is asked once, and again if its files change."""
     space = workspace.obtain(board.hal)
     arguments = [*board_arguments(board), *filter(_SHAPES_THE_BOARD.match, build_arguments)]
-    key = cache.key(APP, space.zephyr_base, board.zephyr, arguments)
+    key = cache.key(APP, space.zephyr_base, space.cmake_arguments, board.zephyr, arguments)
     with cache.locked(f"builds/facts-{key}") as folder:
-        config, emulation = folder / "zephyr" / ".config", folder / "emulation.txt"
+        config, configured = folder / "zephyr" / ".config", folder / ".configured"
         regenerate: system.Command = ["ninja", "-C", folder, "build.ninja"]
-        if emulation.exists() and not system.capture(regenerate, env=space.env).returncode:
-            return described(board, _read(config), _read(emulation))
+        if configured.exists() and not system.capture(regenerate, env=space.env).returncode:
+            return described(board, _read(config), emulation.commands(folder))
         say(f"Asking Zephyr about {board.zephyr}")
         # Kconfig has run by the time that a compiler is found to be for the wrong architecture.
         tried = board.architecture
         while True:
-            west: system.Command = [*space.west, "build", "--cmake-only", "-p", "-d", folder]
+            shutil.rmtree(folder, ignore_errors=True)
             cmake = ["-GNinja", *space.arguments_for(tried), *arguments]
-            command = [*west, "-b", board.zephyr, APP, "--", *cmake]
+            command = space.configure(board.zephyr, APP, folder, cmake)
             done = system.capture(command, space.topdir, space.env)
-            if done.returncode == 0 or (_read(config) and obstacle(_read(config))):
-                return described(board, _read(config), _read(emulation))
+            if done.returncode == 0:
+                configured.touch()
+                return described(board, _read(config), emulation.commands(folder))
+            if _read(config) and obstacle(_read(config)):
+                return described(board, _read(config), {})
             if (architecture := _read(config).get("ARCH", tried)) == tried:
                 raise _complaint(board, done.stdout, folder.with_suffix(".log"))
             tried = architecture

@@ -8,7 +8,7 @@ from pathlib import Path
 from cipherbench.catalogue import boards
 from cipherbench.catalogue.libraries import Library
 from cipherbench.errors import Unusable
-from cipherbench.firmware import build
+from cipherbench.firmware import build, sysbuild
 
 _SUFFIXES = (".elf", ".hex", ".bin")
 
@@ -32,7 +32,8 @@ def read(path: Path) -> Prebuilt:
     from elftools.elf.elffile import ELFFile
     from elftools.elf.sections import SymbolTableSection
 
-    elf = next((path / name for name in build.ELF_NAMES if (path / name).is_file()), path).resolve()
+    files = (sysbuild.images(path)[0] / name for name in build.ELF_NAMES)
+    elf = next(filter(Path.is_file, files), path).resolve()
     wanted = "Give the folder that `west build` made for app/, or its zephyr.elf."
     if not elf.is_file():
         raise Unusable(f"--image {path}: there is no firmware there. {wanted}")

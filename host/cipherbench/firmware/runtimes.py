@@ -54,15 +54,7 @@ class Tools:
         if not self.zephyr:
             python = f"-DPYTHON_EXECUTABLE={Path(sys.executable).as_posix()}"
             return ["cmake", "-S", self.source, "-B", folder, python, *arguments]
-        build: system.Command = [
-            "build",
-            "--cmake-only",
-            "-b",
-            self.recipe.board.zephyr,
-            "-d",
-            folder,
-        ]
-        return [*self.zephyr.west, *build, self.source, "--", *arguments]
+        return self.zephyr.configure(self.recipe.board.zephyr, self.source, folder, arguments)
 
 
 def _bare_board(board: Board) -> dict[str, str]:
@@ -95,6 +87,7 @@ def _zephyr(recipe: Recipe) -> Tools:
     prefix = definitions([*arguments, *recipe.arguments]).get("CROSS_COMPILE", "")
     identity = cache.key(
         found.zephyr_base,
+        found.cmake_arguments,
         board.zephyr,
         sorted(found.topdir.glob("modules/*/*")),
         os.environ.get("ZEPHYR_TOOLCHAIN_VARIANT"),

@@ -15,7 +15,15 @@ import msgspec
 from cipherbench import cache, system
 from cipherbench.catalogue.libraries import buildable_path, matches
 from cipherbench.errors import Unusable
-from cipherbench.firmware import arguments, commands, diagnosis, inputs, selection, toolchain
+from cipherbench.firmware import (
+    arguments,
+    causes,
+    commands,
+    diagnosis,
+    inputs,
+    selection,
+    toolchain,
+)
 from cipherbench.firmware.commands import Source
 from cipherbench.firmware.inputs import Stamp
 from cipherbench.firmware.records import Image, Unit
@@ -123,6 +131,8 @@ class Workshop:
         zephyr = self.tools.zephyr
         done = system.capture(command, zephyr.topdir if zephyr else None, self.tools.env)
         if done.returncode:
+            if causes.lacks_a_program(done.stdout):
+                self._ledger.selection = ""
             raise diagnosis.failure(done.stdout, what, self.folder / "build.log")
         return done.stdout
 

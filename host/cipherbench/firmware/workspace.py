@@ -4,8 +4,8 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -34,6 +34,8 @@ class Workspace:
     topdir: Path
     zephyr_base: Path
     env: dict[str, str] = field(default_factory=dict)
+    cmake_arguments: str = ""
+    """Those that west's configuration adds to every build."""
 
     @cached_property
     def west(self) -> list[str]:
@@ -46,6 +48,13 @@ class Workspace:
         """The version of the SDK that this Zephyr is released with."""
         file = self.zephyr_base / "SDK_VERSION"
         return file.read_text("utf-8").strip() if file.exists() else ""
+
+    def configure(
+        self, board: str, source: Path, folder: Path, arguments: Sequence[str]
+    ) -> system.Command:
+        """Return the command that configures one image in a folder, whatever west's defaults."""
+        fixed = ("--cmake-only", "--no-sysbuild", "--pristine=never")
+        return [*self.west, "build", *fixed, "-b", board, "-d", folder, source, "--", *arguments]
 
     def arguments_for(self, architecture: str) -> list[str]:
         """Return the arguments for `west build`. This may install a toolchain."""
@@ -82,7 +91,8 @@ def current() -> Workspace | None:
     folders = [*(topdir / name for name in named if name), topdir / "zephyr"]
     for folder in [*folders, *sorted(topdir.glob("*/zephyr"))]:
         if (folder / "Kconfig.zephyr").is_file():
-            return _workspace(topdir, folder)
+            added = config.get("build.cmake-args") or ""
+            return replace(_workspace(topdir, folder), cmake_arguments=added)
     return None
 
 

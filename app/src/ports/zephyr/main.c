@@ -222,10 +222,19 @@ static const struct cb_counter *checkable_counter(void)
 	return NULL;
 }
 
+/* A USB port takes nothing from the host until reception is on, even for a reader that polls. */
+static void start_receiving(void)
+{
+#if CB_CONSOLE_IS_USB
+	uart_irq_rx_enable(uart);
+#endif
+}
+
 int main(void)
 {
 	struct cb_rate rate = cb_stated_rate();
 
+	start_receiving();
 	describe(rate);
 
 	const struct cb_counter *cycles = checkable_counter();

@@ -1,0 +1,22 @@
+# Sysbuild keeps the command line's -D variables to itself, until an image asks for one by name.
+
+function(cipherbench_ask_sysbuild)
+  set(names EXTRA_CFLAGS CIPHERBENCH_BOARD CIPHERBENCH_OFFERS CIPHERBENCH_PROVIDER_DIRS)
+  set(providers ${CMAKE_CURRENT_LIST_DIR}/../src/providers)
+  file(GLOB folders LIST_DIRECTORIES ON RELATIVE ${providers} ${providers}/*)
+  foreach(folder IN LISTS folders)
+    string(MAKE_C_IDENTIFIER CIPHERBENCH_${folder} prefix)
+    string(TOUPPER ${prefix} prefix)
+    foreach(end "" _DIR _RECIPE _PACKAGE _ORIGIN _HASH)
+      list(APPEND names ${prefix}${end})
+    endforeach()
+  endforeach()
+  foreach(name IN LISTS names)
+    zephyr_get(${name} SYSBUILD LOCAL)
+    set(${name} "${${name}}" PARENT_SCOPE)
+  endforeach()
+endfunction()
+
+if(SYSBUILD)
+  cipherbench_ask_sysbuild()
+endif()

@@ -1,0 +1,3 @@
+name: usb_console
+build:
+  cmake: .
