@@ -14,6 +14,7 @@ function(cipherbench_common_flags target)
   target_link_libraries(${target} PRIVATE ${CIPHERBENCH_FLAGS_TARGET})
   target_include_directories(${target} PRIVATE ${CIPHERBENCH_APP_DIR}/include)
   if(TARGET zephyr_generated_headers)
+    set_property(TARGET ${target} PROPERTY CB_OWN_HEADERS ON)
     add_dependencies(${target} zephyr_generated_headers)
     # Zephyr gives EXTRA_CFLAGS to C alone, and a library's settings must reach all its files.
     separate_arguments(macros NATIVE_COMMAND "${EXTRA_CFLAGS}")

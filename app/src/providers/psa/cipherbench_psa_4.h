@@ -48,12 +48,16 @@
 #define PSA_WANT_ALG_CMAC 1
 #endif
 
-#define MBEDTLS_PSA_CRYPTO_C
 #define MBEDTLS_PSA_CRYPTO_EXTERNAL_RNG
+
+/* Where Zephyr's module is the library, Kconfig sets these. */
+#ifndef MBEDTLS_PSA_CRYPTO_C
+#define MBEDTLS_PSA_CRYPTO_C
 #define MBEDTLS_PSA_ASSUME_EXCLUSIVE_BUFFERS
 #define MBEDTLS_PSA_STATIC_KEY_SLOTS
 #ifndef MBEDTLS_PSA_KEY_SLOT_COUNT
 #define MBEDTLS_PSA_KEY_SLOT_COUNT 16
+#endif
 #endif
 
 #endif

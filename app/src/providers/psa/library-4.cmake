@@ -1,15 +1,17 @@
 # Mbed TLS 4, whose cryptography is the TF-PSA-Crypto library inside it.
 
-set(crypto ${library_dir}/tf-psa-crypto)
+# Zephyr's module, as Kconfig configures it. tfpsacrypto is the target that the library documents.
 if(CIPHERBENCH_RUNTIME STREQUAL zephyr AND NOT library_dir)
-  # Zephyr has it as a module of its own.
-  set(library_dir ${ZEPHYR_MBEDTLS_MODULE_DIR})
-  set(crypto ${ZEPHYR_TF_PSA_CRYPTO_MODULE_DIR})
-  cipherbench_module_origin(${crypto})
-  if(NOT library_dir OR NOT EXISTS ${crypto}/core/psa_crypto_driver_wrappers.h)
-    set(absent "the workspace lacks the mbedtls module, or tf-psa-crypto's generated files")
+  if(NOT TARGET tfpsacrypto OR NOT CONFIG_MBEDTLS_PSA_CRYPTO_C)
+    set(absent "Zephyr does not build Mbed TLS's PSA Crypto here: CONFIG_MBEDTLS_PSA_CRYPTO_C is off")
     return()
   endif()
+  set(library_dir ${ZEPHYR_TF_PSA_CRYPTO_MODULE_DIR})
+  cipherbench_module_origin(${library_dir})
+  cipherbench_library_of(tfpsacrypto
+    INCLUDES ${folder} DEFINES CB_MBEDTLS_PSA HEADERS ${folder}/zephyr_config.h
+  )
+  return()
 endif()
 
 # An installed copy has its own configuration, and is built for the desktop.
@@ -25,8 +27,11 @@ if(installed)
 endif()
 
 # 4.0 has only the first two folders. A file that is not configured compiles to nothing.
+set(crypto ${library_dir}/tf-psa-crypto)
 set(sources)
-set(includes include ${crypto}/include ${crypto}/drivers/builtin/include ${folder})
+set(includes include ${crypto}/include ${crypto}/drivers/builtin/include ${crypto}/dispatch/include
+  ${folder}
+)
 foreach(part core drivers/builtin/src dispatch extras platform utilities)
   file(GLOB files ${crypto}/${part}/*.c)
   list(APPEND sources ${files})
