@@ -80,12 +80,15 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         public GPIO IRQ { get; } = new GPIO();
 
+        // If not 0, one block in this many is aborted, as the radio's CCM and AAR do.
+        public uint AbortEvery { get; set; }
+
         public long Size => 0x1000;
 
         private void Start()
         {
             // EasyDMA reaches data RAM only.
-            if(dataPointer >> 29 != 1)
+            if(dataPointer >> 29 != 1 || (AbortEvery != 0 && ++started % AbortEvery == 0))
             {
                 events |= Failed;
                 return;
@@ -109,7 +112,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         private byte[] ciphertext;
         private ulong doneAtCycle;
-        private uint events, enabledInterrupts, dataPointer;
+        private uint events, enabledInterrupts, dataPointer, started;
         private readonly Aes aes = Aes.Create();
         private readonly IBusController bus;
         private readonly CortexMTiming timing;

@@ -1,6 +1,7 @@
 /*
  * Mbed TLS's hooks on Zephyr's crypto driver. A driver may have only one session, so the contexts
- * keep their keys and take turns with it.
+ * keep their keys and take turns with it, a block at a time. An interrupt cannot wait for its turn,
+ * and runs its block in software.
  */
 
 #include "engine.h"
@@ -9,113 +10,167 @@
 
 #include <string.h>
 
+#include <mbedtls/platform_util.h>
+
 #include "../zephyr-driver/stay_awake.h"
 
 #define BLOCK_BYTES 16
 
-/* In the place of the round keys. */
 struct key {
 	uint32_t bytes[8];
-	uint32_t size_bytes;
-	enum cipher_op operation;
-};
+	uint32_t bits;
+	bool decrypts;
+	/* Counts from 1. An address would not name a key, because a context may be copied. */
+	uint64_t serial;
+} __packed __aligned(4);
 
+/* It guards everything below. */
+static K_MUTEX_DEFINE(turn);
 static struct cipher_ctx session;
-static const struct key *in_session;
+static struct key in_session;
+static uint64_t last_serial;
+static uint8_t lacking;
 
-static struct key *key_of(mbedtls_aes_context *context)
+static uint8_t kind_of(unsigned int key_bits, bool decrypts)
 {
-	return (struct key *)context->MBEDTLS_PRIVATE(buf);
+	return BIT(key_bits / 64 - 2 + 3 * decrypts);
+}
+
+bool engine_lacks(unsigned int key_bits, bool decrypts)
+{
+	return (lacking & kind_of(key_bits, decrypts)) != 0;
+}
+
+static void end_session(void)
+{
+	if (in_session.serial != 0) {
+		(void)cipher_free_session(ENGINE, &session);
+		in_session.serial = 0;
+	}
 }
 
 void engine_release(void)
 {
-	if (in_session != NULL) {
-		(void)cipher_free_session(ENGINE, &session);
-		in_session = NULL;
-	}
+	(void)k_mutex_lock(&turn, K_FOREVER);
+	end_session();
+	mbedtls_platform_zeroize(&in_session, sizeof(in_session));
+	(void)k_mutex_unlock(&turn);
 }
 
 static int begin_session(const struct key *key)
 {
-	engine_release();
+	end_session();
 	if (!device_is_ready(ENGINE)) {
-		return ENGINE_FAILED;
+		return -ENODEV;
 	}
+	in_session = *key;
 	session = (struct cipher_ctx){
-		.keylen = key->size_bytes,
-		.key.bit_stream = (const uint8_t *)key->bytes,
+		.keylen = key->bits / 8,
+		.key.bit_stream = (const uint8_t *)in_session.bytes,
 		.flags = NEEDED_CAPABILITIES,
 	};
 
-	int result = cipher_begin_session(ENGINE, &session, CRYPTO_CIPHER_ALGO_AES,
-					  CRYPTO_CIPHER_MODE_ECB, key->operation);
+	int result = cipher_begin_session(
+		ENGINE, &session, CRYPTO_CIPHER_ALGO_AES, CRYPTO_CIPHER_MODE_ECB,
+		key->decrypts ? CRYPTO_CIPHER_OP_DECRYPT : CRYPTO_CIPHER_OP_ENCRYPT);
 
 	if (result != 0) {
-		return driver_lacks(result) ? ENGINE_LACKS : ENGINE_FAILED;
+		mbedtls_platform_zeroize(&in_session, sizeof(in_session));
 	}
-	in_session = key;
-	return 0;
+	return result;
 }
 
+/* Returns -ENOTSUP if the key is one for software. */
 static int set_key(mbedtls_aes_context *context, const unsigned char *bytes, unsigned int key_bits,
-		   enum cipher_op operation)
+		   bool decrypts)
 {
-	struct key *key = key_of(context);
+	struct key *key = ROUND_KEYS(context);
 
-	if (key_bits != 128 && key_bits != 192 && key_bits != 256) {
-		return MBEDTLS_ERR_AES_INVALID_KEY_LENGTH;
+	if ((key_bits != 128 && key_bits != 192 && key_bits != 256) || !driver_may_be_called() ||
+	    engine_lacks(key_bits, decrypts)) {
+		return -ENOTSUP;
 	}
-	key->size_bytes = key_bits / 8;
-	key->operation = operation;
-	memcpy(key->bytes, bytes, key->size_bytes);
-	return begin_session(key);
+	ROUNDS(context) = 0;
+	key->bits = key_bits;
+	key->decrypts = decrypts;
+	memcpy(key->bytes, bytes, key_bits / 8);
+	(void)k_mutex_lock(&turn, K_FOREVER);
+	key->serial = ++last_serial;
+
+	int result = begin_session(key);
+
+	if (driver_lacks(result)) {
+		lacking |= kind_of(key_bits, decrypts);
+	}
+	(void)k_mutex_unlock(&turn);
+	return result == 0 ? 0 : driver_lacks(result) ? -ENOTSUP : ENGINE_FAILED;
 }
 
 /* The library's blocks may lie anywhere, and may be one and the same. The driver takes neither. */
-static int run_block(mbedtls_aes_context *context, const unsigned char *in, unsigned char *out)
+static int on_the_engine(const struct key *key, const unsigned char *in, unsigned char *out)
 {
 	static uint8_t input[DMA_ALIGNMENT_BYTES] __aligned(DMA_ALIGNMENT_BYTES);
 	static uint8_t output[DMA_ALIGNMENT_BYTES] __aligned(DMA_ALIGNMENT_BYTES);
+
+	if (key->serial == 0) {
+		return MBEDTLS_ERR_AES_BAD_INPUT_DATA;
+	}
+	(void)k_mutex_lock(&turn, K_FOREVER);
+
 	struct cipher_pkt block = {
 		.in_buf = memcpy(input, in, BLOCK_BYTES),
 		.in_len = BLOCK_BYTES,
 		.out_buf = output,
 		.out_buf_max = BLOCK_BYTES,
 	};
-	int result = in_session == key_of(context) ? 0 : begin_session(key_of(context));
+	int result = in_session.serial == key->serial ? 0 : begin_session(key);
 
-	if (result != 0 || cipher_block_op(&session, &block) != 0) {
-		return ENGINE_FAILED;
+	result = result ?: driver_block(&session, &block);
+	if (result == 0) {
+		memcpy(out, output, BLOCK_BYTES);
 	}
-	memcpy(out, output, BLOCK_BYTES);
-	return 0;
+	(void)k_mutex_unlock(&turn);
+	return result == 0 ? 0 : ENGINE_FAILED;
 }
 
-int mbedtls_aes_setkey_enc(mbedtls_aes_context *context, const unsigned char *key,
-			   unsigned int key_bits)
-{
-	return set_key(context, key, key_bits, CRYPTO_CIPHER_OP_ENCRYPT);
-}
+/* The round keys for an interrupt are in a function of their own, and so not on threads' stacks. */
+#define DEFINE_HOOKS(way, operation, decrypts)                                                     \
+	int mbedtls_aes_setkey_##way(mbedtls_aes_context *context, const unsigned char *key,       \
+				     unsigned int key_bits)                                        \
+	{                                                                                          \
+		int result = set_key(context, key, key_bits, decrypts);                            \
+                                                                                                   \
+		return result == -ENOTSUP ? software_aes_setkey_##way(context, key, key_bits)      \
+					  : result;                                                \
+	}                                                                                          \
+	static __noinline int operation##_in_interrupt(                                            \
+		const struct key *key, const unsigned char *in, unsigned char *out)                \
+	{                                                                                          \
+		mbedtls_aes_context expanded;                                                      \
+                                                                                                   \
+		mbedtls_aes_init(&expanded);                                                       \
+                                                                                                   \
+		int result = software_aes_setkey_##way(                                            \
+				     &expanded, (const unsigned char *)key->bytes, key->bits)      \
+				     ?: software_aes_##operation(&expanded, in, out);              \
+                                                                                                   \
+		mbedtls_aes_free(&expanded);                                                       \
+		return result;                                                                     \
+	}                                                                                          \
+	int mbedtls_internal_aes_##operation(mbedtls_aes_context *context,                         \
+					     const unsigned char in[16], unsigned char out[16])    \
+	{                                                                                          \
+		if (ROUNDS(context) != 0) {                                                        \
+			return software_aes_##operation(context, in, out);                         \
+		}                                                                                  \
+		return driver_may_be_called()                                                      \
+			       ? on_the_engine(ROUND_KEYS(context), in, out)                       \
+			       : operation##_in_interrupt(ROUND_KEYS(context), in, out);           \
+	}
 
-int mbedtls_internal_aes_encrypt(mbedtls_aes_context *context, const unsigned char in[16],
-				 unsigned char out[16])
-{
-	return run_block(context, in, out);
-}
-
+DEFINE_HOOKS(enc, encrypt, false)
 #ifndef MBEDTLS_BLOCK_CIPHER_NO_DECRYPT
-int mbedtls_aes_setkey_dec(mbedtls_aes_context *context, const unsigned char *key,
-			   unsigned int key_bits)
-{
-	return set_key(context, key, key_bits, CRYPTO_CIPHER_OP_DECRYPT);
-}
-
-int mbedtls_internal_aes_decrypt(mbedtls_aes_context *context, const unsigned char in[16],
-				 unsigned char out[16])
-{
-	return run_block(context, in, out);
-}
+DEFINE_HOOKS(dec, decrypt, true)
 #endif
 
 #endif

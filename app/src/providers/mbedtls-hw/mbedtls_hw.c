@@ -4,13 +4,17 @@
 #include "../mbedtls/cmac_calls.h"
 #include "engine.h"
 
-/* Setting a key tells whether this engine has its size and direction. */
-#define DEFINE_ON_ENGINE(name, key, lacks)                                                         \
+/* A key that the engine lacks works in software, which is not what these rows are to time. */
+#define DEFINE_ON_ENGINE(name, key)                                                                \
 	static inline int name##_##key##_on_engine(void *context, const struct cb_key *given)      \
 	{                                                                                          \
 		int result = name##_##key(context, given);                                         \
                                                                                                    \
-		return result == lacks ? CB_UNSUPPORTED : result;                                  \
+		if (result == 0 && engine_lacks(given->size_bytes * 8, cb_needs_inverse(given))) { \
+			name##_release(context);                                                   \
+			return CB_UNSUPPORTED;                                                     \
+		}                                                                                  \
+		return result;                                                                     \
 	}                                                                                          \
 	static inline void name##_##key##_release(void *context)                                   \
 	{                                                                                          \
@@ -26,9 +30,9 @@
 	ON_ENGINE(name, key), .alignment_bytes = 1,                                                \
 		.context_bytes = sizeof(mbedtls_##name##_context), .crypt = name##_##mode
 
-DEFINE_ON_ENGINE(aes, forward, ENGINE_LACKS)
+DEFINE_ON_ENGINE(aes, forward)
 #if CB_WANTS(ECB) || CB_WANTS(CBC)
-DEFINE_ON_ENGINE(aes, either, ENGINE_LACKS)
+DEFINE_ON_ENGINE(aes, either)
 #endif
 
 #if CB_WANTS(ECB)
@@ -48,17 +52,16 @@ CB_OFFER(mbedtls_hw, AES, OFB, CB_ANY_KEY, CB_BOTH, CALLS(aes, forward, ofb));
 #endif
 
 #if CB_WANTS(GCM)
-DEFINE_ON_ENGINE(gcm, setkey, ENGINE_LACKS)
+DEFINE_ON_ENGINE(gcm, setkey)
 CB_OFFER(mbedtls_hw, AES, GCM, CB_ANY_KEY, CB_BOTH, CALLS(gcm, setkey, crypt));
 #endif
 
 #if CB_WANTS(CCM)
-/* It reports every failure to set a key as bad input. */
-DEFINE_ON_ENGINE(ccm, setkey, MBEDTLS_ERR_CCM_BAD_INPUT)
+DEFINE_ON_ENGINE(ccm, setkey)
 CB_OFFER(mbedtls_hw, AES, CCM, CB_ANY_KEY, CB_BOTH, CALLS(ccm, setkey, crypt));
 #endif
 
 #ifdef MBEDTLS_CMAC_C
-DEFINE_ON_ENGINE(cmac, setkey, ENGINE_LACKS)
+DEFINE_ON_ENGINE(cmac, setkey)
 CB_OFFER(mbedtls_hw, AES, CMAC, CB_ANY_KEY, CB_DIGEST, CMAC_CALLS, ON_ENGINE(cmac, setkey));
 #endif

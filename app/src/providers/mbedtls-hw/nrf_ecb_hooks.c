@@ -1,4 +1,4 @@
-/* Mbed TLS's hooks on the nRF52's ECB engine. The engine's data takes the place of round keys. */
+/* Mbed TLS's hooks on the nRF52's ECB engine. */
 
 #include "engine.h"
 
@@ -8,54 +8,47 @@
 
 #include "../nrf-ecb/registers.h"
 
-static struct ecb_data *data_of(mbedtls_aes_context *context)
-{
-	return (struct ecb_data *)context->MBEDTLS_PRIVATE(buf);
-}
+#ifdef MBEDTLS_AES_ONLY_128_BIT_KEY_LENGTH
+#define LONGER_KEYS false
+#else
+#define LONGER_KEYS true
+#endif
 
 int mbedtls_aes_setkey_enc(mbedtls_aes_context *context, const unsigned char *key,
 			   unsigned int key_bits)
 {
-	if (key_bits != 128) {
-		return ENGINE_LACKS;
+	struct ecb_data *data = ROUND_KEYS(context);
+
+	if (engine_lacks(key_bits, false)) {
+		return LONGER_KEYS ? software_aes_setkey_enc(context, key, key_bits)
+				   : MBEDTLS_ERR_AES_INVALID_KEY_LENGTH;
 	}
-	memcpy(data_of(context)->key, key, 16);
+	ROUNDS(context) = 0;
+	memcpy(data->key, key, sizeof(data->key));
 	return 0;
 }
 
 int mbedtls_internal_aes_encrypt(mbedtls_aes_context *context, const unsigned char in[16],
 				 unsigned char out[16])
 {
-	struct ecb_data *data = data_of(context);
-	uint32_t earlier_pointer = ECBDATAPTR;
-
-	__builtin_memcpy(data->cleartext, in, 16);
-	ECBDATAPTR = (uintptr_t)data;
-
-	bool done = ecb_run();
-
-	ECBDATAPTR = earlier_pointer;
-	__builtin_memcpy(out, data->ciphertext, 16);
-	return done ? 0 : ENGINE_FAILED;
+	if (LONGER_KEYS && ROUNDS(context) != 0) {
+		return software_aes_encrypt(context, in, out);
+	}
+	return ecb_encrypt(ROUND_KEYS(context), in, out) ? 0 : ENGINE_FAILED;
 }
 
 #ifndef MBEDTLS_BLOCK_CIPHER_NO_DECRYPT
 int mbedtls_aes_setkey_dec(mbedtls_aes_context *context, const unsigned char *key,
 			   unsigned int key_bits)
 {
-	(void)context;
-	(void)key;
-	(void)key_bits;
-	return ENGINE_LACKS;
+	return software_aes_setkey_dec(context, key, key_bits);
 }
 
 int mbedtls_internal_aes_decrypt(mbedtls_aes_context *context, const unsigned char in[16],
 				 unsigned char out[16])
 {
-	(void)context;
-	(void)in;
-	(void)out;
-	return ENGINE_LACKS;
+	return ROUNDS(context) != 0 ? software_aes_decrypt(context, in, out)
+				    : MBEDTLS_ERR_AES_BAD_INPUT_DATA;
 }
 #endif
 

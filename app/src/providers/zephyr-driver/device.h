@@ -49,4 +49,22 @@ static inline bool driver_lacks(int result)
 	return result == -EINVAL || result == -ENOTSUP;
 }
 
+/* The drivers wait on semaphores, and so does the lock round them. */
+static inline bool driver_may_be_called(void)
+{
+	return !k_is_in_isr() && !k_is_pre_kernel();
+}
+
+/* The nRF52's driver gives up when the radio aborts a block. These attempts outlast a packet. */
+static inline int driver_block(struct cipher_ctx *session, struct cipher_pkt *block)
+{
+	uint32_t attempts = HAS(nordic_nrf_ecb) ? 65536 : 1;
+	int result;
+
+	do {
+		result = cipher_block_op(session, block);
+	} while (result == -EIO && --attempts > 0);
+	return result;
+}
+
 #endif

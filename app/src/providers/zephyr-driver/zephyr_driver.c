@@ -22,6 +22,20 @@ static uint16_t session_flags;
 
 CB_LIBRARY("zephyr-driver", KERNEL_VERSION_STRING, STRINGIFY(COMPATIBLE));
 
+/* Not every driver has a lock: the nRF52's mixes up the blocks of threads that share a session. */
+static K_MUTEX_DEFINE(turn);
+
+static int lock(void)
+{
+	return driver_may_be_called() ? k_mutex_lock(&turn, K_FOREVER) : -EWOULDBLOCK;
+}
+
+static int unlock(int result)
+{
+	(void)k_mutex_unlock(&turn);
+	return result;
+}
+
 static int init(void)
 {
 	if (!device_is_ready(engine)) {
@@ -64,16 +78,18 @@ static int setkey(void *context, const struct cb_key *key)
 			(struct ccm_params){key->tag_bytes, key->nonce_bytes};
 	}
 
-	int result = cipher_begin_session(engine, session, CRYPTO_CIPHER_ALGO_AES, modes[key->mode],
-					  key->direction == CB_ENCRYPT ? CRYPTO_CIPHER_OP_ENCRYPT
-								       : CRYPTO_CIPHER_OP_DECRYPT);
+	enum cipher_op operation =
+		key->direction == CB_ENCRYPT ? CRYPTO_CIPHER_OP_ENCRYPT : CRYPTO_CIPHER_OP_DECRYPT;
+	int result = lock()
+			     ?: unlock(cipher_begin_session(engine, session, CRYPTO_CIPHER_ALGO_AES,
+							    modes[key->mode], operation));
 
 	return driver_lacks(result) ? CB_UNSUPPORTED : result;
 }
 
 static void release(void *context)
 {
-	(void)cipher_free_session(engine, context);
+	(void)(lock() ?: unlock(cipher_free_session(engine, context)));
 }
 
 static inline struct cipher_pkt packet(const struct cb_message *m, size_t size_bytes)
@@ -93,7 +109,7 @@ static int ecb(void *context, struct cb_message *m)
 	int result = 0;
 
 	for (size_t left = m->size_bytes; left > 0 && result == 0; left -= BLOCK_BYTES) {
-		result = cipher_block_op(context, &block);
+		result = driver_block(context, &block);
 		block.in_buf += BLOCK_BYTES;
 		block.out_buf += BLOCK_BYTES;
 	}
@@ -180,10 +196,21 @@ static int aead(void *context, struct cb_message *m)
 		       : cipher_ccm_op(session, &sealed, m->iv);
 }
 
+#define DEFINE_LOCKED(function)                                                                    \
+	static int function##_locked(void *context, struct cb_message *m)                          \
+	{                                                                                          \
+		return lock() ?: unlock(function(context, m));                                     \
+	}
+
+DEFINE_LOCKED(ecb)
+DEFINE_LOCKED(cbc)
+DEFINE_LOCKED(ctr)
+DEFINE_LOCKED(aead)
+
 #define CALLS(start, function, more_flags)                                                         \
 	.flags = ENGINE_FLAGS | (more_flags), .alignment_bytes = DMA_ALIGNMENT_BYTES,              \
 	.context_bytes = sizeof(struct cipher_ctx), .init = start, .setkey = setkey,               \
-	.crypt = function, .release = release
+	.crypt = function##_locked, .release = release
 
 CB_OFFER(zephyr_driver, AES, ECB, CB_ANY_KEY, CB_BOTH, CALLS(init, ecb, 0));
 CB_OFFER(zephyr_driver, AES, CBC, CB_ANY_KEY, CB_BOTH, CALLS(init_cbc, cbc, CB_STREAMS));

@@ -1,0 +1,15 @@
+# A Zephyr application whose threads contend for the output of `tune aes-128/ecb`, which is in TUNED.
+cmake_minimum_required(VERSION 3.20)
+set(CONF_FILE ${TUNED}/prj.conf)
+set(CONFIG_MAIN_STACK_SIZE 4096 CACHE STRING "")
+if(EXISTS ${TUNED}/app.overlay)
+  set(DTC_OVERLAY_FILE ${TUNED}/app.overlay)
+endif()
+find_package(Zephyr REQUIRED HINTS $ENV{ZEPHYR_BASE})
+project(threads)
+
+include(${TUNED}/tuned.cmake OPTIONAL)
+target_sources(app PRIVATE contest.c zephyr.c ${TUNED}/example.c)
+if(CONFIG_MBEDTLS)
+  target_compile_definitions(app PRIVATE WITH_MBEDTLS)
+endif()
