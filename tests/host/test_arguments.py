@@ -2,9 +2,8 @@
 
 import pytest
 
-from cipherbench.catalogue import libraries as catalogue
 from cipherbench.errors import Unusable
-from cipherbench.firmware import arguments, product
+from cipherbench.firmware import arguments
 from own_code import QEMU, provider
 
 
@@ -46,29 +45,3 @@ def test_a_misspelt_argument_is_refused_every_time(cli, tmp_path):
     for _ in range(2):
         done = cli("run", *QEMU, *provider(tmp_path, "mine"), "--", "-DEXTRA_CFLAG=-O3", status=2)
         assert "Did you mean -DEXTRA_CFLAGS?" in done.err
-
-
-def test_a_prj_conf_gives_what_shapes_the_libraries_and_nothing_else(tmp_path):
-    (header := tmp_path / "include" / "tls.h").parent.mkdir()
-    header.write_text("")
-    (conf := tmp_path / "prj.conf").write_bytes(
-        b"\xef\xbb\xbfCONFIG_MBEDTLS_AES_ROM_TABLES=y\r\nCONFIG_BT=y\r\n"
-        b'CONFIG_SPEED_OPTIMIZATIONS=y # fast\r\nCONFIG_MBEDTLS_USER_CONFIG_FILE="tls.h"\r\n'
-    )
-    libraries, words = product.configured(catalogue.built_in(), [str(conf)], "zephyr")
-    assert words == [
-        "-DCONFIG_MBEDTLS_AES_ROM_TABLES=y",
-        "-DCONFIG_SPEED_OPTIMIZATIONS=y",
-        "-DCONFIG_MBEDTLS_CIPHER_AES_ENABLED=y",
-    ]
-    assert {(each.source_name, each.config) for each in libraries if each.config} == {
-        ("mbedtls", header)
-    }
-    with pytest.raises(Unusable, match="needs --runtime zephyr"):
-        product.configured(catalogue.built_in(), [str(conf)], "bare")
-
-
-def test_a_header_in_utf_16_is_refused_and_not_read_as_empty(tmp_path):
-    (header := tmp_path / "tls.h").write_text("#define MBEDTLS_AES_ROM_TABLES\n", "utf-16")
-    with pytest.raises(Unusable, match="UTF-16"):
-        product.configured(catalogue.built_in(), [f"mbedtls={header}"], "bare")

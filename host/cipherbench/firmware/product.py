@@ -1,22 +1,47 @@
-"""`--config`: a product's own configuration header, or its prj.conf."""
+"""`--config`: a product's own configuration header, or its Kconfig settings."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from cipherbench.catalogue import releases
+from cipherbench.catalogue.boards import Board
 from cipherbench.catalogue.libraries import Library, buildable_path, matches, source_text
 from cipherbench.console import say
 from cipherbench.errors import Unusable
-from cipherbench.firmware import arguments
+from cipherbench.firmware import product_kconfig
+from cipherbench.firmware.product_kconfig import Product
 
 _SHAPING = (
-    "*_OPTIMIZATIONS", "COMPILER_OPT", "LTO", "ISR_TABLES_LOCAL_DECLARATION", "FPU", "FP_*ABI",
-    "MINIMAL_LIBC", "NEWLIB_LIBC", "NEWLIB_LIBC_NANO", "PICOLIBC", "STACK_CANARIES*",
-    "COMPILER_FREESTANDING", "ASSERT",
-)  # fmt: skip
-"""Zephyr's options that shape every library's code."""
+    ("SIZE_OPTIMIZATIONS*", "SPEED_OPTIMIZATIONS", "DEBUG_OPTIMIZATIONS", "NO_OPTIMIZATIONS"),
+    (
+        "MINIMAL_LIBC",
+        "MINIMAL_LIBC_OPTIMIZE_STRING_FOR_SIZE",
+        "NEWLIB_LIBC",
+        "NEWLIB_LIBC_NANO",
+        "PICOLIBC",
+    ),
+    ("FPU", "FP_*ABI"),
+    ("LTO", "ISR_TABLES_LOCAL_DECLARATION"),
+    ("STACK_CANARIES*",),
+    ("FORTIFY_SOURCE_*",),
+    ("FRAME_POINTER", "OMIT_FRAME_POINTER", "OVERRIDE_FRAME_POINTER_DEFAULT"),
+    ("COMPILER_OPT",),
+    ("COMPILER_FREESTANDING",),
+    ("ASSERT",),
+    ("NRF_ENABLE_ICACHE",),
+)
+"""Zephyr's options that shape every library's code. Those of a group are chosen together."""
+_OFTEN_ON = ("PICOLIBC", "FPU", "NRF_ENABLE_ICACHE", "MINIMAL_LIBC_OPTIMIZE_STRING_FOR_SIZE")
+"""Those of them that our application or a board may have on, where the product has them off."""
+_LAYERED = tuple(
+    f"PSA_WANT_ALG_{name}"
+    for name in ("STREAM_CIPHER", "CTR", "?FB", "ECB_*", "CBC_[NP]*", "CCM_STAR*")
+)
+"""For these Mbed TLS turns its cipher layer on by itself, and GCM and CCM then go through it."""
+_ZEPHYRS_HEADERS = ("config-mbedtls.h", "config-tls-generic.h")
+_MARK = "-DCONFIG_CIPHERBENCH_PRODUCT=y"
+"""Withdraws each default of ours that is not Zephyr's."""
 
 
 def _file(name: str) -> Path:
@@ -27,52 +52,74 @@ def _file(name: str) -> Path:
 
 
 def _is_conf(text: str) -> bool:
-    return "=" not in text or Path(text).is_file()
+    return "=" not in text or Path(text).exists()
+
+
+def _conf(text: str) -> Path:
+    return buildable_path(Path(text)) if Path(text).is_dir() else _file(text)
 
 
 def absolute(text: str) -> str:
     """Return a value of --config that means the same from any folder."""
-    name, equals, file = ("", "", text) if _is_conf(text) else text.partition("=")
-    return f"{name}{equals}{_file(file)}"
+    name, _, file = text.partition("=")
+    return str(_conf(text)) if _is_conf(text) else f"{name}={_file(file)}"
 
 
-def _header_beside(conf: Path, option: str, name: str) -> Path:
-    found = [conf.parent / name] if Path(name).is_absolute() else sorted(conf.parent.rglob(name))
+def _header_of(product: Product, option: str) -> Path:
+    name = product.values[option]
+    found = [Path(name)] if Path(name).is_absolute() else sorted(product.folder.rglob(name))
     if len(found) != 1:
         raise Unusable(
-            f"{conf}: {option} names {name}, and there are {len(found)} such files in its folder. "
-            "Add --config LIBRARY=HEADER."
+            f"{product.file}: CONFIG_{option} names {name}, and there are {len(found)} such files "
+            f"in {product.folder}. Add --config LIBRARY=HEADER."
         )
     return _file(str(found[0]))
 
 
-def _from_conf(conf: Path, libraries: Sequence[Library], headers: dict[str, Path]) -> list[str]:
-    """Return the lines that bear on the timed code as build arguments, and add to `headers`."""
-    if not (lines := arguments.kconfig_lines(source_text(conf))):
-        raise Unusable(f"{conf} has no CONFIG_ line. For a header, give --config LIBRARY=HEADER.")
-    patterns = list(_SHAPING)
+def _shaping(values: dict[str, str], given: Sequence[str]) -> dict[str, str]:
+    groups = (group for group in _SHAPING if not any(matches(name, group) for name in given))
+    patterns = [pattern for group in groups for pattern in group]
+    return {
+        name: value
+        for name, value in values.items()
+        if matches(name, patterns) and value and (value != "n" or name in _OFTEN_ON)
+    }
+
+
+def _taken(
+    product: Product, libraries: Sequence[Library], headers: dict[str, Path], given: Sequence[str]
+) -> list[str]:
+    """Return the values that bear on the timed code as build arguments, and add to `headers`."""
+    values, taken = product.values, _shaping(product.values, given)
     for library in libraries:
         if release := library.release:
-            patterns += [*release.kconfig, *release.kconfig_needs]
-            if any(matches(name.removeprefix("CONFIG_"), release.kconfig) for name in lines):
-                lines |= {f"CONFIG_{name}": "y" for name in release.kconfig_needs}
-            for option in (f"CONFIG_{name}" for name in release.kconfig_headers):
-                if lines.get(option) and library.source_name not in headers:
-                    headers[library.source_name] = _header_beside(conf, option, lines[option])
-    taken = {n: value for n, value in lines.items() if matches(n.removeprefix("CONFIG_"), patterns)}
-    say(f"From {conf.name}: {', '.join(taken) or 'no line bears on the timed code'}")
-    return [
-        f"-D{name}={value}"
-        if re.fullmatch(r"[ynm]|(0x)?[0-9a-fA-F]+", value)
-        else f'-D{name}="{value}"'
-        for name, value in taken.items()
-    ]
+            if own := {name: values[name] for name in values if matches(name, release.kconfig)}:
+                taken |= own | dict.fromkeys(release.kconfig_needs, "y")
+            for option in release.kconfig_headers:
+                named = values.get(option, "") not in ("", *_ZEPHYRS_HEADERS)
+                if named and library.source_name not in headers:
+                    headers[library.source_name] = _header_of(product, option)
+    wanted = (name for name, value in values.items() if value == "y")
+    if values.get("MBEDTLS_PSA_CRYPTO_C") == "y" and any(matches(n, _LAYERED) for n in wanted):
+        taken["MBEDTLS_CIPHER"] = "y"
+    taken = {name: value for name, value in taken.items() if name not in given}
+    on = [name for name, value in taken.items() if value != "n"]
+    say(f"From {product.file}, with Zephyr's defaults: {', '.join(on) or 'nothing'}")
+    words = (f"-DCONFIG_{name}={product_kconfig.spelt(value)}" for name, value in taken.items())
+    return [_MARK, *words]
 
 
 def configured(
-    libraries: Sequence[Library], configs: Sequence[str], runtime: str
+    libraries: Sequence[Library],
+    configs: Sequence[str],
+    runtime: str,
+    board: Board,
+    given: Sequence[str] = (),
 ) -> tuple[tuple[Library, ...], list[str]]:
-    """Return the libraries with the product's headers, and build arguments for its prj.conf."""
+    """Return the libraries with the product's headers, and build arguments for its Kconfig.
+
+    `given` names the variables that the command line sets, which outrank the product's.
+    """
     headers: dict[str, Path] = {}
     confs = list(filter(_is_conf, configs))
     compiled = [each for each in libraries if each.release or each.users_own]
@@ -85,10 +132,13 @@ def configured(
         headers[library.source_name] = _file(name)
     if confs and runtime != "zephyr":
         raise Unusable(
-            f"--config {confs[0]}: a prj.conf needs --runtime zephyr. "
+            f"--config {confs[0]}: a prj.conf or a build folder needs --runtime zephyr. "
             "For a header, give --config LIBRARY=HEADER."
         )
-    words = [word for text in confs for word in _from_conf(_file(text), libraries, headers)]
+    words = []
+    if confs:
+        product = product_kconfig.read([_conf(text) for text in confs], board)
+        words = _taken(product, libraries, headers, [n.removeprefix("CONFIG_") for n in given])
     return tuple(
         replace(each, config=headers[each.source_name]) if each.source_name in headers else each
         for each in libraries

@@ -7,7 +7,7 @@ from cipherbench.catalogue import releases as catalogue
 from cipherbench.catalogue.libraries import Library
 from cipherbench.errors import Unusable
 from cipherbench.firmware import product
-from cipherbench.firmware.arguments import checked, named_files
+from cipherbench.firmware.arguments import checked, definitions, named_files
 from cipherbench.firmware.records import Recipe
 
 __all__ = ["make", "named_files"]
@@ -31,8 +31,9 @@ def make(
             "ZEPHYR_TOOLCHAIN_VARIANT, and the desktop from CC."
         )
     compiler = compiler or "gcc"
+    given = [*definitions(arguments), *([f"{opt.upper()}_OPTIMIZATIONS"] if opt else [])]
     chosen, more = product.configured(
-        catalogue.choose(libraries, releases, trees), configs, runtime
+        catalogue.choose(libraries, releases, trees), configs, runtime, board, given
     )
     opt = opt or ("speed" if runtime == boards.DESKTOP else "size")
     words = checked([*more, *arguments], runtime, compiler)

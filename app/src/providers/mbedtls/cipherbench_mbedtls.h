@@ -24,7 +24,7 @@
 #define MBEDTLS_AES_SETKEY_DEC_ALT
 #define MBEDTLS_AES_ENCRYPT_ALT
 #define MBEDTLS_AES_DECRYPT_ALT
-/* Nothing reads the tables, and this way none are made. */
+/* For what the engine lacks. Tables in RAM would be made by whichever thread came first. */
 #define MBEDTLS_AES_ROM_TABLES
 #else
 #if CB_WANTS(ARIA)
@@ -69,7 +69,8 @@
  * GCM and CCM go through the cipher layer if there is one, which is slower and needs a heap. CMAC
  * alone must not make them, so they stay as in a build without it unless the layer was asked for.
  */
-#if !defined(MBEDTLS_CIPHER_C) && !defined(CB_MBEDTLS_PSA) && !defined(CB_NARROWED)
+#if !defined(MBEDTLS_CIPHER_C) && !defined(CB_NARROWED) &&                                         \
+	(!defined(CB_MBEDTLS_PSA) || defined(CONFIG_CIPHERBENCH_PRODUCT))
 #define MBEDTLS_BLOCK_CIPHER_C
 #endif
 #if CB_WANTS(CMAC)
@@ -82,7 +83,10 @@
  * copy every message to the heap and back, and need a source of entropy.
  */
 #if defined(CB_MBEDTLS_PSA) && !defined(CONFIG_MBEDTLS_PSA_CRYPTO_C)
+#if !defined(CONFIG_CIPHERBENCH_PRODUCT) || !defined(CB_NARROWED) ||                               \
+	!(CB_WANTS(CCM) || CB_WANTS(GCM))
 #define MBEDTLS_CIPHER_C
+#endif
 #define MBEDTLS_PSA_CRYPTO_C
 #define MBEDTLS_PSA_CRYPTO_EXTERNAL_RNG
 /* A product's header says this for itself, unless it only adds to Zephyr's. */
