@@ -51,6 +51,10 @@ class Tuning(entries.Entry, frozen=True, kw_only=True):
     prj_conf: tuple[str, ...] = ()
     header: str = ""
     """The library's configuration header, relative to the folder."""
+    removes: dict[str, str] = msgspec.field(default_factory=dict)
+    """What a setting's macro takes out of the library, by the macro's name."""
+    cautions: tuple[str, ...] = ()
+    """Whatever else the output changes for the rest of an application."""
     never: dict[str, str] = msgspec.field(default_factory=dict)
     """Providers that cannot win, each with the reason."""
 

@@ -12,7 +12,7 @@ from cipherbench.errors import Unusable
 from cipherbench.firmware import build, callers, tuning
 from cipherbench.firmware.commands import Source
 from cipherbench.firmware.relink import Kit
-from cipherbench.workflows.tune import example
+from cipherbench.workflows.tune import example, removals
 from cipherbench.workflows.tune.assembly import ALIGNMENT_BYTES, Assembler, Part
 from cipherbench.workflows.tune.request import Field
 from cipherbench.workflows.tune.variants import Figures, Variant, is_driver
@@ -184,11 +184,12 @@ def files(
     library, settings = variant.library, tuning.read(variant.library)
     about = ", ".join([f"From cipherbench tune: {variant.case}", variant.level, *variant.settings])
     about = re.sub(r"[^ -~]|\*/", "?", about)
-    in_zephyr = bool(settings.zephyr_targets) and not library.pinned
+    in_zephyr = removals.built_by_zephyr(library)
     stack = wording.amount(figures.memory.stack_bytes)
     conf = [
         f"# {about}",
         f"# It takes {stack} bytes of the calling thread's stack.",
+        *(f"# {' '.join(sentence.split())}" for sentence in removals.sentences(variant)),
         "# With the minimal C library every small memcpy is a call, which is several times slower.",
         "CONFIG_PICOLIBC=y",
         *(settings.prj_conf if in_zephyr else ()),
