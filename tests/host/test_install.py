@@ -21,9 +21,20 @@ def from_wheel(folder):
 
 
 def from_git(folder):
+    """Commits the files to a new repository. pip's partial clone of a shallow checkout would start
+    one fetch inside another, without end."""
     if not (ROOT / ".git").exists():
         pytest.skip("this is not a git checkout")
-    return f"git+{ROOT.as_uri()}"
+    repository = folder / "repository"
+    listing = ["git", "-c", f"safe.directory={ROOT}", "ls-files", "-z"]
+    for name in system.run(listing, "git ls-files", ROOT).split("\0"):
+        if (ROOT / name).is_file():
+            (repository / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, repository / name)
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for step in (["init"], ["add", "--force", "."], ["commit", "--no-gpg-sign", "-m", "All"]):
+        system.run([*git, *step], "git", repository)
+    return f"git+{repository.as_uri()}"
 
 
 @pytest.mark.parametrize(
