@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import signal
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -13,6 +14,19 @@ from hypothesis import settings
 
 ROOT = Path(__file__).resolve().parents[2]
 COMMAND = [sys.executable, "-m", "cipherbench"]
+
+_PAUSING = """
+import os, runpy, signal
+
+def replace_and_pause(source, target, replace=os.replace):
+    replace(source, target)
+    if os.path.basename(target) == "results.json":
+        os.replace = replace
+        signal.raise_signal(signal.SIGSTOP)
+
+os.replace = replace_and_pause
+runpy.run_module("cipherbench", run_name="__main__")
+"""
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -65,3 +79,28 @@ def cli(tmp_path_factory):
         return Done(done.returncode, done.stdout, done.stderr, folder)
 
     return run
+
+
+@pytest.fixture
+def paused_run(tmp_path):
+    """paused_run(...) starts `run` in tmp_path. It stands still after saving its first rows."""
+    started = []
+
+    def start(*arguments):
+        tool = subprocess.Popen(
+            [sys.executable, "-c", _PAUSING, "run", *arguments],
+            cwd=tmp_path,
+            env=environment(),
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            text=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+        started.append(tool)
+        assert os.WIFSTOPPED(os.waitpid(tool.pid, os.WUNTRACED)[1]), tool.stderr.read()
+        return tool
+
+    yield start
+    for tool in started:
+        with tool:
+            tool.kill()

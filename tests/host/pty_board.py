@@ -6,10 +6,11 @@ import select
 import threading
 import time
 import tty
+from types import SimpleNamespace
 
 from elftools.elf.elffile import ELFFile
 
-from cipherbench.bench import emulators, hardware, serial_link
+from cipherbench.bench import dialogue, emulators, hardware, serial_link
 from cipherbench.cases import Shape
 from cipherbench.catalogue import boards, plan
 from cipherbench.catalogue import libraries as catalogue
@@ -27,6 +28,10 @@ STOCK_DWT = [
 
 def unchanged(data):
     return data
+
+
+def dropped(data):
+    return b""
 
 
 class PtyBoard:
@@ -145,6 +150,18 @@ def when(marker, action, then=unchanged):
         return then(data)
 
     return watch
+
+
+def hasten(monkeypatch, is_hopeless):
+    """Make the host's time fly while it waits in vain. A slow answer keeps all its patience."""
+    skipped_s = 0
+
+    def monotonic():
+        nonlocal skipped_s
+        skipped_s += 3 if is_hopeless() else 0
+        return time.monotonic() + skipped_s
+
+    monkeypatch.setattr(dialogue, "time", SimpleNamespace(monotonic=monotonic))
 
 
 def request(board_name, patterns, sizes=(16, 64)):

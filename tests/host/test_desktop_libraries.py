@@ -2,6 +2,7 @@
 
 import itertools
 import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -15,7 +16,6 @@ from cipherbench.catalogue import boards, packages
 from cipherbench.catalogue import libraries as catalogue
 from cipherbench.decode import protocol
 from cipherbench.firmware import build
-from conftest import ROOT
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the desktop target needs Linux")
 
@@ -76,26 +76,29 @@ def test_run_of_two_processes_resumes_and_imports(cli):
 
 @pytest.fixture(scope="module")
 def watch(tmp_path_factory):
-    """watch(provider, soft) runs its AES in one of a run's two processes, under a profiler."""
-    if platform.machine() != "x86_64" or " aes " not in Path("/proc/cpuinfo").read_text():
-        pytest.skip("the profiler needs an x86-64 processor with AES-NI")
-    spotter = tmp_path_factory.mktemp("spotter") / "aes_spotter.so"
-    source = ROOT / "tests/desktop/aes_spotter.c"
-    subprocess.run(["gcc", "-O2", "-shared", "-fPIC", "-o", spotter, source], check=True)
+    """watch(provider, soft) runs its AES in one of a run's two processes, under QEMU.
+
+    It returns the number of verified rows, and the AES and carry-less instructions that ran.
+    """
+    if platform.machine() != "x86_64":
+        pytest.skip("the instructions that it looks for are x86-64's")
+    system.ensure(system.program("qemu-x86_64", "qemu-user", "", ""))
+    log = tmp_path_factory.mktemp("watch") / "instructions.txt"
     libraries = [library for library in catalogue.built_in() if library.manifest.system]
     recipe = build.Recipe(boards.named("desktop"), "desktop", "speed")
 
     def run(provider, soft):
         cases = [f"at 9 {provider}/aes-128/{mode}/encrypt" for mode in ("cbc", "gcm")]
-        env = desktop.environment(soft) | {"LD_PRELOAD": str(spotter)}
-        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        qemu = ["qemu-x86_64", "-cpu", "max", "-d", "in_asm", "-D", log, image.elf]
+        pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
         lines = []
-        with system.started([image.elf], env=env, bufsize=0, **pipes) as process:
-            for command in ("begin 1 1", "samples 1", f"sizes {16 << 20}", *cases):
+        with system.started(qemu, env=desktop.environment(soft), bufsize=0, **pipes) as process:
+            for command in ("begin 1 1", "samples 1", "sizes 4096", *cases):
                 process.stdin.write(protocol.command(command))
                 lines += itertools.takewhile(lambda line: b" done " not in line, process.stdout)
-            looks, sightings = map(int, process.communicate()[1].split())
-        return sum(b"status=ok" in line for line in lines), looks, sightings
+            process.communicate()
+        ran = set(re.findall(r"  v?(aes|pclmul)\w+ ", log.read_text()))
+        return sum(b"status=ok" in line for line in lines), ran
 
     with build.images(recipe, libraries, []) as (image,):
         yield run
@@ -105,12 +108,8 @@ def watch(tmp_path_factory):
 def test_aes_instructions_run_in_one_twin_and_never_in_the_other(watch, name, monkeypatch):
     monkeypatch.setenv("OPENSSL_ia32cap", "0")  # The user's own switches must not reach a run.
     monkeypatch.setenv("NETTLE_FAT_OVERRIDE", "none")
-    rows, _, sightings = watch(name, soft=False)
-    assert rows == 2
-    assert sightings >= 10
-    rows, looks, sightings = watch(f"{name}-soft", soft=True)
-    assert (rows, sightings) == (2, 0)
-    assert looks >= 300
+    assert watch(name, soft=False) == (2, {"aes", "pclmul"})
+    assert watch(f"{name}-soft", soft=True) == (2, set())
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -14,7 +14,7 @@ from types import SimpleNamespace
 import pytest
 
 import pty_board
-from cipherbench.bench import emulators, flash, hardware, probes, session
+from cipherbench.bench import emulators, flash, hardware, probes
 from cipherbench.bench.probes import Probe
 from cipherbench.catalogue import boards
 from cipherbench.errors import Unusable
@@ -128,11 +128,9 @@ def test_with_no_flash_each_image_is_asked_for_and_the_run_resumes(rig):
 
 
 def test_a_board_that_hangs_with_no_watchdog_is_flashed_again(rig, monkeypatch):
-    monkeypatch.setattr(session, "GREETING_S", 3)
-    monkeypatch.setattr(session.Session, "_patience_s", lambda self, group: 1.5)
-
     def stop():
         rig.device.to_host = lambda data: data if len(rig.calls) > 1 else b""
+        pty_board.hasten(monkeypatch, lambda: len(rig.calls) == 1)
 
     rig.device.to_board = pty_board.when(b"cbc/encrypt", stop)
     assert [row.status for row in rig.measure().rows] == ["ok"] * 4

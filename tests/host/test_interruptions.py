@@ -17,14 +17,6 @@ PROCESSES = Path("/proc")
 QEMU, RENODE = "mps2/an385", "nrf52840dk/nrf52840"
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 300
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return found
-
-
 def saved(folder):
     file = folder / "out/results.json"
     return json.loads(file.read_bytes()) if file.exists() else {"rows": []}
@@ -40,36 +32,24 @@ def parent(process):
 
 
 @pytest.fixture
-def under_way(tmp_path):
-    """Starts a long run, and returns the tool and its emulators once some rows are saved."""
-    started = []
+def under_way(paused_run):
+    """Returns the tool, paused with some rows of a long run saved, and its emulators."""
 
     def start(board):
-        tool = subprocess.Popen(
-            [*COMMAND, "run", "-b", board, *LONG],
-            cwd=tmp_path,
-            env=environment(),
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-            text=True,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        )
-        started.append(tool)
-        wait_for(lambda: saved(tmp_path)["rows"] or tool.poll() is not None)
+        tool = paused_run("-b", board, *LONG)
         emulators = [path for path in PROCESSES.glob("[0-9]*") if parent(path) == tool.pid]
         assert emulators
         return tool, emulators
 
-    yield start
-    for tool in started:
-        tool.kill()
-        tool.communicate()
+    return start
 
 
 def check_ending(tool, emulators, folder, status, words):
-    said = tool.communicate(timeout=60)[1]
+    tool.send_signal(signal.SIGCONT)
+    said = tool.communicate()[1]
     assert (tool.returncode, words in said, "Traceback" in said) == (status, True, False), said
-    wait_for(lambda: not any(map(parent, emulators)))
+    while any(map(parent, emulators)):
+        time.sleep(0.05)
     results = saved(folder)
     assert results["complete"] is False
     assert {row["status"] for row in results["rows"]} == {"ok"}

@@ -11,10 +11,11 @@ import pytest
 import pty_board
 from cipherbench.analysis import store
 from cipherbench.bench import serial_link, session
+from cipherbench.bench.dialogue import Dialogue
 from cipherbench.decode import capture, protocol
 from cipherbench.errors import Unusable
 from cipherbench.firmware import build
-from pty_board import PtyBoard, by_line, when
+from pty_board import PtyBoard, by_line, dropped, hasten, when
 
 PATTERNS = ("mbedtls/aes-128/cbc/??crypt", "mbedtls/aes-128/gcm/encrypt", "nrf-ecb/*/encrypt")
 ONLY = [word for pattern in PATTERNS for word in ("--only", pattern)]
@@ -55,13 +56,6 @@ def lab(tmp_path_factory):
 def device(lab):
     yield lab.device
     lab.device.mend()
-
-
-@pytest.fixture
-def impatient(monkeypatch):
-    monkeypatch.setattr(session, "GREETING_S", 1.5)
-    monkeypatch.setattr(session.Session, "_patience_s", lambda self, group: 1.5)
-    monkeypatch.setattr(serial_link, "RETURNS_S", 0.5)
 
 
 @pytest.fixture
@@ -170,35 +164,38 @@ def test_unplugged_for_a_moment(device, survives):
 
 
 def test_a_spell_of_silence_is_not_blamed_on_the_case(device, survives, monkeypatch):
-    monkeypatch.setattr(session.Session, "_patience_s", lambda self, group: 1.5)
+    identify = Dialogue.identify
 
-    def fall_silent():
-        device.to_host = lambda data: b""
-        device.after(2, device.mend)
+    def back_when_greeted(dialogue, patience_s):
+        device.to_host = pty_board.unchanged
+        return identify(dialogue, patience_s)
 
-    device.to_board = when(MID_RUN, fall_silent)
-    survives()
+    monkeypatch.setattr(Dialogue, "identify", back_when_greeted)
+    hasten(monkeypatch, lambda: device.to_host is dropped)
+    device.to_board = when(MID_RUN, lambda: setattr(device, "to_host", dropped))
+    assert survives().count(b"command=who") >= 2
 
 
 @pytest.mark.parametrize("cause", ["unplugged", "fell silent"])
 def test_a_run_that_is_cut_off_keeps_its_rows_and_resumes(
-    lab, device, survives, tmp_path, request, cause
+    lab, device, survives, tmp_path, monkeypatch, cause
 ):
     def cut():
         if cause == "unplugged":
             device.unplug()
         else:
-            device.to_host = lambda data: b""
+            device.to_host = dropped
 
     device.to_board = when(MID_RUN, cut)
-    request.getfixturevalue("impatient")
+    monkeypatch.setattr(serial_link, "RETURNS_S", 0.1)
+    hasten(monkeypatch, lambda: device.to_host is dropped)
     with pytest.raises(Unusable, match=cause):
         lab.measure(tmp_path)
     partial = store.load(tmp_path)
     assert not partial.complete
     assert figures(partial) == figures(lab.clean)[:4]
 
-    request.getfixturevalue("monkeypatch").undo()
+    monkeypatch.undo()
     device.mend()
     before = (tmp_path / "uart.log").read_bytes()
     log = survives(resume=True)
@@ -231,8 +228,11 @@ def test_a_row_that_never_arrives_is_lost_and_resuming_fetches_it(
         ("to_board", lambda data: b"\n", "no command reaches it"),
     ],
 )
-def test_an_unusable_line_is_named(lab, device, impatient, tmp_path, direction, fault, cause):
+def test_an_unusable_line_is_named(lab, device, monkeypatch, tmp_path, direction, fault, cause):
     setattr(device, direction, fault)
+    spoil, sent = device.to_host, bytearray()
+    device.to_host = lambda data: sent.extend(data) or spoil(data)
+    hasten(monkeypatch, lambda: sent.count(b"\n") >= 3)
     with pytest.raises(Unusable, match=cause):
         lab.measure(tmp_path)
     assert not list(tmp_path.iterdir())

@@ -3,10 +3,8 @@
 import contextlib
 import json
 import os
-import signal
 import socket
 import subprocess
-import time
 from types import SimpleNamespace
 
 import pytest
@@ -134,13 +132,12 @@ def whole(cli):
     return store.load(cli("run", *IN_QEMU, "-o", "out", status=0).folder / "out")
 
 
-def test_an_emulator_run_that_was_killed_resumes(cli, whole, tmp_path):
+def test_an_emulator_run_that_was_killed_resumes(cli, paused_run, whole, tmp_path):
     long = (*IN_QEMU[:-1], "16,1K,16K", "-o", "out")
     log = tmp_path / "out" / "uart.log"
-    with subprocess.Popen([*COMMAND, "run", *long], cwd=tmp_path, env=environment()) as process:
-        while process.poll() is None and not (log.exists() and b" row " in log.read_bytes()):
-            time.sleep(0.01)
-        process.send_signal(signal.SIGKILL)
+    process = paused_run(*long)
+    process.kill()
+    process.wait()
     before = log.read_bytes()
     assert b" end count=" not in before
 
