@@ -15,6 +15,8 @@ try:
         system.NINJA,
         system.GIT,
         system.QEMU,
+        *([system.program("qemu-x86_64", "qemu-user", "", "")] if sys.platform == "linux" else []),
+        system.program("chromium", "chromium", "--cask chromium", "Hibbiki.Chromium"),
         build.HOST_GCC,
         runtimes.CLANG,
         toolchain.ARM_CXX,

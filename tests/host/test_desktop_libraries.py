@@ -82,7 +82,6 @@ def watch(tmp_path_factory):
     """
     if platform.machine() != "x86_64":
         pytest.skip("the instructions that it looks for are x86-64's")
-    system.ensure(system.program("qemu-x86_64", "qemu-user", "", ""))
     log = tmp_path_factory.mktemp("watch") / "instructions.txt"
     libraries = [library for library in catalogue.built_in() if library.manifest.system]
     recipe = build.Recipe(boards.named("desktop"), "desktop", "speed")
