@@ -34,7 +34,7 @@ def test_a_bad_profile_is_refused_by_file_and_key(tmp_path, line):
 def test_a_held_out_error_is_quoted_and_sets_the_margin():
     known = accuracy.of_chip(chip(held_out=ERROR))
     assert "X1 is off by 1.5% at the median and 4% at worst (7 programs)" in known.statement
-    assert known.level(100, 103.9) and known.level(103.9, 100) and not known.level(100, 104.1)
+    assert known.margin == 0.04
 
 
 def test_a_fit_is_never_called_the_error_and_never_narrows_the_margin():

@@ -153,3 +153,15 @@ def test_an_upgrade_is_taken_between_the_builds_that_are_most_alike():
     series = merge([results(*rows((100,)), images=(one,)) for one in images])
     (step,) = versus.upgrades([versus.Run(one) for one in series])
     assert not step.also_differ
+
+
+def test_builds_for_one_board_meet_on_the_providers_that_both_ran():
+    plain = results(*rows((100,)), images=(image("1.0"),))
+    more = results(*rows((200,)), *rows((10,), "quick"), images=(image("1.0", flags="-O2"),))
+    said = words(plain, more)
+    assert "among the providers that both ran" in said and "(-Os) is faster in 1 of 1" in said
+    assert "(-O2) ran providers that the other did not: quick" in said
+    unshared = replace(more, rows=more.rows[1:])
+    assert "(-O2) is faster in 1 of 1" in words(plain, unshared)
+    other_board = replace(more, target=replace(MODELLED, board="rv"))
+    assert "rv is faster in 1 of 1" in words(plain, other_board)

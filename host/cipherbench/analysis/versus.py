@@ -5,7 +5,7 @@ import itertools
 import re
 import statistics
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 
 from cipherbench.analysis import answers, contests, leads, memory, rankings, wording
@@ -16,6 +16,7 @@ from cipherbench.catalogue.offers import RELEASE_MARK
 from cipherbench.results import Library, Row, Target
 
 _BUILD_FACTS = ("Runtime", "Compiler", "Flags", "C library", "Memory")
+_SHORT_FACTS = ("Runtime", "Compiler", "C library", " version")
 
 
 def scale(target: Target) -> str:
@@ -83,11 +84,14 @@ class Match:
     """Each with the best that a run has among the fit algorithms that all of them ran."""
     algorithms: Sequence[Contest]
     """One for each algorithm and direction."""
+    shared_only: bool
+    """The contests leave out providers that some of the runs lack."""
 
     @property
     def outcomes(self) -> list[tuple[Outcome | None, int]]:
         """How many algorithms have each outcome at every size. None: it depends on the size."""
-        return Counter(contest.outcome for contest in self.algorithms).most_common()
+        counts = Counter(contest.outcome for contest in self.algorithms)
+        return sorted(counts.most_common(), key=lambda one: one[0] is None)
 
     @property
     def outcomes_by_size(self) -> dict[int, list[tuple[Outcome, int]]]:
@@ -98,11 +102,18 @@ class Match:
 
     @property
     def differences(self) -> dict[str, list[str]]:
-        return differences(self.runs)
+        """With no values where they are too long to quote."""
+        return {
+            name: values if name.endswith(_SHORT_FACTS) else []
+            for name, values in differences(self.runs).items()
+        }
 
-    def providers_only_in(self, run: Run) -> list[str]:
-        """Return those of a run's providers that another run lacks."""
-        return sorted(run.providers - set.intersection(*(one.providers for one in self.runs)))
+    @property
+    def lone_providers(self) -> dict[str, list[str]]:
+        """By a run's label, those of its providers that another run lacks."""
+        shared = set.intersection(*(run.providers for run in self.runs))
+        lone = {run.series.label: sorted(run.providers - shared) for run in self.runs}
+        return {label: providers for label, providers in lone.items() if providers}
 
     def same_cases(self, run: Run) -> Iterator[SameCases]:
         """Yield a run against the first one, keeping apart each library whose release differs."""
@@ -128,15 +139,18 @@ class Match:
             yield SameCases(label, cases, medians, min(every), max(every))
 
 
-def _job_tasks(runs: Sequence[Run]) -> Iterator[Task]:
+def _job_tasks(runs: Sequence[Run], providers: Set[str]) -> Iterator[Task]:
     """Yield each job in each direction, for each length of header and tag."""
     fields = [
-        grouped(answers.eligible(run.results), lambda r: (r.id.kind, r.id.op, r.aad, r.tag))
+        grouped(
+            (one.row for one in answers.entrants(run.results) if one.row.id.provider in providers),
+            lambda row: (row.id.kind, row.id.op, row.aad, row.tag),
+        )
         for run in runs
     ]
     by_kind = grouped(dict.fromkeys(itertools.chain(*fields)), lambda key: key[0])
     for kind, title in answers.JOBS.items():
-        for key in by_kind.get(kind, ()):
+        for key in sorted(by_kind.get(kind, ()), key=lambda key: key[1] == "decrypt"):
             sides = [field.get(key, []) for field in fields]
             ran = [{(row.id.algorithm, row.size) for row in rows} for rows in sides if rows]
             common = set.intersection(*ran)
@@ -144,21 +158,31 @@ def _job_tasks(runs: Sequence[Run]) -> Iterator[Task]:
             yield title, list(map(contests.lowest, entrants, (run.target for run in runs)))
 
 
-def _task(job: Job, sides: Sequence[tuple[Run, str | None]]) -> Task:
-    """Each side is a run, with the provider that stands for it, or None for its best."""
+def _task(job: Job, sides: Sequence[tuple[Run, Set[str]]]) -> Task:
+    """Each side is a run, with the providers whose best stands for it."""
     entries = []
-    for run, provider in sides:
+    for run, providers in sides:
         rows = itertools.chain(*run.rankings.get(job, {}).values())
-        own = (row for row in rows if provider in (None, row.id.provider))
+        own = (row for row in rows if row.id.provider in providers)
         entries.append(contests.lowest(own, run.target))
     titles = (entry.row.id.title for side in entries for entry in side.values())
     return next(titles, job.algorithm), entries
 
 
 def _match(name: str, runs: Sequence[Run]) -> Match:
+    """Boards each bring their best. Builds for one board meet on the providers that all ran."""
     jobs = dict.fromkeys(rankings.job(row) for run in runs for row in run.ranked if row.size)
-    tasks = [_task(job, [(run, None) for run in runs]) for job in jobs]
-    return Match(name, runs, contests.judge([*_job_tasks(runs)]), contests.judge(tasks))
+    every = set.union(*(run.providers for run in runs))
+    shared = set.intersection(*(run.providers for run in runs))
+
+    def among(providers: Set[str]) -> Match:
+        by_job = contests.judge([*_job_tasks(runs, providers)])
+        tasks = [_task(job, [(run, providers) for run in runs]) for job in jobs]
+        return Match(name, runs, by_job, contests.judge(tasks), providers != every)
+
+    one_board = len({run.target.board for run in runs}) == 1
+    match = among(shared if one_board else every)
+    return among(every) if match.shared_only and not match.algorithms else match
 
 
 def _are_told(runs: Sequence[Run], steps: Sequence["Upgrade"]) -> bool:
@@ -246,7 +270,7 @@ def _also_differ(old: Release, new: Release) -> list[str]:
 
 
 def _upgrade(old: Release, new: Release) -> Upgrade:
-    sides = [(old.run, old.provider), (new.run, new.provider)]
+    sides = [(end.run, {end.provider}) for end in (old, new)]
     cases = contests.judge([_task(job, sides) for job in old.run.rankings])
     cases.sort(key=lambda one: (not one.example.size, -max(heat.lead or 1 for heat in one.heats)))
     had, has = old.algorithms, new.algorithms

@@ -21,10 +21,6 @@ class Accuracy:
     margin: float
     """A lead of up to this fraction is within the model's error."""
 
-    def level(self, one: float, other: float) -> bool:
-        """Return whether two cycle counts are too close for the model to say which is lower."""
-        return max(one, other) <= min(one, other) * (1 + self.margin)
-
 
 def of(target: Target) -> Accuracy | None:
     """Return the accuracy of stored results, or None if no timing model gave them."""
