@@ -21,6 +21,8 @@ function(cipherbench_library_of target)
   get_property(copies TARGET ${provider_target} PROPERTY CB_LIBRARIES)
   list(POP_BACK copies copy)
   set_property(TARGET ${provider_target} ${copy} PROPERTY CB_OWN_HEADERS OFF)
+  # CMake reads Zephyr's macros once for a target, and would read them as `app` has them.
+  target_compile_definitions(${provider_target} PRIVATE $<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>)
   foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS)
     get_property(ours TARGET ${copy} PROPERTY ${property})
     set_property(TARGET ${copy} PROPERTY ${property} $<TARGET_PROPERTY:${target},${property}> ${ours})
