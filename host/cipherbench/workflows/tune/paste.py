@@ -21,6 +21,14 @@ CONF, CMAKE, LAYOUT, OVERLAY = "prj.conf", "tuned.cmake", "tuned.ld", "app.overl
 EXAMPLE = example.NAME
 _HEADER = "tuned.h"
 """For a library with no configuration header of its own."""
+_GENERATED = "${CMAKE_CURRENT_BINARY_DIR}/tuned"
+# Kconfig takes the minimal library in silence when it does not know that the compiler has picolibc.
+_LIBC_CHECK = """if(CONFIG_MINIMAL_LIBC AND NOT CONFIG_PICOLIBC_SUPPORTED)
+  message(FATAL_ERROR "This was tuned with picolibc, which Zephyr did not find. With Debian's GCC, "
+    "export CROSS_COMPILE_TOOLCHAIN_PATH=/usr/lib/picolibc/arm-none-eabi (or riscv64-unknown-elf) "
+    "and build again with `west build -p`."
+  )
+endif()"""
 
 
 def _header_name(library: Library) -> str:
@@ -70,7 +78,8 @@ def _library(kit: Kit, variant: Variant, files: Sequence[Path], like: Source) ->
     """Yield the CMake that builds a library which Zephyr does not."""
     library, tree = variant.library, _tree(variant.library, files[0])
     options = _own_options(kit, like)
-    folders = (Path(word[2:]) for word in options if word.startswith("-I"))
+    folders = [Path(word[2:]) for word in options if word.startswith("-I")]
+    generated = [folder for folder in folders if folder.is_relative_to(kit.folder)]
     includes = [folder.relative_to(tree) for folder in folders if folder.is_relative_to(tree)]
     defines = [word[2:] for word in options if re.match(r"-D(?!CB_)", word)]
     if library.manifest.west_module and not library.manifest.source:
@@ -80,9 +89,13 @@ def _library(kit: Kit, variant: Variant, files: Sequence[Path], like: Source) ->
             yield f"# Give your own copy of {release.url} with -DTUNED_SOURCE_DIR=..."
         yield f'set(TUNED_SOURCE_DIR {_quoted(tree)} CACHE PATH "The cipher\'s source tree")'
     yield from _sources(files, tree, "${TUNED_SOURCE_DIR}")
+    for folder in generated:
+        yield from _generated_headers(folder, tree)
     yield "add_library(tuned STATIC ${tuned_sources})"
     yield "target_include_directories(tuned SYSTEM PUBLIC ${CMAKE_CURRENT_LIST_DIR}"
     yield from (f"  ${{TUNED_SOURCE_DIR}}/{name.as_posix()}" for name in includes or [Path()])
+    if generated:
+        yield f"  {_GENERATED}"
     if tree == library.folder:
         yield f"  {_quoted(build.APP / 'include')}"
     yield ")"
@@ -99,6 +112,14 @@ def _library(kit: Kit, variant: Variant, files: Sequence[Path], like: Source) ->
     yield "add_dependencies(tuned zephyr_generated_headers)"
     yield "target_link_libraries(app PRIVATE tuned)"
     yield f"set_property(SOURCE ${{tuned_sources}} PROPERTY COMPILE_OPTIONS {variant.level} -w)"
+
+
+def _generated_headers(folder: Path, tree: Path) -> Iterator[str]:
+    """Yield the CMake that writes the headers which a library's recipe made, as Nettle's does."""
+    for file in sorted(folder.rglob("*.h")):
+        text = file.read_text("utf-8").replace(tree.as_posix(), "@TUNED_SOURCE_DIR@").strip()
+        name = file.relative_to(folder).as_posix()
+        yield f"file(CONFIGURE OUTPUT {_GENERATED}/{name} @ONLY CONTENT [==[{text}]==])"
 
 
 def _sources(files: Sequence[Path], tree: Path, top: str) -> Iterator[str]:
@@ -166,6 +187,7 @@ def _cmake(kit: Kit, variant: Variant, sources: Sequence[Source], in_zephyr: boo
     main = of_library or sources
     paths = sorted(source.path for source in main)
     yield "# include() this from the application's CMakeLists.txt, after project()."
+    yield _LIBC_CHECK
     yield from _module(variant, paths) if in_zephyr else _library(kit, variant, paths, _like(main))
     if own := [source for source in sources if source not in main]:
         yield from _beside(kit, variant, own, "app" if in_zephyr else "tuned")
@@ -191,6 +213,7 @@ def files(
         f"# It takes {stack} bytes of the calling thread's stack.",
         *(f"# {' '.join(sentence.split())}" for sentence in removals.sentences(variant)),
         "# With the minimal C library every small memcpy is a call, which is several times slower.",
+        "# With Debian's GCC this line needs CROSS_COMPILE_TOOLCHAIN_PATH: see docs/zephyr.md.",
         "CONFIG_PICOLIBC=y",
         *(settings.prj_conf if in_zephyr else ()),
     ]
