@@ -11,19 +11,32 @@ concurrency:
   group: ${{ github.workflow }}-${{ github.ref }}
   cancel-in-progress: true
 
+env:
+  CIPHERBENCH_WERROR: 1
+
 jobs:
   # What a newcomer runs, on a machine that has nothing.
   tests:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - image: debian:12
+            command: .ci/run
+          - image: debian:13
+            command: tests/run
     runs-on: ubuntu-24.04
-    container: debian:12
-    timeout-minutes: 30
+    container:
+      image: ${{ matrix.image }}
+      options: --privileged # .ci/debian mounts /proc in a root of its own.
+    timeout-minutes: 45
     steps:
       - name: Install git
         run: apt-get update && apt-get install -y --no-install-recommends git ca-certificates
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-      - run: tests/run
+      - run: ${{ matrix.command }}
 
   twister:
     runs-on: ubuntu-24.04
