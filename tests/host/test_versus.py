@@ -165,3 +165,9 @@ def test_builds_for_one_board_meet_on_the_providers_that_both_ran():
     assert "(-O2) is faster in 1 of 1" in words(plain, unshared)
     other_board = replace(more, target=replace(MODELLED, board="rv"))
     assert "rv is faster in 1 of 1" in words(plain, other_board)
+
+
+def test_what_differs_among_many_runs_says_which_has_what():
+    runs = [board(name, rows((100,))) for name in "abc"]
+    runs[1] = replace(runs[1], images=(replace(IMAGE, compiler="<i>Clang</i>"),))
+    assert "Compiler: GCC 12.2.1 in a and c against <i>Clang</i> in b" in words(*runs)

@@ -189,9 +189,12 @@ def with_releases_named(series: Series) -> Series:
     if not names:
         return series
 
+    def case_name(case: str) -> str:
+        provider, _, job = case.partition("/")
+        return f"{names.get(provider, provider)}/{job}"
+
     def renamed(items: Iterable[_OfCase]) -> tuple[_OfCase, ...]:
-        split = ((item, *item.case.split("/", 1)) for item in items)
-        return tuple(replace(item, case=f"{names.get(who, who)}/{job}") for item, who, job in split)
+        return tuple(replace(item, case=case_name(item.case)) for item in items)
 
     def marked(library: Library) -> Library:
         return replace(library, providers=tuple(names.get(one, one) for one in library.providers))

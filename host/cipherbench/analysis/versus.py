@@ -101,10 +101,12 @@ class Match:
         }
 
     @property
-    def differences(self) -> dict[str, list[str]]:
-        """With no values where they are too long to quote."""
+    def differences(self) -> dict[str, dict[str, list[int]]]:
+        """The sides that have each value of a fact. Empty where values are too long to quote."""
         return {
-            name: values if name.endswith(_SHORT_FACTS) else []
+            name: grouped((side for side, value in enumerate(values) if value), values.__getitem__)
+            if name.endswith(_SHORT_FACTS)
+            else {}
             for name, values in differences(self.runs).items()
         }
 
