@@ -1,4 +1,4 @@
-// Times what ran once more, in a fresh layout at four alignments, to learn how many of its cycles
+// Times what ran once more, in a fresh layout at several alignments, to learn how many of its cycles
 // are owed to where the linker put it. It has a pipeline of its own, so no measurement is touched.
 // Operands, misaligned accesses and kinds of memory stay as they were. See docs/compare.md.
 namespace Antmicro.Renode.Peripherals.Cipherbench
@@ -16,6 +16,8 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             timer = new BlockTimer(bus, tracker.Core, tracker.Profile, 0);
             layout = new Layout(bus);
             memory = timer.Memory;
+            // Only a prefetcher cares where in a line a jump lands. The core cares where in a word.
+            turnsLog2 = memory.HasPrefetcher ? 2 : 1;
         }
 
         [MethodImpl(MethodImplOptions.AggressiveOptimization)]
@@ -56,7 +58,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         {
             Discard();
             Retime();
-            return change >> ShiftsLog2;
+            return change >> turnsLog2;
         }
 
         [MethodImpl(MethodImplOptions.AggressiveOptimization)]
@@ -71,7 +73,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 block.Runs++;
                 block.Piece = layout.Use(block.Original.Address, block.Original.End - block.Original.Address, block.Original.Count);
                 block.Piece.Runs = true;
-                change -= (long)step.Cycles << ShiftsLog2;
+                change -= (long)step.Cycles << turnsLog2;
                 foreach(ref readonly var access in accesses.AsSpan(step.FirstAccess, placesData ? step.AccessCount : 0))
                 {
                     if(memory.IsFlash(access.Address))
@@ -82,7 +84,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             }
             layout.Arrange(memory);
             var end = 0L;
-            for(var turn = 0; turn < Shifts.Length; turn++)
+            for(var turn = 0; turn < 1 << turnsLog2; turn++)
             {
                 Warm(Shifts[turn]);
                 end = TimeAt(turn);
@@ -118,7 +120,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 if(jumped)
                 {
                     var before = weight;
-                    weight = done < SharedInstructions ? 1 : TurnOf(done / SliceInstructions) == turn ? Shifts.Length : 0;
+                    weight = done < SharedInstructions << turnsLog2 ? 1 : TurnOf(done / SliceInstructions) == turn ? 1 << turnsLog2 : 0;
                     if(before == 0 && weight != 0 && i > 0)
                     {
                         Time(steps[i - 1], turn);
@@ -133,7 +135,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         // Each round begins with another, so that no loop keeps step with the turns.
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        private static int TurnOf(long slice) => (int)((ulong)slice + Hash.Mix((ulong)slice >> ShiftsLog2)) & (Shifts.Length - 1);
+        private int TurnOf(long slice) => (int)((ulong)slice + Hash.Mix((ulong)slice >> turnsLog2)) & ((1 << turnsLog2) - 1);
 
         [MethodImpl(MethodImplOptions.AggressiveOptimization)]
         private long Time(in Step step, int turn)
@@ -189,15 +191,16 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         private readonly BlockTimer timer;
         private readonly MemorySystem memory;
         private readonly Layout layout;
+        private readonly int turnsLog2;
         private readonly List<RetimedBlock> blocks = new List<RetimedBlock>();
         private readonly DataAccess[] moved = new DataAccess[AccessLog.MostAccesses];
 
-        private const int ShiftsLog2 = 2;
-        private const int SharedInstructions = 1 << 15;
+        // For each alignment.
+        private const int SharedInstructions = 1 << 13;
         private const int SliceInstructions = 1 << 10;
         // A longer call is laid out and timed in parts, which bounds the memory that it takes.
         private const int MostInstructions = 1 << 20;
-        private const int RunsWorthRemembering = 8;
+        private const int RunsWorthRemembering = 4;
         // Longer than any read of flash.
         private const int WarmingCycles = 64;
 

@@ -41,7 +41,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 kinds = kinds * Hash.Base + (uint)tracker.KindOf(access.Address) + 1;
             }
             data = kinds;
-            retimer?.Record(block, accesses, next, cycles);
+            Retimer?.Record(block, accesses, next, cycles);
         }
 
         public override void Told(Command command)
@@ -49,13 +49,13 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             base.Told(command);
             if(command == Command.SampleBegins && Samples.Count == 0)
             {
-                retimer = tracker.Retimer;
-                retimer.Begin();
+                inFirstSample = tracker.HasModel && !tracker.Untimed;
+                Retimer?.Begin();
             }
-            else if(command is Command.SampleEnds or Command.Follow && retimer != null)
+            else if(command is Command.SampleEnds or Command.Follow && inFirstSample)
             {
-                placed = Samples.Count == 0 ? 0 : Samples[0].Cycles + retimer.Finish();
-                retimer = null;
+                placed = Samples.Count == 0 ? 0 : Samples[0].Cycles + Retimer.Finish();
+                inFirstSample = false;
             }
         }
 
@@ -89,7 +89,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 sample.Cycles += function.PendingCycles;
                 function.PendingCycles = 0;
             }
-            retimer?.Commit();
+            Retimer?.Commit();
             sample.Trace = Hash.Mix(Hash.Add(Hash.Add(sample.Trace, code), data));
         }
 
@@ -97,7 +97,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         {
             pending.ForEach(function => function.PendingCycles = 0);
             pending.Clear();
-            retimer?.Discard();
+            Retimer?.Discard();
             (code, data, accounted) = (0, 0, tracker.Now);
         }
 
@@ -149,13 +149,15 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             return ~crc;
         }
 
+        // The tracker has a new one after a reset, which may come in the middle of a sample.
+        private Retimer Retimer => inFirstSample ? tracker.Retimer : null;
+
         private long accounted;
         private ulong code;
         private ulong data;
         private ulong trace;
         private DescribedSample described;
-        // Set during a row's first sample.
-        private Retimer retimer;
+        private bool inFirstSample;
         private long placed;
 
         private readonly ExecutionTracker tracker;

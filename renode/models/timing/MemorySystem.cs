@@ -132,6 +132,8 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         public bool TimesFlashDataByAddress => flashDataMask != 0;
 
+        public bool HasPrefetcher => chip.PrefetchLines > 0;
+
         public bool SharesCodeBus => chip.SinglePort;
 
         public bool WithdrawsFetches => chip.WithdrawsFetches;
