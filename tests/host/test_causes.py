@@ -54,6 +54,8 @@ def complaint(output, folder):
         (NO_CMSIS, "Add cmsis_6"),
         (NO_CRYPTO, "Add tf-psa-crypto"),
         ("ModuleNotFoundError: No module named 'elftools'", "lacks the module elftools"),
+        ("  Missing jsonschema dependency\n", "lacks the module jsonschema"),
+        ("/ws/zephyr/include/a.h:1:2: fatal error: cstdint: No such file", "cstdint"),
         ("/bin/sh: 1: GPERF-NOTFOUND: not found", "needs gperf, which is not on PATH"),
         ("CMake Error at x.cmake:1 (message):\n  the moon is full\n", "the moon is full"),
     ],
@@ -97,9 +99,9 @@ def test_a_program_is_found_once_it_is_installed(cli, tmp_path):
         "add_dependencies(${provider_target} tables)\n"
     )
     env = {"PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}"}
-    # The flag gives it a build folder that no other test configures meanwhile.
+    env["CIPHERBENCH_CACHE"] = str(tmp_path / "cache")
     run = ("run", "-b", "desktop", "--provider", provider, "--only=my-aes/*", "--build-only")
-    run += ("--no-footprint", f"-DEXTRA_CFLAGS=-DFOLDER_{os.getpid()}")
+    run += ("--no-footprint", "-o", "out")
     assert "needs tabulator, which is not on PATH" in cli(*run, env=env, status=2).err
     (tmp_path / "cb-tabulator").symlink_to(shutil.which("true"))
     cli(*run, env=env, status=0)

@@ -19,7 +19,7 @@ _CAUSES = (
         "activate it.",
     ),
     (
-        r"(?:ModuleNotFoundError: No module named|Missing) '?(\w+)(?:'| dependency)",
+        r"(?:No module named '|Missing (?=\w+ dependency))(\w+)",
         "The Python that runs west lacks the module {0}. Run `west packages pip --install`.",
     ),
     (
@@ -36,7 +36,7 @@ _CAUSES = (
         f"{{0}} is missing, which CMSIS has. Add cmsis_6 {_ALLOWLIST}.",
     ),
     (
-        r"zephyr/(?:boards|dts|soc|include)/\S+:\d+:\d+: fatal error: (\S+): No such file",
+        r"zephyr/(?:boards|dts|soc|drivers)/\S+:\d+:\d+: fatal error: (\S+): No such file",
         "Zephyr's files for this board include {0}, which the workspace lacks. Such files come "
         f"with the vendor's HAL: add its hal_ project {_ALLOWLIST}.",
     ),
