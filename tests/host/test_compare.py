@@ -207,6 +207,7 @@ def test_a_slower_row_names_its_functions(gate):
         (modelled(1100, 900, ticks=(910, 1110, 1110)), 1, "SLOWER"),
         (modelled(1100, 900, ticks=(1010,), deferred=100), 1, "SLOWER"),
         (modelled(1100), 1, "SLOWER"),
+        (modelled(1109, 900, ticks=(1110, 1119, 1119)), 0, "moved .* placed anew [+]0.00%"),
     ],
 )
 def test_a_row_is_judged_by_what_is_left_when_its_code_is_placed_anew(gate, new, status, words):

@@ -2,6 +2,9 @@
 
 from cipherbench.results import Row
 
+EVICTION_CYCLES = 16
+"""Samples that do the same work differ by the few cache lines that the harness evicts."""
+
 
 def _overhead(row: Row) -> int:
     return row.empty_ticks * row.calls
@@ -12,7 +15,9 @@ def _cycles(row: Row) -> float | None:
     if not (row.placed_ticks and row.ticks and row.ticks[0]) or row.median is None:
         return None
     deferred = row.deferred or 0
-    return (row.median - deferred + _overhead(row)) * row.placed_ticks / row.ticks[0] + deferred
+    beyond_first = row.median - deferred + _overhead(row) - row.ticks[0]
+    beyond_first -= max(-EVICTION_CYCLES, min(beyond_first, EVICTION_CYCLES))
+    return row.placed_ticks * (1 + beyond_first / row.ticks[0]) + deferred
 
 
 def figures(old: Row, new: Row) -> tuple[float, float] | None:
