@@ -43,7 +43,7 @@ def _qemu(command: str, config: Mapping[str, str]) -> Qemu | None:
     words = iter(shlex.split(command.replace(os.sep, "/")))
     if not (program := next(filter(None, map(_PROGRAM.search, words)), None)):
         return None
-    arguments = []
+    arguments: list[str] = []
     for word in words:
         if word == "&&":
             break
