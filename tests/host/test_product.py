@@ -127,6 +127,7 @@ def test_zephyr_is_asked_about_a_prj_conf_with_its_fragments(tmp_path, monkeypat
 @needs_zephyr
 def test_a_prj_conf_gets_zephyrs_defaults_and_what_its_lines_imply(tmp_path, capsys):
     text = "CONFIG_MBEDTLS=y\nCONFIG_DEBUG=y\nCONFIG_OF_A_VENDOR=y\nCONFIG_LOCK_FAST=y\n"
+    text += 'CONFIG_KERNEL_BIN_NAME="7"\n'
     own = 'config LOCK_FAST\n\tbool "Fast"\n\tselect FPU\nsource "Kconfig.zephyr"\n'
     write(tmp_path / "Kconfig", own)
     values = taken(write(tmp_path / "prj.conf", text))

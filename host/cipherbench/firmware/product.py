@@ -1,5 +1,6 @@
 """`--config`: a product's own configuration header, or its Kconfig settings."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -76,6 +77,11 @@ def _header_of(product: Product, option: str) -> Path:
     return _file(str(found[0]))
 
 
+def _spelt(value: str) -> str:
+    """Return a value as Kconfig reads it."""
+    return value if re.fullmatch(r"[ynm]|-?\d+|0[xX][0-9a-fA-F]+", value) else f'"{value}"'
+
+
 def _shaping(values: dict[str, str], given: Sequence[str]) -> dict[str, str]:
     groups = (group for group in _SHAPING if not any(matches(name, group) for name in given))
     patterns = [pattern for group in groups for pattern in group]
@@ -105,7 +111,7 @@ def _taken(
     taken = {name: value for name, value in taken.items() if name not in given}
     on = [name for name, value in taken.items() if value != "n"]
     say(f"From {product.file}, with Zephyr's defaults: {', '.join(on) or 'nothing'}")
-    words = (f"-DCONFIG_{name}={product_kconfig.spelt(value)}" for name, value in taken.items())
+    words = (f"-DCONFIG_{name}={_spelt(value)}" for name, value in taken.items())
     return [_MARK, *words]
 
 

@@ -25,14 +25,15 @@ class Product:
     """Of its sources."""
 
 
-def spelt(value: str) -> str:
-    """Return a value as Kconfig reads it."""
-    return value if re.fullmatch(r"[ynm]|-?\d+|0[xX][0-9a-fA-F]+", value) else f'"{value}"'
-
-
 def _values(file: Path) -> dict[str, str]:
     lines = kconfig_lines(source_text(file))
     return {name.removeprefix("CONFIG_"): value for name, value in lines.items()}
+
+
+def _as_written(file: Path) -> dict[str, str]:
+    """Return the values with their quotes, since only those tell the text "1" from a number."""
+    quoted = re.findall(r'^[ \t]*CONFIG_(\w+)="', source_text(file), re.MULTILINE)
+    return {name: f'"{text}"' if name in quoted else text for name, text in _values(file).items()}
 
 
 def _located(path: Path) -> Path:
@@ -89,9 +90,10 @@ def _completed(conf: Path, asked: dict[str, str], board: Board) -> dict[str, str
     space = workspace.obtain(board.hal)
     arguments = ["-GNinja", *space.arguments_for(board.architecture), *facts.board_arguments(board)]
     root = conf.with_name("Kconfig")
-    if root.is_file() and "Kconfig.zephyr" in source_text(root):
+    own = source_text(root) if root.is_file() else ""
+    if "Kconfig.zephyr" in own:
         arguments.append(f"-DKCONFIG_ROOT={root.as_posix()}")
-    key = cache.key(facts.APP, space.zephyr_base, board.zephyr, arguments, [*asked.items()])
+    key = cache.key(facts.APP, space.zephyr_base, board.zephyr, arguments, own, [*asked.items()])
     with cache.locked(f"builds/product-{key}") as folder:
         build, fragment = folder / "build", folder / "product.conf"
         regenerate: system.Command = ["ninja", "-C", build, "build.ninja"]
@@ -103,7 +105,7 @@ def _completed(conf: Path, asked: dict[str, str], board: Board) -> dict[str, str
             folder.mkdir(exist_ok=True)
             kept = asked
             while True:
-                lines = (f"CONFIG_{name}={spelt(value)}\n" for name, value in kept.items())
+                lines = (f"CONFIG_{name}={value}\n" for name, value in kept.items())
                 fragment.write_text("".join(lines), "utf-8")
                 done = system.capture(command, space.topdir, space.env)
                 # Its sources may be missing, but the settings are known once Kconfig has run.
@@ -144,7 +146,6 @@ def read(paths: Sequence[Path], board: Board) -> Product:
             if not board.zephyr.startswith(built_for := values.get("BOARD", "")):
                 say(f"{file} is for {built_for}, and this run is for {board.name}")
             return Product(file, values, _sources_of(file))
-        asked |= values
-        for fragment in _board_fragments(file, board):
-            asked |= _values(fragment)
+        for fragment in (file, *_board_fragments(file, board)):
+            asked |= _as_written(fragment)
     return Product(files[0], _completed(files[0], asked, board), files[0].parent)
