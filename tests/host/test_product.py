@@ -27,6 +27,7 @@ TAKEN = {
     "CIPHERBENCH_PRODUCT": "y",
     "SPEED_OPTIMIZATIONS": "y",
     "MINIMAL_LIBC": "y",
+    "COMMON_LIBC_MALLOC_ARENA_SIZE": "-1",
     "PICOLIBC": "n",
     "MBEDTLS_AES_ROM_TABLES": "n",
     "MBEDTLS_SHA256_SMALLER": "y",
@@ -76,7 +77,8 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path_factory, mark, endi
 def test_the_command_line_outranks_the_product(tmp_path):
     config = write(tmp_path / ".config", BUILT)
     words = ["-DCONFIG_PICOLIBC=y", "-DCONFIG_MBEDTLS_SHA256_SMALLER=n"]
-    kept = {name: TAKEN[name] for name in TAKEN.keys() - {"SPEED_OPTIMIZATIONS", "MINIMAL_LIBC"}}
+    outranked = {"SPEED_OPTIMIZATIONS", "MINIMAL_LIBC", "COMMON_LIBC_MALLOC_ARENA_SIZE"}
+    kept = {name: TAKEN[name] for name in TAKEN.keys() - outranked}
     changed = {"PICOLIBC": "y", "MBEDTLS_SHA256_SMALLER": "n"}
     assert taken(config, opt="size", arguments=words) == kept | changed
 

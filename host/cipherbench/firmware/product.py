@@ -21,6 +21,7 @@ _SHAPING = (
         "NEWLIB_LIBC",
         "NEWLIB_LIBC_NANO",
         "PICOLIBC",
+        "COMPILER_FREESTANDING",
     ),
     ("FPU", "FP_*ABI"),
     ("LTO", "ISR_TABLES_LOCAL_DECLARATION"),
@@ -28,7 +29,6 @@ _SHAPING = (
     ("FORTIFY_SOURCE_*",),
     ("FRAME_POINTER", "OMIT_FRAME_POINTER", "OVERRIDE_FRAME_POINTER_DEFAULT"),
     ("COMPILER_OPT",),
-    ("COMPILER_FREESTANDING",),
     ("ASSERT",),
     ("NRF_ENABLE_ICACHE",),
 )
@@ -105,6 +105,9 @@ def _taken(
                 named = values.get(option, "") not in ("", *_ZEPHYRS_HEADERS)
                 if named and library.source_name not in headers:
                     headers[library.source_name] = _header_of(product, option)
+    if taken.get("MINIMAL_LIBC") == "y":
+        # It has no heap by default, and some libraries need one.
+        taken["COMMON_LIBC_MALLOC_ARENA_SIZE"] = "-1"
     wanted = (name for name, value in values.items() if value == "y")
     if values.get("MBEDTLS_PSA_CRYPTO_C") == "y" and any(matches(n, _LAYERED) for n in wanted):
         taken["MBEDTLS_CIPHER"] = "y"
