@@ -147,5 +147,7 @@ def show(answer: Answer, target: Target) -> None:
         prose(["", f"Sizes are in {answer.unit} per byte."] if answer.sizes[1:] else [""])
         out.print(_table(answer), soft_wrap=False)
     prose(["", *_notes(answer, target)])
+    if answer.removals:
+        prose(["", *answer.removals])
     if answer.example:
         table.write(["", *answer.example.expandtabs().splitlines()])

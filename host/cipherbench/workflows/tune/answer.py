@@ -68,6 +68,7 @@ class Answer(msgspec.Struct, frozen=True, kw_only=True):
     tried: int
     builds: list[Build]
     files: list[str] = []
+    removals: list[str] = []
     example: str = ""
 
 

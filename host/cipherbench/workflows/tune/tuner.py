@@ -15,7 +15,7 @@ from cipherbench.errors import Unusable
 from cipherbench.firmware import build, relink
 from cipherbench.results import Target
 from cipherbench.workflows import recorder
-from cipherbench.workflows.tune import answer, paste, search
+from cipherbench.workflows.tune import answer, paste, removals, search
 from cipherbench.workflows.tune.request import Field, Request, field
 from cipherbench.workflows.tune.trials import Trials
 
@@ -90,6 +90,7 @@ def _search(who: Field) -> tuple[answer.Answer, Target, dict[str, str]]:
         if found.best:
             winner, figures = search.ranked(trials.done.values(), who.goal)[0]
             files = paste.files(who, kit, trials.assembler, winner.variant, figures)
+            found = msgspec.structs.replace(found, removals=removals.sentences(winner.variant))
     return found, trials.results.target, files
 
 
