@@ -18,8 +18,12 @@
 
 /* The source of random bytes is the provider's own, on every board. */
 #undef MBEDTLS_CTR_DRBG_C
-#undef MBEDTLS_HMAC_DRBG_C
 #undef MBEDTLS_PSA_DRIVER_GET_ENTROPY
+#ifdef MBEDTLS_HMAC_DRBG_C
+#undef MBEDTLS_HMAC_DRBG_C
+/* Kconfig brings this with it, and it does not compile in a build without a hash. */
+#undef MBEDTLS_MD_C
+#endif
 
 /* The C library's heap. Zephyr sets up the library's own only for the copy that it links. */
 #undef MBEDTLS_MEMORY_BUFFER_ALLOC_C
