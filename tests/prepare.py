@@ -2,6 +2,7 @@
 
 import sys
 
+import browsers
 from cipherbench import system
 from cipherbench.bench import renode
 from cipherbench.catalogue import packages
@@ -16,7 +17,7 @@ try:
         system.GIT,
         system.QEMU,
         *([system.program("qemu-x86_64", "qemu-user", "", "")] if sys.platform == "linux" else []),
-        system.program("chromium", "chromium", "--cask chromium", "Hibbiki.Chromium"),
+        *browsers.NEEDS,
         build.HOST_GCC,
         runtimes.CLANG,
         toolchain.ARM_CXX,
@@ -26,5 +27,6 @@ try:
         *map(packages.need, packages.libraries()),
     )
     renode.obtain()
+    browsers.geckodriver()
 except Unusable as error:
     sys.exit(f"error: {error}")

@@ -15,8 +15,8 @@ from cipherbench.analysis.merge import merge
 from cipherbench.catalogue import accuracy, boards
 from cipherbench.cli.report import command
 from cipherbench.errors import Unusable
+from cipherbench.html import charts, records, summary
 from cipherbench.html import page as report
-from cipherbench.html import records, summary
 from cipherbench.results import Skip
 from synthetic import (
     CBC,
@@ -98,20 +98,54 @@ def test_the_page_shows_the_answers_of_the_analysis_with_their_units():
     page = words(run)
     assert [answer.title for answer in answers.of(run)] == ["Plain encryption", "Hash"]
     for expected in (
-        "Time (µs) cycles/B Flash (B) RAM (B) Licence",
+        "Time (µs) cycles/B Flash (B) RAM (B) Timing Licence",
         "Fastest quick AES-128-CBC quick/aes-128/cbc/encrypt 2.00\N{MULTIPLICATION SIGN} as fast",
-        "The first message takes 100 µs more, put off from key setup. 800 50 9,000 580 GPL-3.0",
-        "tiny/aes-128/cbc/encrypt 8,000 500 1,200 480 unknown",
-        "mid/aes-128/cbc/encrypt 1,600 100 unknown unknown MIT",
+        "takes 100 µs more, put off from key setup. 800 50 9,000 580 unknown GPL-3.0",
+        "tiny/aes-128/cbc/encrypt 8,000 500 1,200 480 unknown unknown",
+        "mid/aes-128/cbc/encrypt 1,600 100 unknown unknown unknown MIT",
         "Hash digest 1 KiB",
+        "Plain encryption authenticates nothing.",
+        "Fastest in constant time None here is known to be constant time.",
         "ECB: equal blocks show",
     ):
         assert expected in page
 
 
+def test_a_job_and_its_algorithm_name_the_same_fastest_though_a_level_rival_is_smaller():
+    rows = [
+        row(f"{name}/sha-256/hash/digest", cost=cost) for name, cost in (("a", 881), ("b", 946))
+    ]
+    linked = (
+        footprint("a", 9000, rest="sha-256/hash/digest"),
+        footprint("b", 900, rest="sha-256/hash/digest"),
+    )
+    assert "Fastest a SHA-256" in words(results(*rows, footprints=linked))
+    assert winners(*rows, footprints=linked) == [[("a", 1024)]]
+
+
+def test_the_page_says_where_an_engines_latency_comes_from():
+    rows = line("soft", 0, 60) + line("chip", 0, 10, engine=True)
+    assert records.ENGINE_LATENCY in words(results(*rows))
+    assert records.ENGINE_LATENCY in records.provenance(run_of(*rows))
+    assert "manual" not in words(results(*rows, target=HARDWARE), results(*rows[:4]))
+
+
+def test_the_curves_keep_each_implementation_that_is_fastest_at_any_size():
+    costs = {"short": (0, 60), "middle": (700, 40), "long": (9000, 20), "never": (9000, 41)}
+    rows = [
+        one
+        for name, cost in costs.items()
+        for bits in (128, 192, 256)
+        for one in line(name, *cost, f"aes-{bits}/cbc")
+    ]
+    drawn = charts.selected(list(records_of(*rows).rows()), ["*/aes-128/*"], [1024], "cost")
+    kept = {one.kind.name: {mark.row["provider"] for mark in one.marks} for one in drawn}
+    assert (kept["ciphers"], kept["algorithms"]) == ({"short", "middle", "long"}, {"long"})
+
+
 def test_a_lead_within_the_models_error_is_level():
     page = words(results(*line("a", 0, 100), *line("b", 0, 101)))
-    assert "Level in speed with b AES-128-CBC" in page and "level with b" in page
+    assert "Level with b AES-128-CBC" in page and "level with b" in page
     assert "ahead of" not in page
     assert "1.0% ahead of b" in words(
         results(*line("a", 0, 100), *line("b", 0, 101), target=EMULATED)
@@ -159,7 +193,7 @@ def test_only_what_nothing_beats_on_both_is_marked():
     assert {r["case"].split("/")[0] for r in found if r.get("flashUnbeaten")} == {"fast", "small"}
 
 
-@pytest.mark.parametrize(("start", "verdict"), [(100.5, "level"), (140.0, "faster")])
+@pytest.mark.parametrize(("start", "verdict"), [(100.5, "cannot tell"), (140.0, "faster")])
 @pytest.mark.parametrize("rival", ["b/aes-128/cbc", "b/aria-128/ctr"])
 def test_a_noisy_headline_says_what_the_table_of_tests_says(rival, start, verdict):
     rows = [
@@ -171,9 +205,9 @@ def test_a_noisy_headline_says_what_the_table_of_tests_says(rival, start, verdic
         for test in records_of(*rows, target=DESKTOP).tests()
     }
     assert (tests["a", "b"], tests["a", "c"]) == (verdict, "faster")
-    assert ("Level in speed with b" in words(results(*rows, target=DESKTOP))) == (
-        verdict == "level"
-    )
+    page = words(results(*rows, target=DESKTOP))
+    assert ("Cannot tell from b" in page) == (verdict == "cannot tell")
+    assert "evel with b" not in page
     assert list(records_of(*rows).tests()) == []
 
 

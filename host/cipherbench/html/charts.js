@@ -5,7 +5,8 @@ const COLOURS = DATA.colours;
 const [SOFTWARE, ENGINE, MUTED] = [COLOURS[0], COLOURS[2], "#8a96a8"];
 
 function tip({ row, value }, chart) {
-  return `${row.case}${row.size ? ` at ${row.sizeText}` : ""}: ${figure(value)} ${chart.axis}`;
+  const name = row.timing === "leaks" ? `${row.case} (leaks)` : row.case;
+  return `${name}${row.size ? ` at ${row.sizeText}` : ""}: ${figure(value)} ${chart.axis}`;
 }
 
 // Draws the legend, and returns the names that are not hidden. A name keeps its look regardless.
@@ -23,7 +24,11 @@ function chooser(sheet, names, keys, swatch) {
 function bars(sheet, chart, keys) {
   const all = unique(chart.marks.map((mark) => mark.group));
   const colour = (index) => COLOURS[index % COLOURS.length];
-  const swatch = (index, x, y) => [shape("rect", { x: x - 6, y: y - 6, width: 12, height: 12, fill: colour(index) })];
+  const swatch = (
+    index,
+    x,
+    y,
+  ) => [shape("rect", { x: x - 6, y: y - 6, width: 12, height: 12, fill: colour(index) })];
   const groups = chart.grouped ? chooser(sheet, all, keys, swatch) : all;
   const marks = chart.marks.filter((mark) => groups.includes(mark.group));
   if (!marks.length) return;
@@ -38,18 +43,30 @@ function bars(sheet, chart, keys) {
   names.forEach((name, index) => {
     const own = marks.filter((mark) => mark.label === name);
     const height = Math.max(pitch * own.length, LINE_PX * labels[index].length) + 8;
-    sheet.add(label(labels[index], left - 6, sheet.y + height / 2, { "text-anchor": "end", class: "name" }));
+    sheet.add(
+      label(labels[index], left - 6, sheet.y + height / 2, { "text-anchor": "end", class: "name" }),
+    );
     own.forEach((mark, place) => {
       const y = sheet.y + height / 2 + pitch * (place - (own.length - 1) / 2);
-      const fill = chart.grouped ? colour(all.indexOf(mark.group)) : mark.row.engine ? ENGINE : SOFTWARE;
+      const fill = chart.grouped
+        ? colour(all.indexOf(mark.group))
+        : mark.row.engine
+        ? ENGINE
+        : SOFTWARE;
       const box = { x: left, y: y - pitch / 2 + 1, width: x(mark.value) - left, height: pitch - 2 };
       sheet.add(shape("rect", { ...box, fill, class: "mark" }, tooltip(tip(mark, chart))));
-      if (mark.high > mark.low) sheet.add(stroke([[x(mark.low), y], [x(mark.high), y]], { class: "whisker" }));
+      if (mark.high > mark.low) {
+        sheet.add(stroke([[x(mark.low), y], [x(mark.high), y]], { class: "whisker" }));
+      }
       sheet.add(label([figure(mark.value)], x(mark.high) + 4, y, { class: "value" }));
     });
     sheet.y += height;
   });
-  sheet.xAxis(linearTicks(most).map((value) => ({ x: x(value), text: tickText(value) })), top, chart.axis);
+  sheet.xAxis(
+    linearTicks(most).map((value) => ({ x: x(value), text: tickText(value) })),
+    top,
+    chart.axis,
+  );
 }
 
 // Sets out a logarithmic vertical axis. Returns the plot's edges, and the y of a value.
@@ -68,16 +85,25 @@ function curves(sheet, chart, keys) {
   const all = unique(chart.marks.map((mark) => mark.label));
   const colour = (index) => COLOURS[index % COLOURS.length];
   const pen = (index) => ({
-    stroke: colour(index), "stroke-width": 1.8, "stroke-dasharray": index < COLOURS.length ? "none" : "5 3",
+    stroke: colour(index),
+    "stroke-width": 1.8,
+    "stroke-dasharray": index < COLOURS.length ? "none" : "5 3",
   });
-  const dot = (index, x, y, text) => marker(MARKERS[index % MARKERS.length], x, y, colour(index), text);
-  const names = chooser(sheet, all, keys, (index, x, y) =>
-    [stroke([[x - 9, y], [x + 9, y]], pen(index)), dot(index, x, y)]);
+  const dot = (index, x, y, text) =>
+    marker(MARKERS[index % MARKERS.length], x, y, colour(index), text);
+  const names = chooser(
+    sheet,
+    all,
+    keys,
+    (index, x, y) => [stroke([[x - 9, y], [x + 9, y]], pen(index)), dot(index, x, y)],
+  );
   const marks = chart.marks.filter((mark) => names.includes(mark.label));
   if (!marks.length) return;
   const values = marks.flatMap((mark) => [mark.low, mark.high]);
   const { left, top, y } = frame(sheet, chart, values, 260, sheet.width - 2);
-  const sizes = new Map(marks.toSorted((a, b) => a.row.size - b.row.size).map(({ row }) => [row.size, row.sizeText]));
+  const sizes = new Map(
+    marks.toSorted((a, b) => a.row.size - b.row.size).map(({ row }) => [row.size, row.sizeText]),
+  );
   const inset = widest([...sizes.values()]) / 2;
   const across = logRange([...sizes.keys()]);
   const x = (size) => left + (sheet.width - left - inset) * across.share(size);
@@ -85,17 +111,30 @@ function curves(sheet, chart, keys) {
   for (const name of names) {
     const index = all.indexOf(name);
     const own = marks.filter((mark) => mark.label === name).sort((a, b) => a.row.size - b.row.size);
-    const line = shape("g", { class: "mark" }, stroke(own.map((mark) => [x(mark.row.size), y(mark.value)]), pen(index)));
+    const line = shape(
+      "g",
+      { class: "mark" },
+      stroke(own.map((mark) => [x(mark.row.size), y(mark.value)]), pen(index)),
+    );
     for (const mark of own) {
       const at = x(mark.row.size);
       if (mark.high > mark.low) {
-        line.append(stroke([[at, y(mark.low)], [at, y(mark.high)]], { stroke: colour(index), class: "whisker" }));
+        line.append(
+          stroke([[at, y(mark.low)], [at, y(mark.high)]], {
+            stroke: colour(index),
+            class: "whisker",
+          }),
+        );
       }
       line.append(dot(index, at, y(mark.value), tip(mark, chart)));
     }
     sheet.add(line);
   }
-  sheet.xAxis([...sizes].map(([size, text]) => ({ x: x(size), text })), top, "message size (log scale)");
+  sheet.xAxis(
+    [...sizes].map(([size, text]) => ({ x: x(size), text })),
+    top,
+    "message size (log scale)",
+  );
 }
 
 // Moves rising places as little as it must, so that things of these heights fit apart.
@@ -118,33 +157,59 @@ function spread(places, heights, top, bottom) {
 function points(sheet, chart) {
   const bytes = (mark) => mark.row[chart.across];
   const unbeaten = (mark) => mark.row[`${chart.across}Unbeaten`];
-  const dot = (best, x, y, colour = MUTED, text = "") => marker(best ? DIAMOND : MARKERS[0], x, y, colour, text);
+  const dot = (best, x, y, colour = MUTED, text = "") =>
+    marker(best ? DIAMOND : MARKERS[0], x, y, colour, text);
   sheet.legend([
     { text: "nothing beats it on both", swatch: (x, y) => [dot(true, x, y)] },
     { text: "beaten", swatch: (x, y) => [dot(false, x, y)] },
   ]);
   const marks = chart.marks.toSorted((a, b) => b.value - a.value);
-  const labels = marks.map((mark) => wrap(`${mark.label}, ${figure(bytes(mark))}\u00a0B`, 0.4 * sheet.width));
+  const labels = marks.map((mark) =>
+    wrap(`${mark.label}, ${figure(bytes(mark))}\u00a0B`, 0.4 * sheet.width)
+  );
   const heights = labels.map((lines) => LINE_PX * lines.length + 2);
   const right = sheet.width - widest(labels.flat()) - 24;
   const height = Math.max(240, 1.5 * heights.reduce((sum, one) => sum + one));
-  const { left, top, bottom, y } = frame(sheet, chart, marks.map((mark) => mark.value), height, right);
+  const { left, top, bottom, y } = frame(
+    sheet,
+    chart,
+    marks.map((mark) => mark.value),
+    height,
+    right,
+  );
   const most = 1.06 * Math.max(1, ...marks.map(bytes));
   const x = (value) => left + 7 + ((right - left - 7) * value) / most;
 
   const front = marks.filter(unbeaten).sort((a, b) => bytes(a) - bytes(b));
-  const stairs = front.flatMap((mark, index) =>
-    [[x(bytes(mark)), y(front[Math.max(0, index - 1)].value)], [x(bytes(mark)), y(mark.value)]]);
+  const stairs = front.flatMap((
+    mark,
+    index,
+  ) => [[x(bytes(mark)), y(front[Math.max(0, index - 1)].value)], [x(bytes(mark)), y(mark.value)]]);
   if (front.length > 1) sheet.add(stroke(stairs, { stroke: MUTED, "stroke-width": 1.5 }));
   spread(marks.map((mark) => y(mark.value)), heights, top, bottom).forEach((place, index) => {
     const mark = marks[index];
     const [from, level] = [x(bytes(mark)), y(mark.value)];
     const colour = COLOURS[index % COLOURS.length];
-    const tie = stroke([[from, level], [right, level], [right + 17, place]], { stroke: colour, "stroke-dasharray": "2 2" });
+    const tie = stroke([[from, level], [right, level], [right + 17, place]], {
+      stroke: colour,
+      "stroke-dasharray": "2 2",
+    });
     const name = label(labels[index], right + 21, place, { class: "name" });
-    sheet.add(shape("g", { class: "mark" }, tie, dot(unbeaten(mark), from, level, colour, tip(mark, chart)), name));
+    sheet.add(
+      shape(
+        "g",
+        { class: "mark" },
+        tie,
+        dot(unbeaten(mark), from, level, colour, tip(mark, chart)),
+        name,
+      ),
+    );
   });
-  sheet.xAxis(linearTicks(most).map((value) => ({ x: x(value), text: tickText(value) })), top, chart.acrossTitle);
+  sheet.xAxis(
+    linearTicks(most).map((value) => ({ x: x(value), text: tickText(value) })),
+    top,
+    chart.acrossTitle,
+  );
 }
 
 const PAINTERS = { bars, curves, points };
@@ -165,6 +230,9 @@ function standalone(chart, hidden) {
   const shown = chart.marks.filter((mark) => !hidden.has(chart.grouped ? mark.group : mark.label));
   for (const note of provenance(shown.map((mark) => mark.row))) sheet.paragraph(note, { px: 10 });
   const svg = sheet.finish({ color: "#1a2230" }, 12);
-  svg.prepend(tooltip(chart.title), shape("rect", { x: -12, y: -12, width: "100%", height: "100%", fill: "#fff" }));
+  svg.prepend(
+    tooltip(chart.title),
+    shape("rect", { x: -12, y: -12, width: "100%", height: "100%", fill: "#fff" }),
+  );
   return new XMLSerializer().serializeToString(svg);
 }

@@ -1,6 +1,7 @@
 """Which rows each chart holds. The page's script and figures.py paint them."""
 
 import fnmatch
+import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -54,7 +55,8 @@ class Kind(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
     label: str = "{implementation}"
     group: str = ""
     best_of: str = ""
-    """If there are many cases, it keeps the fastest for each value of this field."""
+    """If there are many cases, it keeps those that are fastest at some size, for each value of
+    this field."""
     key_setup: bool = False
     across: str = ""
     across_title: str = ""
@@ -147,6 +149,23 @@ def _mark(kind: Kind, measure: Measure, row: Record) -> Mark:
     return Mark(row, kind.label.format_map(row), kind.group.format_map(row), value, *sorted(ends))
 
 
+def _fastest(kind: Kind, rows: Sequence[Record]) -> tuple[list[Record], str]:
+    """Return the rows of the cases that win at any size, and the words that say so."""
+    best: dict[str, set[str]] = {}
+    for row in rows:
+        if "fastest" in row:
+            best.setdefault(row[kind.best_of], set()).add(row["case"])
+    totals = itertools.accumulate(map(len, best.values()))
+    count = max(1, sum(total <= MOST_LINES for total in totals))
+    kept = set().union(*list(best.values())[:count])
+    words = "The fastest implementation of each"
+    if kind.form == "curves":
+        words = "Each implementation that is its algorithm's fastest at some size"
+    if count < len(best):
+        words += f", for the first {count} of {len(best)} algorithms"
+    return [row for row in rows if row["case"] in kept], words
+
+
 def chart(kind: Kind, ranked: Sequence[Record], chosen: Record, wanted: str) -> Chart | None:
     """Return the chart that goes with a chosen row, if it has anything to show."""
     measure = MEASURES["whole" if kind.key_setup and wanted != "time" else wanted]
@@ -164,14 +183,10 @@ def chart(kind: Kind, ranked: Sequence[Record], chosen: Record, wanted: str) -> 
     rows.sort(key=lambda r: (groups.index(kind.group.format_map(r)), -r["size"], r["median"]))
     caption = kind.caption.format_map(rows[0])
     if kind.best_of and len({row["case"] for row in rows}) > FEW_LINES:
-        best: dict[str, str] = {}
-        for row in rows:
-            best.setdefault(row[kind.best_of], row["case"])
-        kept = list(best.values())[:MOST_LINES]
-        rows = [row for row in rows if row["case"] in kept]
-        caption += ". The fastest implementation of each"
-        if len(best) > MOST_LINES:
-            caption += f", for the first {MOST_LINES} of {len(best)}"
+        rows, which = _fastest(kind, rows)
+        caption += f". {which}"
+    better = "Lower" if measure.power > 0 else "Higher"
+    caption += f". {better}{' and further left' if kind.across else ''} is better"
     name = file_name(kind.file.format_map(rows[0]) + measure.suffix)
     marks = [_mark(kind, measure, row) for row in rows]
     return Chart(kind, caption, measure.axis.format_map(rows[0]), name, marks)

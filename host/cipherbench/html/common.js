@@ -11,14 +11,25 @@ function element(tag, properties = {}, ...children) {
   return node;
 }
 
+// Makes a change, and scrolls so that a node stays where it was in the window.
+function holding(node, change) {
+  const before = node.getBoundingClientRect().top;
+  change();
+  scrollBy(0, node.getBoundingClientRect().top - before);
+}
+
 function unique(values) {
   return [...new Set(values)];
 }
 
-const DECIMALS = [0, 1, 2, 3].map((digits) => new Intl.NumberFormat("en-US", {
-  minimumFractionDigits: digits, maximumFractionDigits: digits,
-  roundingMode: "halfEven", signDisplay: "negative",
-}));
+const DECIMALS = [0, 1, 2, 3].map((digits) =>
+  new Intl.NumberFormat("en-US", {
+    minimumFractionDigits: digits,
+    maximumFractionDigits: digits,
+    roundingMode: "halfEven",
+    signDisplay: "negative",
+  })
+);
 
 // As wording.figure.
 function figure(value) {
@@ -61,11 +72,15 @@ const view = {
     history.replaceState(null, "", query ? `#${section}?${query}` : `#${section}`);
   },
 
+  refresh() {
+    for (const listener of this.listeners) listener();
+  },
+
   // A plain link to a section keeps the settings.
   follow() {
     const [, section, query] = location.hash.match(/^#?([^?]*)(?:\?(.*))?$/);
     if (query !== undefined) this.settings = new URLSearchParams(query);
-    for (const listener of this.listeners) listener();
+    this.refresh();
     if (section) this.set(section, {});
     document.getElementById(section || "top")?.scrollIntoView();
   },

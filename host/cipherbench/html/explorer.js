@@ -1,6 +1,6 @@
 // Shows the charts for the reader's selection. The kinds of chart are data, from charts.py.
 
-const PRINT_WIDTH = 440;
+const PRINT_WIDTH = 390;
 const LEAST_WIDTH = 240;
 const form = document.getElementById("choice");
 const RANKED = DATA.rows.filter((row) => row.ranked);
@@ -14,12 +14,33 @@ function filledIn(template, row) {
   return template.replace(/\{(\w+)\}/g, (_, field) => row[field]);
 }
 
+function fastestOf(kind, rows) {
+  const won = rows.filter((row) => row.fastest);
+  const best = unique(won.map((row) => row[kind.bestOf])).map((value) =>
+    unique(won.filter((row) => row[kind.bestOf] === value).map((row) => row.case))
+  );
+  const count = Math.max(
+    1,
+    best.filter((_, at) => best.slice(0, at + 1).flat().length <= DATA.mostLines).length,
+  );
+  const kept = best.slice(0, count).flat();
+  let words = kind.form === "curves"
+    ? "Each implementation that is its algorithm's fastest at some size"
+    : "The fastest implementation of each";
+  if (count < best.length) words += `, for the first ${count} of ${best.length} algorithms`;
+  return [rows.filter((row) => kept.includes(row.case)), words];
+}
+
 // As charts.chart, which the tests hold it to.
 function chartOf(kind, chosen, wanted) {
   const measure = DATA.measures[kind.keySetup && wanted !== "time" ? "whole" : wanted];
   let rows = like(RANKED, chosen, kind.same).filter((row) =>
-    Boolean(row.size) !== kind.keySetup && row[measure.field] && (!kind.across || kind.across in row));
-  if (!rows.length || kind.varies.some((field) => rows.every((row) => row[field] === rows[0][field]))) {
+    Boolean(row.size) !== kind.keySetup && row[measure.field] &&
+    (!kind.across || kind.across in row)
+  );
+  if (
+    !rows.length || kind.varies.some((field) => rows.every((row) => row[field] === rows[0][field]))
+  ) {
     return null;
   }
   const groups = unique(rows.map((row) => filledIn(kind.group, row)));
@@ -27,20 +48,26 @@ function chartOf(kind, chosen, wanted) {
   rows.sort((a, b) => groupIndex(a) - groupIndex(b) || b.size - a.size || a.median - b.median);
   let caption = filledIn(kind.caption, rows[0]);
   if (kind.bestOf && unique(rows.map((row) => row.case)).length > DATA.fewLines) {
-    const best = unique(rows.map((row) => row[kind.bestOf]))
-      .map((value) => rows.find((row) => row[kind.bestOf] === value).case);
-    rows = rows.filter((row) => best.slice(0, DATA.mostLines).includes(row.case));
-    caption += ". The fastest implementation of each";
-    if (best.length > DATA.mostLines) caption += `, for the first ${DATA.mostLines} of ${best.length}`;
+    const [kept, which] = fastestOf(kind, rows);
+    rows = kept;
+    caption += `. ${which}`;
   }
+  const better = measure.power > 0 ? "Lower" : "Higher";
+  caption += `. ${better}${kind.across ? " and further left" : ""} is better`;
   const marks = rows.map((row) => {
     const value = row[measure.field];
-    const ends = [row.low, row.high].map((end) => value * ((end || row.median) / row.median) ** measure.power);
+    const ends = [row.low, row.high].map((end) =>
+      value * ((end || row.median) / row.median) ** measure.power
+    );
     const [label, group] = [filledIn(kind.label, row), filledIn(kind.group, row)];
     return { row, value, low: Math.min(...ends), high: Math.max(...ends), label, group };
   });
   return {
-    ...kind, caption, marks, grouped: Boolean(kind.group), axis: filledIn(measure.axis, rows[0]),
+    ...kind,
+    caption,
+    marks,
+    grouped: Boolean(kind.group),
+    axis: filledIn(measure.axis, rows[0]),
     file: filledIn(kind.file, rows[0]) + measure.suffix,
   };
 }
@@ -63,12 +90,20 @@ function narrow(field, rows, textField = field, usual = rows[0]) {
 
 function selection() {
   let rows = narrow("run", RANKED);
-  const contested = rows.find((row, index) =>
-    row.job === rows[index + 1]?.job && row.provider !== rows[index + 1].provider);
-  rows = narrow("job", rows, "job", contested);
+  const { job, size } = needs();
+  const suited = rows.filter((row) => !job || row.kind === job);
+  const contested = suited.find((row, index) =>
+    row.job === suited[index + 1]?.job && row.provider !== suited[index + 1].provider
+  );
+  rows = narrow("job", rows, "job", contested ?? suited[0]);
   if (rows.some((row) => row.size)) rows = rows.filter((row) => row.size);
   rows = narrow("op", rows).sort((a, b) => a.size - b.size);
-  const [chosen] = narrow("size", rows, "sizeText", rows.at(-1));
+  const [chosen] = narrow(
+    "size",
+    rows,
+    "sizeText",
+    rows.find((row) => row.size === size) ?? rows.at(-1),
+  );
   const offered = Object.entries(DATA.measures)
     .filter(([name, { field, title }]) => title && (name === "cost" || field in chosen));
   return [chosen, menu("measure", offered.map(([name, { title }]) => [name, title]), "cost")];
@@ -89,10 +124,23 @@ function figureOf(chart) {
     keys()[focused]?.focus();
   }
   redraws.push(redraw);
-  const save = smallButton("SVG", "Save as SVG", () =>
-    download(chart.file, "svg", "image/svg+xml", standalone(chart, hidden)));
-  const text = element("div", {}, element("b", {}, chart.title), element("small", {}, chart.caption));
-  return element("figure", { className: "panel", id: `chart-${chart.name}` }, element("figcaption", {}, text, save), plot);
+  const save = smallButton(
+    "SVG",
+    "Save as SVG",
+    () => download(chart.file, "svg", "image/svg+xml", standalone(chart, hidden)),
+  );
+  const text = element(
+    "div",
+    {},
+    element("b", {}, chart.title),
+    element("small", {}, chart.caption),
+  );
+  return element(
+    "figure",
+    { className: "panel", id: `chart-${chart.name}` },
+    element("figcaption", {}, text, save),
+    plot,
+  );
 }
 
 function drawAll(width) {
@@ -102,14 +150,17 @@ function drawAll(width) {
 function showCharts() {
   const [chosen, measure] = selection();
   const rivals = like(DATA.rows, chosen, ["run", "job", "op", "size"]);
-  const names = (rows) => rows.map((row) => row.provider).join(", ");
+  const names = (rows) => rows.map((row) => row.implementation).join(", ");
   const leftOut = (rows, why) => (rows.length ? `Left out ${why}: ${names(rows)}.` : "");
   document.getElementById("chart-note").textContent = [
-    `${DATA.measures[measure].power > 0 ? "Lower" : "Higher"} is better.`,
     ...provenance([chosen]),
+    hasLimits(needs()) && "The charts show every implementation, whatever limits are set.",
     leftOut(rivals.filter((row) => row.overhead), "as driver overhead only"),
     leftOut(rivals.filter((row) => !row.ranked && !row.overhead), "for a failure"),
-    leftOut(rivals.filter((row) => row.ranked && !("flash" in row)), "of the flash chart, as unknown"),
+    leftOut(
+      rivals.filter((row) => row.ranked && !("flash" in row)),
+      "of the flash chart, as unknown",
+    ),
     leftOut(rivals.filter((row) => row.ranked && !("ram" in row)), "of the RAM chart, as unknown"),
   ].filter(Boolean).join(" ");
   redraws.length = 0;
@@ -118,12 +169,30 @@ function showCharts() {
   drawAll();
 }
 
+// The chart that the reader is looking at stays put. If it has gone, the first one takes its place.
+function showChartsInPlace() {
+  const section = document.getElementById("charts");
+  const edge = Math.max(0, form.getBoundingClientRect().bottom);
+  const figures = [...section.querySelectorAll("figure")];
+  const scrolled = figures[0]?.getBoundingClientRect().top < edge;
+  const seen = scrolled && figures.find((one) => one.getBoundingClientRect().bottom > edge);
+  const [before, offset] = [section, seen || section].map((one) => one.getBoundingClientRect().top);
+  showCharts();
+  const same = seen && document.getElementById(seen.id);
+  if (!scrolled) scrollBy(0, section.getBoundingClientRect().top - before);
+  else if (!same) section.scrollIntoView();
+  else {
+    const { top, height } = same.getBoundingClientRect();
+    scrollBy(0, top - Math.max(offset, edge - height / 2));
+  }
+}
+
 if (RANKED.length) {
   document.getElementById("charts").hidden = false;
   form.append(linkButton("charts"));
   form.onchange = ({ target }) => {
     view.set("charts", { [target.name]: target.value });
-    showCharts();
+    showChartsInPlace();
   };
   view.listeners.push(showCharts);
   let printing = false;

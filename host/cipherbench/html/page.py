@@ -8,9 +8,10 @@ import jinja2
 import msgspec
 
 from cipherbench import __version__, cache, sizes
-from cipherbench.analysis import leads, licences, studies, versus, wording
+from cipherbench.analysis import answers, leads, licences, studies, versus, wording
 from cipherbench.analysis.merge import merge, with_releases_named
-from cipherbench.html import charts, records, summary
+from cipherbench.catalogue import cautions
+from cipherbench.html import charts, picks, records, summary, words
 from cipherbench.results import Results
 
 _SIGNATURE = b'<meta name="generator" content="cipherbench'
@@ -36,13 +37,28 @@ class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
 
 def _data(runs: Sequence[versus.Run]) -> str:
     each = records.of(runs)
-    data = {
-        "runs": [
-            {"label": run.series.label, "provenance": records.provenance(run)} for run in runs
-        ],
+    tables = {
         "rows": [record for one in each for record in one.rows()],
         "fits": [record for one in each for record in one.fits()],
         "tests": [record for one in each for record in one.tests()],
+    }
+    data = {
+        "runs": [
+            {
+                "label": run.series.label,
+                "provenance": records.provenance(run),
+                "noisy": not run.target.deterministic,
+                "words": list(one.words),
+                "jobs": list(picks.jobs(answers.entrants(run.results), run.target)),
+            }
+            for run, one in zip(runs, each, strict=True)
+        ],
+        **tables,
+        "jobs": answers.JOBS,
+        "choices": picks.CHOICES,
+        "passedOver": picks.PASSED_OVER,
+        "namedRivals": answers.NAMED_RIVALS,
+        "vocabulary": words.vocabulary(),
         "kinds": charts.KINDS,
         "measures": charts.MEASURES,
         "colours": charts.COLOURS,
@@ -61,9 +77,10 @@ def render(results: Sequence[Results]) -> str:
         loader=jinja2.FunctionLoader(_asset), autoescape=True, undefined=jinja2.StrictUndefined,
         trim_blocks=True, lstrip_blocks=True, bytecode_cache=_CompiledTemplates(str(compiled)),
     )  # fmt: skip
-    templates.filters |= {"figure": wording.figure, "size": sizes.written}
+    templates.filters |= {"figure": wording.figure, "size": sizes.written, "lead": picks.lead}
     templates.globals |= {
-        "asset": _asset, "leads": leads, "licences": licences, "megahertz": records.megahertz,
+        "asset": _asset, "cautions": cautions, "leads": leads, "licences": licences,
+        "megahertz": records.megahertz,
         "core": summary.core, "scale": versus.scale, "studies": studies, "wording": wording,
     }  # fmt: skip
     return templates.get_template("page.html").render(

@@ -4,13 +4,20 @@ import functools
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from cipherbench.analysis import answers, leads, licences, rankings, stats, versus, wording
+from cipherbench.analysis import answers, choice, leads, licences, rankings, stats, versus, wording
 from cipherbench.analysis.versus import Run
 from cipherbench.cases import Case
-from cipherbench.results import Row, Target
+from cipherbench.catalogue import cautions
+from cipherbench.html import words
+from cipherbench.results import Row, Target, Timing
 from cipherbench.sizes import written
 
 Record = dict[str, Any]
+
+ENGINE_LATENCY = (
+    "An engine's latency is a figure from its maker's manual or model, not measured on a chip. "
+    "Only the software round it was counted."
+)
 
 
 def megahertz(target: Target) -> str:
@@ -18,11 +25,29 @@ def megahertz(target: Target) -> str:
     return f"{1 / time:g} MHz" if time else ""
 
 
+def engine_caveat(run: Run) -> str:
+    """Return what to know of this run's engines, if a model stood in for any."""
+    timed = any(row.engine and row.samples and not row.overhead_only for row in run.results.rows)
+    return ENGINE_LATENCY if timed and run.target.clock == "modelled" else ""
+
+
+def leaking(run: Run) -> set[str]:
+    """Return the cases that are known to leak, at any size or in the other direction."""
+    ranked = (one.row for one in choice.candidates(run.results) if one.row.timing == "leaks")
+    return {row.case for row in (*ranked, *(row for row in run.results.rows if row.leaks_time))}
+
+
+def marked(name: str, leaks: bool, engine: bool = False) -> str:
+    marks = ", ".join(["engine"] * engine + ["leaks"] * leaks)
+    return f"{name} ({marks})" if marks else name
+
+
 def provenance(run: Run) -> str:
     """Return what a table or chart must say of a run to stand alone."""
     rate = megahertz(run.target)
     clock = versus.scale(run.target) + (f" at {rate}" if rate else "")
-    return f"{run.series.label}: {clock}. {wording.trust_line(run.target)}"
+    trust = f"{wording.trust_line(run.target)} {engine_caveat(run)}".strip()
+    return f"{run.series.label}: {clock}. {trust}"
 
 
 def _known(record: Record) -> Record:
@@ -43,6 +68,7 @@ def _of_case(case: Case, shape: str, lengths: tuple[int, int, int]) -> Record:
         "keyBits": case.key_bits, "shape": shape, "family": family + bracket,
         "jobText": case.title + bracket + (", unfit for new designs" if case.unfit else ""),
         "unfitMark": " (unfit)" if case.unfit else "", "purpose": purpose,
+        "kind": case.kind if case.known else "",
         "peers": f"{purpose} in {case.mode_entry.title}" if by_mode else purpose,
     } | _known({"lengths": "/".join(map(str, lengths)) if any(lengths) else None})  # fmt: skip
 
@@ -54,6 +80,10 @@ class Records:
         self._run, self._plain_titles = run, plain_titles
         by_cost = sorted(run.results.rows, key=rankings.cost)
         self._rows = sorted(by_cost, key=rankings.reading_order)
+        self._leaking, self._licences = leaking(run), licences.by_provider(run.results)
+        self._providers = {row.id.provider.partition("@")[0] for row in self._rows}
+        self.words: dict[str, int] = {}
+        """Each text for the filter, with the number by which records refer to it."""
         rate = megahertz(run.target)
         self._shared = {
             "run": run.series.label,
@@ -63,18 +93,28 @@ class Records:
             "scale": versus.scale(run.target),
         }
 
+    def _timing(self, row: Row) -> Timing:
+        return "leaks" if row.case in self._leaking else row.timing
+
     def _identity(self, row: Row) -> Record:
         case = _of_case(row.id, wording.shape(row), (row.aad, row.tag, row.nonce))
         job = case["title"]
         if case["shape"] and not self._plain_titles:
             job += f" ({case['shape']})"
         size = {"size": row.size, "sizeText": written(row.size) if row.size else ""}
-        return {**self._shared, **case, **size, "job": job}
+        timing, licence = self._timing(row), self._licences.get(row.id.provider, "")
+        text = words.of(row, licence, timing, self._providers)
+        found_by = self.words.setdefault(text, len(self.words))
+        return {**self._shared, **case, **size, "job": job, "timing": timing, "words": found_by}
 
     def _notes(self, row: Row) -> str:
         notes = [row.detail if row.status == "ok" else f"{row.status}: {row.detail}".strip(": ")]
-        if row.overhead_only or row.engine:
-            notes.append("driver overhead only" if row.overhead_only else "engine")
+        if row.overhead_only:
+            notes.append("driver overhead only")
+        elif row.engine:
+            modelled = self._run.target.clock == "modelled"
+            notes.append("engine, latency from a manual" if modelled else "engine")
+        notes += cautions.of_case(row.case)
         if row.id.unfit:
             notes.append("unfit")
         if not row.id.known:
@@ -107,14 +147,17 @@ class Records:
         ram = {key: size for key, n in run.needs.items() if (size := n.ram_bytes) is not None}
         best_flash, best_ram = (rankings.unbeaten(run.rankings, one) for one in (flash, ram))
         ranked = {row.key for rows in _fields(run) for row in rows}
-        licence_of = licences.by_provider(run.results)
+        fastest = {rows[0].key for rows in _fields(run)}
         for row in self._rows:
             provider, key = row.id.provider, row.key
+            timing, licence = self._timing(row), self._licences.get(provider, "")
             record = {
                 "status": row.status, "notes": self._notes(row), "ranked": key in ranked,
-                "implementation": f"{provider} (engine)" if row.engine else provider,
+                "implementation": marked(provider, timing == "leaks", row.engine),
+                "fastest": key in fastest,
                 "engine": row.engine, "overhead": row.overhead_only,
-                "licence": licence_of.get(provider),
+                "licence": licence, "permissive": licences.is_permissive(licence),
+                "constant": timing in ("constant", "unobserved"),
                 "flashUnbeaten": key in best_flash, "ramUnbeaten": key in best_ram,
             }  # fmt: skip
             yield self._identity(row) | _known(record | (self._figures(row) if row.samples else {}))
@@ -127,6 +170,7 @@ class Records:
                     "fixed": line.fixed, "perByte": line.per_byte, "rSquared": line.r_squared,
                     "worstError": line.worst_error, "sizes": [row.size for row in same],
                     "sizeCount": len(same), "overhead": same[0].overhead_only,
+                    "span": f"{written(same[0].size)} to {written(same[-1].size)}",
                     "notes": self._notes(same[0]),
                 })  # fmt: skip
 
@@ -137,18 +181,21 @@ class Records:
             return
         across: dict[object, Sequence[Row]] = {}
         for answer in run.answers:
-            for field in (answer.candidates, [one for one in answer.candidates if one.permissive]):
-                for other in field[1:]:
-                    if rankings.job(field[0].row) != rankings.job(other.row):
-                        across[field[0].row.key, other.row.key] = (field[0].row, other.row)
+            field = [one.row for one in answer.candidates]
+            for pick in filter(None, (answer.fastest, answer.constant_time, answer.permissive)):
+                first = pick.chosen.row
+                for other in field[field.index(first) + 1 :]:
+                    if rankings.job(first) != rankings.job(other):
+                        across[first.key, other.key] = (first, other)
         for test in leads.tests([*_fields(run), *across.values()], run.target):
             faster, slower = test.faster, test.slower
             alike = faster.id.algorithm == slower.id.algorithm
+            rival = slower.id.provider + ("" if alike else f"/{slower.id.algorithm}")
             yield self._identity(faster) | _known({
-                "rival": slower.id.provider + ("" if alike else f"/{slower.id.algorithm}"),
+                "rival": marked(rival, slower.case in self._leaking),
                 "ratio": rankings.ratio(slower, faster), "p": test.p_value,
                 "kruskal": test.kruskal_wallis, "mannWhitney": test.mann_whitney,
-                "d": test.cohens_d, "verdict": "faster" if test.differs else "level",
+                "d": test.cohens_d, "verdict": test.verdict,
             })  # fmt: skip
 
 

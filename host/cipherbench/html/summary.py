@@ -10,6 +10,7 @@ from cipherbench.analysis.rankings import Race, Winner, grouped
 from cipherbench.analysis.versus import Run
 from cipherbench.cases import UNFIT_FOR_NEW_DESIGNS
 from cipherbench.catalogue import boards
+from cipherbench.html import picks, records
 from cipherbench.results import Row, Target
 from cipherbench.sizes import written
 
@@ -27,6 +28,7 @@ SUFFIXES = {
 class Table:
     """The fastest implementation of each algorithm of one kind."""
 
+    kind: str
     title: str
     headings: Sequence[str]
     lines: Sequence[tuple[Row, Sequence[Winner | None]]]
@@ -52,12 +54,15 @@ def _every_row(fields: Iterable[Sequence[Row]]) -> Iterator[Row]:
     return (row for rows in fields for row in rows)
 
 
-def _table(title: str, fields: dict[Any, Sequence[Row]], won: dict[Any, Winner]) -> Table:
+def _table(
+    kind: str, title: str, fields: dict[Any, Sequence[Row]], won: dict[Any, Winner]
+) -> Table:
     ops = list(dict.fromkeys(op for _, op, _ in fields))
     ends = sorted({end for _, _, end in fields}, reverse=True)
     lengths = (", long messages", ", short messages") if ends[1:] else ("",)
     examples = {algorithm: rows[0] for (algorithm, _, _), rows in fields.items()}
     return Table(
+        kind,
         title,
         [op.capitalize() + lengths[end] for op in ops for end in ends],
         [
@@ -78,27 +83,31 @@ def _tables(run: Run) -> list[Table]:
     kinds = grouped(fields, lambda key: fields[key][0].id.kind if fields[key][0].id.known else None)
     titles = [*answers.JOBS.items(), (None, "Unknown to this release")]
     return [
-        _table(title, {key: fields[key] for key in kinds[kind]}, won)
+        _table(kind or "", title, {key: fields[key] for key in kinds[kind]}, won)
         for kind, title in titles
         if kind in kinds
     ]
 
 
-def _heat(engine: Row, software: Row) -> str:
+def _heat(engine: Row, software: Row, leaking: set[str]) -> str:
     speed = rankings.ratio(software, engine)
     times = f"{speed:.2f}\N{MULTIPLICATION SIGN} the speed of" if speed else "no figure against"
-    return f"{times} {software.id.provider} at {written(engine.size)}"
+    rival = records.marked(software.id.provider, software.case in leaking)
+    return f"{times} {rival} at {written(engine.size)}"
 
 
-def _raced(example: Row, race: Race, run: Run) -> EngineLine:
+def _raced(example: Row, race: Race, run: Run, leaking: set[str]) -> EngineLine:
     if not race.heats:
         return EngineLine(example, "No software to compare with", "None ran this job at its sizes.")
     sizes = [engine.size for engine, _ in race.heats]
-    evidence = "; ".join(dict.fromkeys(_heat(*race.heats[end]) for end in (0, -1)))
-    ahead = leads.clear(race.heats, run.target)
+    evidence = "; ".join(dict.fromkeys(_heat(*race.heats[end], leaking) for end in (0, -1)))
+    verdicts = leads.judge(race.heats, run.target)
+    ahead = [verdict == "faster" for verdict in verdicts]
     at = race.overtakes_at_bytes
-    if not ahead[-1] and not leads.clear([race.heats[-1][::-1]], run.target)[0]:
+    if verdicts[-1] == "level":
         return EngineLine(example, "Level with software at the largest size", evidence)
+    if verdicts[-1] == "cannot tell":
+        return EngineLine(example, "Cannot tell from software at the largest size", evidence)
     if at is None:
         verdict = "Behind software at the largest size" if any(ahead) else "Never clearly faster"
     elif at != sizes[0]:
@@ -109,7 +118,7 @@ def _raced(example: Row, race: Race, run: Run) -> EngineLine:
     return EngineLine(example, verdict, evidence, at is not None)
 
 
-def _engines(run: Run) -> Iterator[EngineLine]:
+def _engines(run: Run, leaking: set[str]) -> Iterator[EngineLine]:
     rows = [r for r in run.results.rows if (r.engine or r.overhead_only) and r.samples and r.size]
     rows.sort(key=rankings.reading_order)
     for (case, job), same in grouped(rows, lambda row: (row.case, rankings.job(row))).items():
@@ -123,7 +132,7 @@ def _engines(run: Run) -> Iterator[EngineLine]:
                 "The emulator gives this engine no latency, so no speed-up is claimed.",
             )
         elif any(row.case == case for row in _every_row(by_size.values())):
-            yield _raced(longest, rankings.race(case, by_size), run)
+            yield _raced(longest, rankings.race(case, by_size), run, leaking)
 
 
 def _sizes(sizes: Iterable[int]) -> str:
@@ -140,17 +149,22 @@ def summarise(run: Run) -> dict[str, Any]:
     parts = {part for case in cases for part in (case.cipher, case.mode)}
     providers = {case.provider.partition("@")[0] for case in cases}
     chip = boards.chip_of(run.target.board, run.target.chip)
+    leaking = records.leaking(run)
     return {
         "series": run.series,
         "results": results,
         "target": run.target,
         "answers": run.answers,
+        "cards": [picks.card(answer, run.target) for answer in run.answers],
+        "leaking": leaking,
+        "providers": sorted({case.provider for case in cases}),
+        "engine_caveat": records.engine_caveat(run),
         "needs": run.needs,
         "licences": licences.by_provider(results),
         "margin": leads.margin(run.target),
         "facts": build_facts(results),
         "tables": _tables(run),
-        "engines": list(_engines(run)),
+        "engines": list(_engines(run, leaking)),
         "study": studies.of(results),
         "unreachable": chip.unreachable_engines if chip else (),
         "unchecked": sorted({check for row in results.rows for check in row.unchecked}),

@@ -6,7 +6,9 @@ const LINE_PX = 15;
 const SLACK = 1.08; // For a reader of the saved file whose font is a little wider.
 const RULER = document.createElement("canvas").getContext("2d");
 const MARKERS = [
-  "M-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0", "M-3.5-3.5h7v7h-7z", "M0-4.5l4.5 8h-9z",
+  "M-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0",
+  "M-3.5-3.5h7v7h-7z",
+  "M0-4.5l4.5 8h-9z",
 ];
 const DIAMOND = "M0-6l6 6l-6 6l-6-6z";
 
@@ -46,7 +48,8 @@ function wrap(text, room, px = TEXT_PX) {
 function label(lines, x, y, attributes = {}) {
   const top = y - (LINE_PX * (lines.length - 1)) / 2 + 4;
   const spans = lines.map((line, index) =>
-    shape("tspan", { x, y: top + LINE_PX * index }, index ? ` ${line}` : line));
+    shape("tspan", { x, y: top + LINE_PX * index }, index ? ` ${line}` : line)
+  );
   return shape("text", { fill: "currentColor", ...attributes }, ...spans);
 }
 
@@ -85,7 +88,9 @@ class Sheet {
     const lines = wrap(text, this.width - 4, px);
     const place = { "font-size": px, "text-anchor": centred ? "middle" : "start" };
     const height = LINE_PX * lines.length;
-    this.add(label(lines, centred ? this.width / 2 : 2, this.y + height / 2, { ...place, ...attributes }));
+    this.add(
+      label(lines, centred ? this.width / 2 : 2, this.y + height / 2, { ...place, ...attributes }),
+    );
     this.y += height + 6;
   }
 
@@ -97,7 +102,12 @@ class Sheet {
       const [width, height] = [24 + widest(lines), LINE_PX * lines.length + 5];
       if (x + width > this.width) [x, tallest, this.y] = [2, 0, this.y + tallest];
       const middle = this.y + height / 2;
-      const entry = shape("g", { class: "key" }, ...swatch(x + 9, middle), label(lines, x + 23, middle));
+      const entry = shape(
+        "g",
+        { class: "key" },
+        ...swatch(x + 9, middle),
+        label(lines, x + 23, middle),
+      );
       if (toggle) {
         entry.prepend(shape("rect", { x, y: this.y, width, height, "fill-opacity": 0 }));
         Object.assign(entry, { role: "button", tabIndex: 0, ariaPressed: !off, onclick: toggle });
@@ -131,7 +141,10 @@ class Sheet {
     let free = Infinity;
     for (const { y, text } of ticks) {
       if (y > free) continue;
-      this.add(gridLine([left, y], [right, y]), label([text], left - 5, y, { "text-anchor": "end", class: "tick" }));
+      this.add(
+        gridLine([left, y], [right, y]),
+        label([text], left - 5, y, { "text-anchor": "end", class: "tick" }),
+      );
       free = y - 1.5 * LINE_PX;
     }
   }
@@ -139,7 +152,11 @@ class Sheet {
   finish(attributes = {}, margin = 0) {
     const [width, height] = [this.width + 2 * margin, Math.ceil(this.y) + 2 * margin];
     const frame = { width, height, viewBox: `${-margin} ${-margin} ${width} ${height}` };
-    return shape("svg", { ...frame, "font-family": FONT, "font-size": TEXT_PX, ...attributes }, ...this.nodes);
+    return shape(
+      "svg",
+      { ...frame, "font-family": FONT, "font-size": TEXT_PX, ...attributes },
+      ...this.nodes,
+    );
   }
 }
 
@@ -162,7 +179,10 @@ function logRange(values) {
   const [low, span] = [least - pad, most - least + 2 * pad];
   const share = (value) => (Math.log10(value) - low) / span;
   const steps = span > 3.5 ? [1] : span > 1 ? [1, 2, 5] : [1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8];
-  const ticks = Array.from({ length: Math.ceil(span) + 1 }, (_, index) => 10 ** (Math.floor(low) + index))
+  const ticks = Array.from(
+    { length: Math.ceil(span) + 1 },
+    (_, index) => 10 ** (Math.floor(low) + index),
+  )
     .flatMap((decade) => steps.map((step) => step * decade))
     .filter((value) => share(value) >= 0 && share(value) <= 1);
   return { share, ticks };

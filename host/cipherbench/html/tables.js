@@ -2,31 +2,41 @@
 
 const PAGE_ROWS = 25;
 const PRINTED_ROWS = 1000;
+const PRINTED_COLUMNS = 11; // More than these do not fit across a sheet in legible type.
 const CLIPPED_ROWS = 6; // As .clipped in page.css.
 
 function markdownButton(content) {
   const escape = (text) => text.replace(/\s+/g, " ").trim().replace(/[\\`*_[\]<>|~&$]/g, "\\$&");
   const line = (cells) => `| ${cells.map(escape).join(" | ")} |`;
   return smallButton("Markdown", "Save as Markdown", () => {
-    const { title, headings, numeric = [], rows, notes } = content();
+    const { title, file = title, headings, numeric = [], rows, notes } = content();
     const rule = headings.map((_, index) => (numeric[index] ? "--:" : "---"));
     const table = [headings, rule, ...rows].map(line).join("\n");
-    download(title, "md", "text/markdown", [table, ...notes.map(escape)].join("\n\n") + "\n");
+    const text = [`### ${escape(title)}`, table, ...notes.filter(Boolean).map(escape)].join("\n\n");
+    download(file, "md", "text/markdown", `${text}\n`);
   });
 }
 
 // A table that is in the HTML already gains an export, and folds if it is long.
-function enhanceAnswer(answer) {
+function enhanceAnswer(answer, label = answer.closest("[data-run]")?.dataset.run) {
   const heading = answer.querySelector("h3");
   const table = answer.querySelector("table");
-  const label = answer.closest("[data-run]")?.dataset.run;
   const labels = label ? [label] : [...RUNS.keys()];
-  const title = `${labels.join(" ")} ${heading.textContent}`;
-  const parts = (cell) => [...cell.childNodes].map((node) => node.textContent.trim());
+  const subject = label ?? answer.closest("article")?.querySelector("h2")?.textContent ??
+    labels.join(", ");
+  const title = `${subject}: ${heading.textContent}`;
+  const parts = (cell) =>
+    [...cell.childNodes].map((node) => node.textContent.trim().replace(/\.$/, ""));
   const cells = (row) => [...row.cells].map((cell) => parts(cell).filter(Boolean).join(", "));
   heading.append(markdownButton(() => {
     const [headings, ...rows] = [...table.rows].map(cells);
-    return { title, headings, rows, notes: provenance(labels.map((run) => ({ run }))) };
+    const said = [...answer.querySelectorAll(":scope > p")].map((one) => one.textContent);
+    return {
+      title,
+      headings,
+      rows,
+      notes: [...said, ...provenance(labels.map((run) => ({ run })))],
+    };
   }));
   const count = table.tBodies[0].rows.length;
   if (count > CLIPPED_ROWS + 2 && !answer.classList.contains("whole")) {
@@ -71,8 +81,10 @@ function sorted(records, column, direction) {
   const order = column.numeric ? (a, b) => a - b : NATURAL.compare;
   const value = (record) => record[column.field];
   const known = records.filter((record) => value(record) !== undefined);
-  const leagues = unique(known.toSorted((a, b) => Boolean(a.overhead) - Boolean(b.overhead))
-    .map((record) => league(record, column)));
+  const leagues = unique(
+    known.toSorted((a, b) => Boolean(a.overhead) - Boolean(b.overhead))
+      .map((record) => league(record, column)),
+  );
   known.sort((a, b) => direction * order(value(a), value(b)));
   return [
     ...leagues.flatMap((name) => known.filter((record) => league(record, column) === name)),
@@ -80,21 +92,30 @@ function sorted(records, column, direction) {
   ];
 }
 
-function dataTable(id, allColumns) {
+function dataTable(id, allColumns, followsNeeds = false) {
   const section = document.getElementById(id);
   const records = DATA[id];
   if (!records.length) return;
   const filled = allColumns.filter((column) => records.some((record) => column.field in record));
-  const searched = ["title", ...filled.filter((c) => !c.numeric && !c.unsearched).map((c) => c.field)];
-  const texts = new Map(records.map((record) =>
-    [record, searched.map((field) => record[field] ?? "").join("\n").toLowerCase()]));
+  const searched = [
+    "title",
+    ...filled.filter((c) => !c.numeric && !c.unsearched).map((c) => c.field),
+  ];
+  const texts = new Map(
+    records.map((record) => [
+      record,
+      [...searched.map((field) => record[field] ?? ""), RUNS.get(record.run).words[record.words]]
+        .join("\n").toLowerCase(),
+    ]),
+  );
+  const asked = () => (followsNeeds ? needs() : {});
   const [sortName, extraName] = [`${id}.sort`, `${id}.columns`];
   let columns, shown, sortedBy;
   let first = 0;
 
   function change(settings) {
     view.set(id, settings);
-    refresh();
+    holding(filter, refresh);
   }
 
   const [head, body, count] = [element("tr"), element("tbody"), element("output")];
@@ -103,14 +124,29 @@ function dataTable(id, allColumns) {
     element("button", { type: "button", onclick: () => show(first + step) }, label);
   const [previous, next] = [pager("Previous", -PAGE_ROWS), pager("Next", PAGE_ROWS)];
   const filter = element("input", {
-    type: "search", ariaLabel: "Filter", maxLength: MAX_FILTER_CHARACTERS, spellcheck: false,
-    autocapitalize: "none", placeholder: "Filter: AES-128 gcm or ccm 1K -decrypt",
+    type: "search",
+    ariaLabel: "Filter",
+    maxLength: MAX_FILTER_CHARACTERS,
+    spellcheck: false,
+    autocapitalize: "none",
+    placeholder: "Filter: AES-GCM 16-byte -gpl",
     oninput: () => change({ [id]: filter.value }),
   });
-  const order = element("select", { ariaLabel: "Sort", onchange: () => change({ [sortName]: order.value }) });
-  const extra = element("input", {
-    type: "checkbox", onchange: () => change({ [extraName]: extra.checked && "all" }),
+  const order = element("select", {
+    ariaLabel: "Sort",
+    onchange: () => change({ [sortName]: order.value }),
   });
+  const extra = element("input", {
+    type: "checkbox",
+    onchange: () => change({ [extraName]: extra.checked && "all" }),
+  });
+
+  function selection() {
+    const limits = inWords(asked());
+    return [limits && `Needs: ${limits}.`, filter.value && `Filter: ${filter.value}`].filter(
+      Boolean,
+    ).join(" ");
+  }
 
   // A table that is too wide for the window becomes a list of cards.
   function fit() {
@@ -120,8 +156,13 @@ function dataTable(id, allColumns) {
 
   function line(record) {
     const cells = columns.map((column) => {
-      const cell = element("td", { className: column.numeric ? "number" : column.field }, cellText(column, record));
+      const cell = element(
+        "td",
+        { className: column.numeric ? "number" : column.field },
+        cellText(column, record),
+      );
       cell.dataset.label = column.heading;
+      cell.classList.toggle("leaks", column.field === "timing" && record.timing === "leaks");
       return cell;
     });
     return element("tr", { className: (record.status ?? "ok") === "ok" ? "" : "bad" }, ...cells);
@@ -140,7 +181,7 @@ function dataTable(id, allColumns) {
     count.value = page.length
       ? `${figure(first + 1)} to ${figure(first + page.length)} of ${figure(shown.length)}`
       : "Nothing matches";
-    count.dataset.filter = filter.value && `, with the filter: ${filter.value}`;
+    count.dataset.filter = selection() && `. ${selection()}`;
     previous.disabled = first === 0;
     next.disabled = first + rows >= shown.length;
   }
@@ -164,29 +205,62 @@ function dataTable(id, allColumns) {
     extra.checked = Boolean(view.get(extraName));
     sortedBy = filled.find((column) => column.field === sort.replace(/^-/, ""));
     columns = filled.filter((column) => !column.extra || extra.checked || column === sortedBy);
-    section.classList.toggle("every-column", extra.checked);
     head.replaceChildren(...columns.map((column) => heading(column, sort)));
-    order.replaceChildren(new Option("Not sorted", ""), ...columns.flatMap((column) => [
-      new Option(`${column.heading}, rising`, column.field),
-      new Option(`${column.heading}, falling`, `-${column.field}`),
-    ]));
+    order.replaceChildren(
+      new Option("Not sorted", ""),
+      ...columns.flatMap((column) => [
+        new Option(`${column.heading}, rising`, column.field),
+        new Option(`${column.heading}, falling`, `-${column.field}`),
+      ]),
+    );
     order.value = sortedBy ? sort : "";
-    shown = sorted(records.filter(matcher(filter.value, texts)), sortedBy, sort.startsWith("-") ? -1 : 1);
+    const { job, size, ...limits } = asked();
+    const suited = records.filter((record) =>
+      (!job || record.kind === job) && (!size || record.size === size) && admits(limits, record)
+    );
+    shown = sorted(
+      suited.filter(matcher(filter.value, texts)),
+      sortedBy,
+      sort.startsWith("-") ? -1 : 1,
+    );
     show(0);
     fit();
   }
 
   const markdown = markdownButton(() => ({
-    title: `${unique(shown.map((record) => record.run)).join(" ")} ${id} ${filter.value}`,
+    title: `${unique(shown.map((record) => record.run)).join(", ")}: ${
+      section.querySelector("h2").textContent
+    }`,
+    file: `${unique(shown.map((record) => record.run)).join(" ")} ${id} ${
+      inWords(asked())
+    } ${filter.value}`,
     headings: columns.map((column) => column.heading),
     numeric: columns.map((column) => column.numeric),
     rows: shown.map((record) => columns.map((column) => cellText(column, record))),
-    notes: provenance(shown),
+    notes: [
+      selection(),
+      `${figure(shown.length)} of ${figure(records.length)} rows.`,
+      ...provenance(shown),
+    ],
   }));
-  const more = element("label", { hidden: !filled.some((column) => column.extra) }, extra, " All columns");
+  const more = element(
+    "label",
+    { hidden: !filled.some((column) => column.extra) },
+    extra,
+    " All columns",
+  );
   section.append(
-    element("div", { className: "tools" }, filter, order, more, count,
-      element("span", {}, previous, " ", next), element("span", {}, linkButton(id), " ", markdown)),
+    ...(followsNeeds ? [needsForm(id)] : []),
+    element(
+      "div",
+      { className: "tools" },
+      filter,
+      order,
+      more,
+      count,
+      element("span", {}, previous, " ", next),
+      element("span", {}, linkButton(id), " ", markdown),
+    ),
     table,
     ...provenance(records).map((text) => element("p", { className: "quiet" }, text)),
   );
@@ -197,50 +271,7 @@ function dataTable(id, allColumns) {
   addEventListener("beforeprint", () => {
     const from = first;
     show(0, PRINTED_ROWS);
+    section.classList.toggle("print-cards", columns.length > PRINTED_COLUMNS);
     addEventListener("afterprint", () => show(from), { once: true });
   });
-}
-
-{
-  const extra = true;
-  const percent = (digits) => (value) => `${(100 * value).toFixed(digits)}%`;
-  const probability = { write: (p) => (p < 1e-4 ? "<0.0001" : p.toFixed(4)) };
-  const measured = { absent: (row) => (row.status === "ok" ? "unknown" : "") };
-  const units = unique(DATA.rows.map((row) => row.unit));
-  const unit = units.length === 1 ? units[0] : "cost";
-  const Unit = unit === "ns" ? unit : unit[0].toUpperCase() + unit.slice(1);
-  const unitColumn = units.length > 1 ? [words("Unit", "unit")] : [];
-  const id = [...(RUNS.size > 1 ? [words("Run", "run")] : []), words("Case", "case")];
-  const size = number("Size", "size", { write: (_, record) => record.sizeText });
-  const lengths = words("Header, tag, nonce", "lengths", { unsearched: true });
-
-  document.querySelectorAll(".answer").forEach(enhanceAnswer);
-  dataTable("rows", [
-    ...id, size, cost(`${Unit}/B`, "perByte"), cost(Unit, "median"), ...unitColumn,
-    cost("µs", "microseconds"), cost("MB/s", "megabytes"),
-    number("Flash (B)", "flash", measured), number("RAM (B)", "ram", measured), lengths,
-    words("Notes", "notes"), words("Status", "status", { extra }), words("Licence", "licence", { extra }),
-    number("Static RAM (B)", "static", { extra, ...measured }),
-    number("Context (B)", "context", { extra, ...measured }),
-    number("Stack (B)", "stack", { extra, ...measured }),
-    number("Heap (B)", "heap", { extra, ...measured }),
-    cost("Interval", "low", { extra, write: (low, row) => unique([low, row.high].map(figure)).join(" to ") }),
-    number("Confidence", "level", { extra, write: percent(0) }), cost("Mean", "mean", { extra }),
-    cost("SD", "stdev", { extra }), cost("Minimum", "min", { extra }),
-    number("Samples", "samples", { extra }), number("Instructions", "instructions", { extra }),
-  ]);
-  dataTable("fits", [
-    ...id, cost(`Fixed (${unit})`, "fixed"), cost(`${Unit}/B`, "perByte"), ...unitColumn, lengths,
-    number("R²", "rSquared", { write: (value) => value.toFixed(5) }),
-    number("Worst miss", "worstError", { write: percent(2) }), number("Sizes", "sizeCount"),
-    words("Notes", "notes"),
-  ]);
-  dataTable("tests", [
-    ...id, size, lengths, words("Against", "rival"),
-    number("Ratio of medians", "ratio", { write: (ratio) => `${ratio.toFixed(2)}×` }),
-    number("p", "p", probability), words("Verdict", "verdict"),
-    number("Kruskal-Wallis p", "kruskal", { extra, ...probability }),
-    number("Mann-Whitney p", "mannWhitney", { extra, ...probability }),
-    number("Cohen's d", "d", { extra }),
-  ]);
 }
