@@ -41,10 +41,6 @@ class Test:
     """With Bonferroni's correction for the pairs among those rows."""
     cohens_d: float | None
 
-    @property
-    def differs(self) -> bool:
-        return self.verdict == "faster"
-
 
 def margin(target: Target, other: Target | None = None) -> float:
     """Return the lead, as a fraction, up to which two figures are level.
@@ -119,11 +115,6 @@ def overall(verdicts: Iterable[Verdict]) -> Overall:
     """Return the one word that is true of all the verdicts, such as a pair's at every size."""
     seen = set(verdicts)
     return "mixed" if len(seen) > 1 else next(iter(seen), "cannot tell")
-
-
-def clear(pairs: Sequence[Pair], target: Target) -> list[bool]:
-    """For each pair, whether the first is faster. One that is not may still not be level."""
-    return [verdict == "faster" for verdict in judge(pairs, target)]
 
 
 def tests(fields: Sequence[Sequence[Row]], target: Target) -> Iterator[Test]:
