@@ -61,7 +61,8 @@ def flash_and_ram(program, arguments, tree, elf):
     )
     listing = subprocess.check_output([f"{toolchain.prefix()}size", "-A", elf], text=True)
     size = {name: int(n) for name, n in re.findall(r"^\.(\w+) +(\d+)", listing, re.MULTILINE)}
-    return size["text"] + size["data"], size["data"] + size["bss"]
+    # Older releases of picolibc put the constants among the code.
+    return size["text"] + size.get("rodata", 0) + size["data"], size["data"] + size["bss"]
 
 
 @pytest.fixture(scope="module")
