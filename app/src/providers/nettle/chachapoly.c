@@ -25,7 +25,7 @@ static int chachapoly(void *context, struct cb_message *m)
 	if (!m->last) {
 		return 0;
 	}
-	chacha_poly1305_digest(context, m->tag_bytes, encrypts ? m->tag : computed);
+	DIGEST(chacha_poly1305_digest, m->tag_bytes, encrypts ? m->tag : computed, context);
 	return !encrypts && !memeql_sec(computed, m->tag, m->tag_bytes);
 }
 

@@ -25,7 +25,7 @@
 /* How every context starts. The key schedule follows it, and a mode's own state comes before. */
 struct cipher {
 	nettle_cipher_func *blocks;
-	uint64_t schedule[];
+	union nettle_block16 schedule[]; /* for its alignment */
 };
 
 struct gcm_state {
@@ -93,10 +93,26 @@ static int gcm(void *context, struct cb_message *m)
 	if (!m->last) {
 		return 0;
 	}
-	gcm_digest(&state->message, &state->key, c->schedule, c->blocks, m->tag_bytes,
-		   encrypts ? m->tag : computed);
+	DIGEST(gcm_digest, m->tag_bytes, encrypts ? m->tag : computed, &state->message, &state->key,
+	       c->schedule, c->blocks);
 	return !encrypts && !memeql_sec(computed, m->tag, m->tag_bytes);
 }
+
+/* Builds of release 4 differ on whether this call takes the tag's length, so its type decides. */
+typedef void ccm_whole_digest(struct ccm_ctx *, const void *, nettle_cipher_func *, uint8_t *);
+
+static inline void ccm_digest_of_length(struct ccm_ctx *state, const void *schedule,
+					nettle_cipher_func *blocks, size_t size, uint8_t *tag)
+{
+	ccm_whole_digest *call =
+		_Generic(ccm_digest, ccm_whole_digest *: ccm_digest, default: NULL);
+
+	(void)size;
+	call(state, schedule, blocks, tag);
+}
+
+#define CCM_DIGEST                                                                                 \
+	_Generic(ccm_digest, ccm_whole_digest *: ccm_digest_of_length, default: ccm_digest)
 
 static int ccm(void *context, struct cb_message *m)
 {
@@ -115,7 +131,7 @@ static int ccm(void *context, struct cb_message *m)
 	if (!m->last) {
 		return 0;
 	}
-	ccm_digest(state, c->schedule, c->blocks, m->tag_bytes, encrypts ? m->tag : computed);
+	CCM_DIGEST(state, c->schedule, c->blocks, m->tag_bytes, encrypts ? m->tag : computed);
 	return !encrypts && !memeql_sec(computed, m->tag, m->tag_bytes);
 }
 
@@ -240,8 +256,8 @@ static int cmac(void *context, struct cb_message *m)
 	}
 	cmac128_update(&state->message, c->schedule, c->blocks, m->size_bytes, m->in);
 	if (m->last) {
-		cmac128_digest(&state->message, &state->key, c->schedule, c->blocks, m->tag_bytes,
-			       m->tag);
+		DIGEST(cmac128_digest, m->tag_bytes, m->tag, &state->message, &state->key,
+		       c->schedule, c->blocks);
 	}
 	return 0;
 }

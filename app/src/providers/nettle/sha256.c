@@ -11,7 +11,7 @@ static int digest(void *context, struct cb_message *m)
 	}
 	sha256_update(context, m->size_bytes, m->in);
 	if (m->last) {
-		sha256_digest(context, SHA256_DIGEST_SIZE, m->tag);
+		DIGEST(sha256_digest, SHA256_DIGEST_SIZE, m->tag, context);
 	}
 	return 0;
 }
