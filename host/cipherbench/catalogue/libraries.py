@@ -3,6 +3,7 @@
 import fnmatch
 import functools
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -38,17 +39,19 @@ class Library:
     """The user's own source tree."""
     config: Path | None = None
     """A product's configuration header."""
+    alias: str = ""
+    """Stands for its folder's name, if another folder in the run has that too."""
     offered_in: Mapping[Case, Path] = field(default_factory=dict, compare=False, repr=False)
     """The file of each case that the folder has at any release, without the suffix."""
 
     @property
     def name(self) -> str:
-        return self.folder.name + self.suffix
+        return (self.alias or self.folder.name) + self.suffix
 
     @property
     def source_name(self) -> str:
         """Its name in `--source`, `--release` and `--config`."""
-        return self.manifest.source_of or self.folder.name
+        return self.manifest.source_of or self.alias or self.folder.name
 
     @property
     def release(self) -> Release | None:
@@ -65,7 +68,7 @@ class Library:
     @property
     def symbol(self) -> str:
         """Its folder's name in Kconfig and in CMake variables."""
-        symbol = re.sub(rb"\W", b"_", self.folder.name.encode()).decode().upper()
+        symbol = re.sub(rb"\W", b"_", (self.alias or self.folder.name).encode()).decode().upper()
         symbol = f"_{symbol}" if symbol[:1].isdigit() else symbol
         return f"OWN_{symbol}" if self.users_own else symbol
 
@@ -216,4 +219,10 @@ def with_own(folders: Iterable[Path]) -> tuple[Library, ...]:
         if clash := sorted(taken & {case.provider for case in own.offered_in}):
             raise Unusable(f"{folder}: there is a provider named {clash[0]} already. Rename yours.")
         libraries.append(own)
-    return tuple(libraries)
+    names = Counter(library.name for library in libraries)
+    return tuple(
+        replace(each, alias=f"{each.name}-{next(iter(each.offered_in)).provider}")
+        if each.users_own and names[each.name] > 1
+        else each
+        for each in libraries
+    )
