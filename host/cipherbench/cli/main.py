@@ -1,5 +1,7 @@
 """The command line: finds the commands, and turns errors into messages and exit statuses."""
 
+import contextlib
+import errno
 import gc
 import importlib
 import io
@@ -46,6 +48,13 @@ class Commands(click.Group):
         command: click.Command = importlib.import_module(f"cipherbench.cli.{cmd_name}").command
         return command
 
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError as error:
+            # Click would exit with 1 and no word, whichever file or socket it was.
+            raise Unusable(str(error)) from None
+
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="cipherbench")
@@ -59,13 +68,32 @@ def cli() -> None:
 
 
 class _Output(io.FileIO):
-    """Standard output. A reader that has gone, such as `head`, does not change the exit status."""
+    """A standard stream. A reader that has gone, such as `head`, does not change the exit status.
+
+    Results that a full disk loses are an error. Messages that are lost are not.
+    """
 
     def write(self, data: "ReadableBuffer", /) -> int:
         try:
             return super().write(data)
-        except BrokenPipeError:
+        except OSError as error:
+            if self.fileno() == 1 and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise
             return memoryview(data).nbytes
+
+
+def _guard_streams() -> None:
+    for number in range(3):
+        try:
+            os.fstat(number)
+        except OSError:
+            # It takes the lowest free number, which the next file opened would otherwise get.
+            os.set_inheritable(os.open(os.devnull, os.O_RDWR), True)
+    for number, name in enumerate(("stdout", "stderr"), 1):
+        if not os.isatty(number):
+            output = io.BufferedWriter(_Output(number, "w", closefd=False))
+            text = io.TextIOWrapper(output, "utf-8", "backslashreplace", line_buffering=True)
+            setattr(sys, name, text)
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -74,14 +102,13 @@ def main(arguments: list[str] | None = None) -> None:
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), signal.default_int_handler)
-    if not sys.stdout.isatty():
-        output = io.BufferedWriter(_Output(sys.stdout.fileno(), "w", closefd=False))
-        sys.stdout = io.TextIOWrapper(output, "utf-8", line_buffering=True)
+    _guard_streams()
     try:
         status = cli.main(arguments, prog_name="cipherbench", standalone_mode=False)
         sys.stdout.flush()
     except click.ClickException as error:
-        error.show()
+        with contextlib.suppress(OSError):
+            error.show()
         status = EXIT_UNUSABLE
     except (click.Abort, KeyboardInterrupt):
         say("interrupted")
