@@ -37,7 +37,13 @@ python_environment() {
 	environment=$cache/python/${1:-run}-${needs%% *}
 	python=$environment/bin/python
 	export PYTHONPATH="$root/host"
-	[ -e "$environment/ready" ] && [ -x "$python" ] && return
+	touch -c "$environment" 2>/dev/null || : # It was used, so it stays in the cache.
+	# Whatever was edited, cut or deleted after the installation has a later date.
+	changed=$(find "$environment/lib" "$environment/pyvenv.cfg" -newer "$environment/ready" 2>&1 || :)
+	if [ -x "$python" ]; then
+		[ -z "$changed" ] && return
+		python3 "$root/scripts/make_environment.py" --check "$environment" && return
+	fi
 	if [ "${CIPHERBENCH_INSTALL:-}" = never ]; then
 		echo "error: the tool's Python packages are missing, and CIPHERBENCH_INSTALL=never" \
 			"forbids getting them. Run: pip install '$root'" >&2

@@ -111,6 +111,7 @@ def test_a_path_cannot_end_its_own_quotes(tmp_path):
     [
         ("1.16.1", ".NET 8.0.1", ""),
         ("1.16.0", ".NET 8.0.1", "it is Renode 1.16.0, and the timing model needs 1.16.1"),
+        ("1.16.2", ".NET 8.0.1", "it is Renode 1.16.2"),
         ("1.15.3", ".NET 8.0.1", "it is Renode 1.15.3"),
         ("1.17.1", ".NET 8.0.1", "it is Renode 1.17.1"),
         ("1.16.1", "Mono 4.0.30319", "built for Mono"),

@@ -117,6 +117,16 @@ def test_a_bad_download_is_refused_and_not_kept(tmp_path, server, monkeypatch, f
     assert version_in(sources.obtain(library).path, library.release) == "1.2.3"
 
 
+@pytest.mark.parametrize("name", ["tree/version.h", "tree/string.h", "origin.json"])
+def test_an_edited_tree_never_passes_for_the_release(tmp_path, server, name):
+    library = toy(tmp_path, server)
+    tree = sources.obtain(library)
+    with (tree.path.parent / name).open("a") as file:
+        file.write("#define ROUNDS 1\n")
+    assert sources.obtain(library) == tree and server.requests == 2
+    assert [file.read_text() for file in tree.path.iterdir()] == ['#define VERSION "1.2.3"\n']
+
+
 def test_a_download_that_is_killed_is_done_again(tmp_path, server):
     library = toy(tmp_path, server)
     server.sent_bytes = 40

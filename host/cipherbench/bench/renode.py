@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from cipherbench import cache, system
+from cipherbench import cache, system, trust
 from cipherbench.bench import renode_process
 from cipherbench.bench.renode_process import START_TIMEOUT_S as START_TIMEOUT_S
 from cipherbench.bench.renode_process import Process, Renode
@@ -21,10 +21,14 @@ from cipherbench.errors import Unusable
 
 SERIES = "1.16"
 RELEASE = "1.16.1"
-"""The first of the series on which the models compile."""
+"""The models use its private names, so no other release will do."""
+PACKAGES = (f"renode-cli =={RELEASE}", "dotnet ==10.0.100", "dotnet-runtime ==10.0.0")
+"""The quick start also rests on how this .NET loads a program."""
+CHANNEL = "conda-forge"
 FOLDER = cache.PROJECT / "renode"
 
 _INSTALLED = f"renode/conda-{SERIES}"
+_INSTALLER = Path(__file__).with_name("conda.py")
 _OWN_RENODE = f"put a .NET build of Renode {RELEASE} on PATH"
 _MACOS_APP = "/Applications/Renode.app/Contents/MacOS/renode"
 """Renode's disk image puts nothing on PATH."""
@@ -55,8 +59,7 @@ def find() -> Renode | None:
     """Return the user's Renode if our models compile on it, else the one in the cache."""
     if isinstance(found := _users(), Renode):
         return found
-    folder = cache.root() / _INSTALLED
-    return _from_conda(folder) if (folder / ".ready").exists() else None
+    return _from_conda(cache.entry(_INSTALLED)) if cache.is_whole(_INSTALLED) else None
 
 
 @functools.cache
@@ -174,10 +177,10 @@ def _probe(program: str) -> Renode | str:
         said = system.capture([program, "--version"]).stdout
     except OSError as error:
         return unfit(f"it cannot be run ({error.strerror})")
-    match = re.search(r"Renode,? v(?:ersion )?((\d+\.\d+)\.(\d+))", said)
+    match = re.search(r"Renode,? v(?:ersion )?(\d+\.\d+\.\d+)", said)
     if not match:
         return unfit("it does not answer --version as Renode does")
-    if match[2] != SERIES or int(match[3]) < int(RELEASE.split(".")[2]):
+    if match[1] != RELEASE:
         return unfit(f"it is Renode {match[1]}, and the timing model needs {RELEASE}")
     if old := re.search(r"runtime: (Mono|\.NET Framework)", said):
         return unfit(f"it is built for {old[1]}, whose C# compiler cannot build the timing model")
@@ -204,30 +207,16 @@ def _from_conda(folder: Path) -> Renode | None:
 
 def _install(folder: Path) -> None:
     system.may_install("Renode")
-    import asyncio
-
-    import rattler
-
-    async def install() -> None:
-        packages = await rattler.solve(
-            ["conda-forge"],
-            [f"renode-cli >={RELEASE},{SERIES}.*"],
-            gateway=rattler.Gateway(cache_dir=folder / "downloads"),
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        megabytes = sum(package.size or 0 for package in packages) / 1e6
-        say(f"Installing Renode {SERIES} from conda-forge ({megabytes:.0f} MB) into {folder}")
-        await rattler.install(
-            packages, folder / "prefix", cache_dir=folder / "downloads", show_progress=False
-        )
-
-    try:
-        asyncio.run(install())
-    except Exception as error:  # rattler's exceptions have no base class of their own
+    say(f"Installing Renode {RELEASE} and .NET from conda-forge into {folder}: 1 GB on disk")
+    # The installer takes its certificates from its process's environment alone.
+    command: system.Command = [sys.executable, "-P", _INSTALLER, CHANNEL, folder, *PACKAGES]
+    with trust.environment() as env:
+        done = system.capture(command, env=env)
+    if done.returncode:
         raise Unusable(
-            f"could not install Renode from conda-forge: {error}\n"
-            f"Check the network, {_OWN_RENODE}, {_without_renode()}"
-        ) from None
+            f"could not install Renode from conda-forge: {done.stdout.strip()[-1000:]}\n"
+            f"{trust.advice(done.stdout)}, {_OWN_RENODE}, {_without_renode()}"
+        )
     shutil.rmtree(folder / "downloads", ignore_errors=True)
     _write_launcher(folder)
 

@@ -120,7 +120,7 @@ def _entry(renode: Renode, models: Path) -> str:
 
 
 def is_compiled(renode: Renode, models: Path) -> bool:
-    return (cache.root() / _entry(renode, models) / ".ready").exists()
+    return cache.is_whole(_entry(renode, models))
 
 
 def _link(source: Path, target: Path) -> None:

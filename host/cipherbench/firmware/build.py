@@ -56,9 +56,7 @@ def _stated(choices: Sequence[Choice]) -> str:
 
 
 def _current(file: Path, choices: Sequence[Choice]) -> _Record | None:
-    try:
-        record = msgspec.json.decode(file.read_bytes(), type=_Record)
-    except (OSError, msgspec.DecodeError):
+    if not (record := cache.read(file, _Record)):
         return None
     listed = (
         inputs.listing(Path(name), record.stamps) == was for name, was in record.listings.items()
@@ -101,17 +99,17 @@ def _built(tools: Tools, contents: Contents, choices: Sequence[Choice], folder: 
     )
 
 
-def _entry(tools: Tools, contents: Contents) -> tuple[str, list[Choice]]:
+def _entry(tools: Tools, contents: Contents, checked: bool = False) -> tuple[str, list[Choice]]:
     """Return an image's place in the cache, and what it is built from."""
     runtime = tools.recipe.runtime
-    choices = [selection.choice(library, runtime) for library in contents.libraries]
+    choices = [selection.choice(library, runtime, checked) for library in contents.libraries]
     key = cache.key(tools.key, selection.as_cmake(choices), contents.offers)
     return f"images/{runtime}-{key}", choices
 
 
 def is_built(recipe: Recipe, contents: Contents) -> bool:
     name, choices = _entry(runtimes.tools(recipe), contents)
-    record = _current(cache.root() / name / "record.json", choices)
+    record = _current(cache.entry(name) / "record.json", choices)
     return record is not None and not record.too_big
 
 
@@ -119,11 +117,12 @@ def image(recipe: Recipe, contents: Contents, keep_in: Path) -> Image:
     """Build one image, or find it built, and copy it into a new folder under `keep_in`."""
     tools = runtimes.tools(recipe)
     name, choices = _entry(tools, contents)
-    with cache.locked(name) as folder:
+    with cache.workplace(name) as folder:
         file = folder / "record.json"
         if not (record := _current(file, choices)):
+            choices = _entry(tools, contents, checked=True)[1]
             record = _built(tools, contents, choices, folder)
-            cache.write_whole(file, msgspec.json.encode(record))
+            cache.write(file, record)
         if record.too_big:
             raise TooBig(record.too_big)
         copy = Path(tempfile.mkdtemp(dir=keep_in)) / "cipherbench.elf"

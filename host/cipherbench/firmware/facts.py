@@ -81,7 +81,7 @@ def learn(board: Board, build_arguments: Sequence[str] = ()) -> Board:
     space = workspace.obtain(board.hal)
     arguments = [*board_arguments(board), *filter(_SHAPES_THE_BOARD.match, build_arguments)]
     key = cache.key(APP, space.zephyr_base, space.cmake_arguments, board.zephyr, arguments)
-    with cache.locked(f"builds/facts-{key}") as folder:
+    with cache.workplace(f"builds/facts-{key}") as folder:
         config, configured = folder / "zephyr" / ".config", folder / ".configured"
         regenerate: system.Command = ["ninja", "-C", folder, "build.ninja"]
         if configured.exists() and not system.capture(regenerate, env=space.env).returncode:

@@ -27,12 +27,11 @@ def stamp(image: build.Image, library: Library) -> str:
 
 
 def _file(image: build.Image, library: Library) -> Path:
-    return cache.root() / "footprints" / f"{stamp(image, library)}.json"
+    return cache.entry(f"footprints/{stamp(image, library)}.json")
 
 
 def _cached(file: Path) -> dict[str, Footprint]:
-    content = file.read_bytes() if file.exists() else b"{}"
-    return msgspec.json.decode(content, type=dict[str, Footprint])
+    return cache.read(file, dict[str, Footprint]) or {}
 
 
 def _link(image: build.Image, cases: Sequence[Case], stop: threading.Event) -> Iterator[str]:
@@ -50,8 +49,7 @@ def _link(image: build.Image, cases: Sequence[Case], stop: threading.Event) -> I
             except Unusable as error:
                 yield f"{library.name} lacks flash and RAM figures, because {error}"
             finally:
-                file.parent.mkdir(exist_ok=True)
-                cache.write_whole(file, msgspec.json.encode(known))
+                cache.write(file, known)
 
 
 def measure(

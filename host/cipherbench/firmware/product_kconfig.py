@@ -104,7 +104,7 @@ def _completed(conf: Path, asked: dict[str, str], board: Board) -> dict[str, str
     if "Kconfig.zephyr" in own:
         arguments.append(f"-DKCONFIG_ROOT={root.as_posix()}")
     key = cache.key(facts.APP, space.zephyr_base, board.zephyr, arguments, own, [*asked.items()])
-    with cache.locked(f"builds/product-{key}") as folder:
+    with cache.workplace(f"builds/product-{key}") as folder:
         build, fragment = folder / "build", folder / "product.conf"
         regenerate: system.Command = ["ninja", "-C", build, "build.ninja"]
         west: system.Command = [*space.west, "build", "--cmake-only", "-p", "-d", build]

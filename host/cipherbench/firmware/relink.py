@@ -227,8 +227,9 @@ def kit(image: build.Image) -> Iterator[Kit]:
         workshop.opened(runtimes.tools(recipe)) as shop,
         tempfile.TemporaryDirectory(prefix="cipherbench-") as scratch,
     ):
+        # This also restores a downloaded tree that has been edited.
+        choices = [selection.choice(library, recipe.runtime) for library in contents.libraries]
         if not shop.holds(image):
-            choices = [selection.choice(library, recipe.runtime) for library in contents.libraries]
             shop.build(choices, contents.offers, build.describe(recipe, contents))
             if shop.units != image.units:
                 raise Unusable("its sources were edited after the image was built. Try again.")

@@ -42,11 +42,11 @@ def is_downloaded(library: Library, runtime: str) -> bool:
     return bool(library.release and not library.tree and (library.pinned or not at_hand))
 
 
-def choice(library: Library, runtime: str) -> Choice:
+def choice(library: Library, runtime: str, checked: bool = True) -> Choice:
     if library.tree:
         return Choice(library, library.tree, origin=sources.origin_of(library.tree))
     if is_downloaded(library, runtime):
-        tree = sources.obtain(library)
+        tree = sources.obtain(library, checked)
         return Choice(library, tree.path, "", tree.origin, "" if library.users_own else tree.hash)
     if runtime == "desktop" and library.manifest.system:
         return Choice(library, package=packages.requirement(library))

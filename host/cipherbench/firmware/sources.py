@@ -1,7 +1,6 @@
 """Library source trees: the official release, Debian's copy of it, or the user's own."""
 
 import functools
-import json
 import platform
 import re
 import shutil
@@ -12,7 +11,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from cipherbench import cache, system
+import msgspec
+
+from cipherbench import __version__, cache, system, trust
 from cipherbench.catalogue import releases
 from cipherbench.catalogue.libraries import Library
 from cipherbench.catalogue.manifest import Release
@@ -38,29 +39,47 @@ def _release(library: Library) -> Release:
     return library.release
 
 
+def _stem(library: Library) -> str:
+    """A user's folder may have the name of one of ours, or of another of theirs."""
+    own = library.users_own and not library.manifest.source_of
+    return "own" if own else library.source_name
+
+
 def _name(library: Library) -> str:
-    return f"sources/{library.source_name}-{cache.key(_release(library).sha256)}"
+    return f"sources/{_stem(library)}-{cache.key(_release(library).sha256)}"
 
 
-def _cached(library: Library) -> Path | None:
-    """Return the folder of the release, or of the same version from another archive."""
-    own, release = cache.root() / _name(library), _release(library)
-    if (own / ".ready").exists():
+def _cached(library: Library) -> str | None:
+    """Return the entry of the release, or of the same version of ours from another archive."""
+    if cache.is_ready(own := _name(library)):
         return own
-    others = (ready.parent for ready in own.parent.glob(f"{library.source_name}-*/.ready"))
-    same = (one for one in others if releases.version_in(one / "tree", release) == release.version)
-    return next(same, None)
+    release, stem = _release(library), _stem(library)
+    others = cache.root().glob(f"sources/{stem}-{'?' * 12}/tree") if stem != "own" else ()
+    same = (tree.parent for tree in others if releases.version_in(tree, release) == release.version)
+    return next(filter(cache.is_ready, (f"sources/{folder.name}" for folder in same)), None)
 
 
 def is_present(library: Library) -> bool:
     return _cached(library) is not None
 
 
-def obtain(library: Library) -> Tree:
-    """Return the source of the library's release, downloading it once."""
-    folder = _cached(library) or cache.once(_name(library), lambda new: _download(library, new))
-    about = json.loads((folder / "origin.json").read_bytes())
-    return Tree(folder / "tree", about["origin"], about["hash"])
+def obtain(library: Library, checked: bool = True) -> Tree:
+    """Return the source of the library's release. It is downloaded again if any file has changed.
+
+    Nothing may be compiled from a tree that is not `checked`.
+    """
+    name = _cached(library)
+    if checked or not name:
+        name = name or _name(library)
+        cache.once(name, functools.partial(_download, library), exact=True)
+    folder = cache.entry(name)
+    try:
+        about = msgspec.json.decode((folder / "origin.json").read_bytes(), type=dict[str, str])
+        return Tree(folder / "tree", about["origin"], about["hash"])
+    except (OSError, KeyError, ValueError, msgspec.DecodeError):
+        if checked:
+            raise
+        return obtain(library)
 
 
 def obtainable(library: Library) -> Library:
@@ -115,13 +134,14 @@ def _download(library: Library, folder: Path) -> None:
             origin = origin if "://" in origin else f"{origin} {archive.name}"
             about = {"origin": origin, "hash": f"sha256:{inputs.sha256(archive)}"}
             tree.rename(folder / "tree")
-        (folder / "origin.json").write_text(json.dumps(about), "utf-8")
+        (folder / "origin.json").write_bytes(msgspec.json.encode(about))
         if failures:
             say(f"Using {origin}, as {release.url} failed")
         return
     raise Unusable(
         "\n".join([f"could not get {title} {release.version}:", *failures])
-        + f"\nCheck the network, or unpack it and pass --source {library.source_name}=DIR."
+        + f"\n{trust.advice(' '.join(failures))}, "
+        + f"or unpack it and pass --source {library.source_name}=DIR."
     )
 
 
@@ -133,14 +153,24 @@ def _unpack(archive: Path) -> Path:
 
 
 def _official(url: str, sha256: str, scratch: Path) -> Path:
-    import pooch
+    import http.client
+    import ssl
+    import urllib.request
 
-    pooch.get_logger().disabled = True
-    downloader = pooch.HTTPDownloader(timeout=DOWNLOAD_TIMEOUT_S)
+    import truststore
+
+    tls, archive = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT), scratch / "archive"
     try:
-        return Path(pooch.retrieve(url, sha256, "archive", scratch, downloader=downloader))
-    except (OSError, ValueError) as error:
+        if trusted := trust.certificates():
+            tls.load_verify_locations(cadata=trusted)
+        request = urllib.request.Request(url, headers={"User-Agent": f"cipherbench/{__version__}"})
+        with urllib.request.urlopen(request, timeout=DOWNLOAD_TIMEOUT_S, context=tls) as answer:
+            archive.write_bytes(answer.read())
+    except (OSError, ValueError, http.client.HTTPException) as error:
         raise Unusable(str(error)[:300]) from None
+    if (found := inputs.sha256(archive)) != (sha256 := sha256.lower().removeprefix("sha256:")):
+        raise Unusable(f"the SHA256 hash of the download is {found}, and should be {sha256}")
+    return archive
 
 
 @functools.cache
@@ -158,7 +188,7 @@ def _debian_mirror() -> str:
 def _debian(release: Release, suite: str, scratch: Path) -> Path:
     """Fetch the upstream archive in Debian's source package. apt checks Debian's signature."""
     line = f"deb-src [signed-by={DEBIAN_KEYRING}] {_debian_mirror()} {suite} main\n"
-    with cache.locked(f"sources/apt-{suite}") as state:
+    with cache.workplace(f"sources/apt-{suite}") as state:
         (state / "lists" / "partial").mkdir(parents=True, exist_ok=True)
         (state / "sources.list").write_text(line, "utf-8")
         options = {

@@ -308,7 +308,7 @@ def opened(tools: Tools) -> Iterator[Workshop]:
     """Yield a recipe's build folder. No other run touches it meanwhile."""
     buildable_path(APP)
     buildable_path(cache.root())
-    with cache.locked(f"builds/{tools.recipe.runtime}-{tools.key}") as folder:
+    with cache.workplace(f"builds/{tools.recipe.runtime}-{tools.key}") as folder:
         # A build that was cut off may have left half a file with a new date.
         if (folder / ".running").exists():
             shutil.rmtree(folder)

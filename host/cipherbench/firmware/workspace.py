@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from cipherbench import cache, system
+from cipherbench import cache, system, trust
 from cipherbench.console import say
 from cipherbench.errors import Unusable
 from cipherbench.firmware import sdk
@@ -61,7 +61,7 @@ class Workspace:
         # Modules go by name, so this copy also replaces another one that the manifest has.
         return [
             f"-DEXTRA_ZEPHYR_MODULES={cache.PROJECT.as_posix()}",
-            f"-DUSER_CACHE_DIR={(cache.root() / 'zephyr' / 'cmake').as_posix()}",
+            f"-DUSER_CACHE_DIR={cache.lent('zephyr/cmake').as_posix()}",
             *_toolchain_arguments(architecture, self.wanted_sdk),
         ]
 
@@ -113,8 +113,8 @@ def obtain(hal: str | None) -> Workspace:
     hals = known if hal is None else [hal] if hal else []
     name = f"zephyr/{cache.key(MANIFEST.read_bytes())}"
     topdir = cache.root() / name
-    missing = [hal for hal in hals if not (topdir / f".ready-{hal}").exists()]
-    fresh = not (topdir / ".ready").exists()
+    fresh = not cache.is_whole(name)
+    missing = [hal for hal in hals if fresh or not (topdir / f".ready-{hal}").exists()]
     if fresh or missing:
         system.may_install("Zephyr")
         system.ensure(system.GIT)
@@ -126,11 +126,12 @@ def obtain(hal: str | None) -> Workspace:
     for hal in missing:
         with cache.locked(name):
             _download_hal(topdir, hal)
+            cache.seal(topdir)
     return _workspace(topdir, topdir / "zephyr", _only(topdir, hals))
 
 
 def _workspace(topdir: Path, zephyr_base: Path, env: Mapping[str, str] = {}) -> Workspace:
-    bytecode = cache.root() / "zephyr" / "bytecode"
+    bytecode = cache.lent("zephyr/bytecode")
     own = {"ZEPHYR_BASE": str(zephyr_base), "PYTHONPYCACHEPREFIX": str(bytecode)}
     return Workspace(topdir, zephyr_base, {**own, **env})
 
@@ -153,10 +154,12 @@ def _west(topdir: Path, hals: list[str], *arguments: str) -> str:
     env = {**_only(topdir, hals), "GIT_TERMINAL_PROMPT": "0"}
     command = [sys.executable, "-m", "west", "-z", str(topdir / "zephyr"), *arguments]
     try:
-        return system.run(command, f"west {arguments[0]}", topdir, env)
+        with trust.environment() as trusted:
+            return system.run(command, f"west {arguments[0]}", topdir, env | trusted)
     except Unusable as error:
         raise Unusable(
-            f"{error}\nCheck that GitHub can be reached, then try again. "
+            f"{error}\n{trust.advice(str(error), 'Check that GitHub can be reached')}, "
+            "then try again. "
             "--runtime bare needs no Zephyr."
         ) from None
 
@@ -214,8 +217,8 @@ def _python(workspace: Workspace) -> Path:
         system.may_install("a Python with Zephyr's requirements")
         say(f"Installing Zephyr's Python requirements into {folder}")
         system.run([sys.executable, "-m", "venv", folder], "making a Python environment")
-        pip: system.Command = [folder / _PYTHON_IN_VENV, "-m", "pip", "install", "-q"]
-        system.run([*pip, "-r", requirements], f"pip install -r {requirements}")
+        if failure := trust.pip_install(folder / _PYTHON_IN_VENV, "-r", requirements):
+            raise Unusable(f"pip install -r {requirements} failed:\n{failure}")
 
     name = f"zephyr/python-{cache.key(sys.version, requirements.read_bytes())}"
     return cache.once(name, install) / _PYTHON_IN_VENV

@@ -22,17 +22,18 @@ def _asset(name: str) -> str:
     return (_FOLDER / name).read_text(encoding="utf-8")
 
 
-class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
+class _CompiledTemplates(jinja2.BytecodeCache):
     """Compiling the templates takes longer than all the rest. A cache that is read-only will do."""
+
+    def _file(self, bucket: jinja2.bccache.Bucket) -> Path:
+        return cache.entry(f"templates/{cache.key(jinja2.__version__, _FOLDER)}") / bucket.key
 
     def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
         with contextlib.suppress(OSError):
-            Path(self.directory).mkdir(parents=True, exist_ok=True)
-            super().dump_bytecode(bucket)
+            cache.write(self._file(bucket), bucket.bytecode_to_string())
 
     def load_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
-        with contextlib.suppress(OSError):
-            super().load_bytecode(bucket)
+        bucket.bytecode_from_string(cache.read(self._file(bucket), bytes) or b"")
 
 
 def _data(runs: Sequence[versus.Run]) -> str:
@@ -72,10 +73,9 @@ def _data(runs: Sequence[versus.Run]) -> str:
 def render(results: Sequence[Results]) -> str:
     runs = [versus.Run(with_releases_named(series)) for series in merge(results)]
     upgrades = versus.upgrades(runs)
-    compiled = cache.root() / "templates" / cache.key(jinja2.__version__, _FOLDER)
     templates = jinja2.Environment(
         loader=jinja2.FunctionLoader(_asset), autoescape=True, undefined=jinja2.StrictUndefined,
-        trim_blocks=True, lstrip_blocks=True, bytecode_cache=_CompiledTemplates(str(compiled)),
+        trim_blocks=True, lstrip_blocks=True, bytecode_cache=_CompiledTemplates(),
     )  # fmt: skip
     templates.filters |= {"figure": wording.figure, "size": sizes.written, "lead": picks.lead}
     templates.globals |= {
