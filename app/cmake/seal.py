@@ -148,6 +148,7 @@ def _table_lines(arguments: argparse.Namespace) -> Iterator[str]:
     # The flags that shape code, without the paths of this machine.
     shaping = (flag for flag in _flags(arguments.flags) if re.match("-[OmfD]", flag))
     shown = (flag for flag in shaping if not re.search(r'prefix-map|diagnostics|["\\]', flag))
+    shown = (re.sub(r"(?<==)(?:[A-Za-z]:)?/.*/", ".../", flag) for flag in shown)
     yield f"const char cb_flags[] = {_literal(' '.join(shown))};"
 
 

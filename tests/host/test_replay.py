@@ -40,6 +40,17 @@ def test_a_fragment_comes_from_the_file_itself():
     assert Path(ready.request.arguments[0].partition("=")[2]).read_text() == "CONFIG_X=y\n"
 
 
+def test_every_line_of_a_long_fragment_is_shown():
+    text = "#\n" * 5000 + 'CONFIG_COMPILER_OPT="-wrapper sh"'
+    results = replace(stored(arguments=["-DEXTRA_CONF_FILE=/a"]), build_files={"/a": text})
+    assert "-wrapper sh" in "".join(replay.prepare(results).to_approve)
+
+
+def test_a_path_in_a_flag_that_cannot_be_placed_is_named():
+    with pytest.raises(Unusable, match="<elsewhere-1>/inc, in -DEXTRA_CFLAGS"):
+        replay.prepare(stored(arguments=["-DEXTRA_CFLAGS=-I<elsewhere-1>/inc"]))
+
+
 def test_all_that_is_lacking_is_named():
     results = stored(providers=["/gone/mine"], trees=["mbedtls=/gone/tree"])
     with pytest.raises(Unusable, match=r"/gone/mine .*--provider.*/gone/tree .*--source"):

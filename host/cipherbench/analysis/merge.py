@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from cipherbench import portable
 from cipherbench.catalogue.offers import RELEASE_MARK
 from cipherbench.results import Footprint, Library, Results, Row, RowKey, Shard, Skip
 
@@ -142,7 +143,8 @@ def merge(runs: Sequence[Results]) -> list[Series]:
     """Return one series for each set of like runs, with labels that differ."""
     merged: list[Results] = []
     members: list[list[Results]] = []
-    for run in runs:
+    # Results of earlier releases hold their machine's paths, which a report must not pass on.
+    for run in map(portable.Hider(), runs):
         home = next((i for i, other in enumerate(merged) if _are_shards(other, run)), None)
         if home is None:
             merged.append(run)

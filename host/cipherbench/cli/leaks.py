@@ -24,8 +24,7 @@ from cipherbench.cli import options
 def command(fail_on: str | None, as_json: bool, jobs: int | None, **given: Any) -> int:
     """Look for branches and addresses that depend on keys or messages."""
     options.start_emulators(given, 1 if given["only"] else jobs)
-    import msgspec
-
+    from cipherbench import portable
     from cipherbench.errors import EXIT_FINDING
     from cipherbench.terminal import leaks as display
     from cipherbench.workflows.leaks import findings as leaks
@@ -33,7 +32,7 @@ def command(fail_on: str | None, as_json: bool, jobs: int | None, **given: Any) 
     done = leaks.examine(options.request(given), jobs)
     recipe, findings = done.recipe, done.findings
     if as_json:
-        print(msgspec.json.format(msgspec.json.encode(findings)).decode())
+        print(portable.printed(findings))
     else:
         display.show(findings, f"{recipe.board.name}, {recipe.runtime}, built for {recipe.opt}")
     return EXIT_FINDING if any(finding.fails(fail_on) for finding in findings) else 0

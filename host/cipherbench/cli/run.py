@@ -44,9 +44,7 @@ def _refuse_idle_options(given: dict[str, Any]) -> None:
     if given["no_flash"]:
         options.refuse("with --no-flash", "nothing is flashed", "probe", "flasher")
     if given["replay"]:
-        options.refuse(
-            "with --replay", "the file says what to run", *_CHOICE, *_PRODUCT, "configs", "built"
-        )
+        options.refuse("with --replay", "the file says what to run", *_CHOICE, *_PRODUCT, "built")
 
 
 def _image(given: dict[str, Any]) -> "Prebuilt | None":
@@ -76,7 +74,7 @@ def _replayed(first: "Results", given: dict[str, Any]) -> "Request":
         and not given["port"]
     ):
         raise Unusable(f"replaying this run needs a real {first.target.board}: give its --port")
-    ready = replay.prepare(first, *(given[name] for name in _OWN_FILES))
+    ready = replay.prepare(first, *(given[name] for name in _OWN_FILES), file=given["replay"])
     if ready.to_approve:
         say("\n  ".join(["The file names these, and a build can run commands:", *ready.to_approve]))
         if not (given["yes"] or (attended() and confirm("Build with them?"))):

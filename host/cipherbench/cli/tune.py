@@ -62,9 +62,10 @@ def command(
     """
     import msgspec
 
+    from cipherbench import portable
     from cipherbench.console import say
     from cipherbench.terminal import tuned
-    from cipherbench.workflows.tune import paste
+    from cipherbench.workflows.tune import copies, paste
     from cipherbench.workflows.tune.request import Request
     from cipherbench.workflows.tune.tuner import tune
 
@@ -75,11 +76,18 @@ def command(
     )
     done = tune(request, output, overwrite=overwrite)
     if as_json:
-        click.echo(msgspec.json.format(msgspec.json.encode(done.answer)))
+        # A program opens these, so they stay paths: from here, or else as -o gave them.
+        files = [portable.relative(Path(f).absolute(), Path.cwd()) or f for f in done.answer.files]
+        files = [f.replace(f"{Path.home()}/", "~/") for f in files]
+        hidden = portable.Hider()(done.answer)
+        click.echo(
+            msgspec.json.format(msgspec.json.encode(msgspec.structs.replace(hidden, files=files)))
+        )
     else:
         tuned.show(done.answer, done.target)
     if names := [Path(file).name for file in done.answer.files]:
         include = f", and include() {paste.CMAKE} after project()" if paste.CMAKE in names else ""
+        names += [f"{copies.FOLDER}/"] if (done.folder / copies.FOLDER).is_dir() else []
         say(f"Wrote {', '.join(names)} to {done.folder}.")
         say(f"Add {paste.CONF} and {paste.EXAMPLE} to your application's own{include}.")
     return 0 if done.answer.best else EXIT_FINDING

@@ -1,20 +1,19 @@
 """Repeats a run from its results file, which is data from a stranger."""
 
+import contextlib
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
-from cipherbench import cache
+from cipherbench import cache, portable
 from cipherbench.catalogue import libraries
 from cipherbench.errors import Unusable
 from cipherbench.results import Results
 from cipherbench.workflows.request import Request, from_data
-
-_SHOWN_LINES = 200
 
 
 @dataclass(frozen=True)
@@ -22,6 +21,38 @@ class Replay:
     request: Request
     to_approve: tuple[str, ...]
     """What the file names that a build would obey. Do not run the request without consent."""
+
+
+def _note(results: Results) -> Path:
+    asked = (msgspec.json.encode(results.request), [image.hash for image in results.images])
+    return cache.entry(f"replay/{cache.key(asked)}.json")
+
+
+def note_folders(results: Results, folders: Mapping[str, str]) -> None:
+    """Keep in the cache what a run's stand-ins stood for, for a replay on this machine."""
+    with contextlib.suppress(OSError):
+        cache.write(_note(results), folders)
+
+
+def _with_paths(results: Results, file: Path | None) -> Results:
+    """Return the results with this machine's paths in all that a build would obey."""
+    noted = cache.read(_note(results), dict[str, str]) or {}
+    bases = [Path.cwd(), *((file.resolve() / "_").parents if file else ())]
+
+    def local(text: str) -> str:
+        return portable.restored(text, noted, bases)
+
+    def each(value: object) -> object:
+        if isinstance(value, list | tuple):
+            return list(map(each, value))
+        return local(value) if isinstance(value, str) else value
+
+    return msgspec.structs.replace(
+        results,
+        request={name: each(value) for name, value in results.request.items()},
+        build_arguments=tuple(map(local, results.build_arguments)),
+        build_files={local(name): local(text) for name, text in results.build_files.items()},
+    )
 
 
 def _from_rows(results: Results) -> dict[str, object]:
@@ -74,6 +105,9 @@ def _lacks(results: Results, request: Request) -> Iterator[str]:
     for config in request.configs:
         if not Path(file := config.partition("=")[2] or config).is_file():
             yield f"the configuration {file} (name your copy with --config)"
+    for word in request.arguments:
+        if lost := re.search(r"<elsewhere-\d+>[^\s;]*", word):
+            yield f"{lost[0]}, in {word.partition('=')[0]} (write your own path into the file)"
     if not request.providers:
         ours = {case.provider for library in libraries.built_in() for case in library.cases}
         measured = {row.id.provider.partition("@")[0] for row in results.rows}
@@ -103,12 +137,18 @@ def prepare(
     trees: Sequence[str] = (),
     board_dirs: Sequence[Path] = (),
     configs: Sequence[str] = (),
+    *,
+    file: Path | None = None,
 ) -> Replay:
-    """Return the request that repeats a run. The other arguments replace the file's own."""
+    """Return the request that repeats a run. The sequences replace the file's own.
+
+    The run's folders are also looked for from each folder above `file`.
+    """
     if not (results.rows and results.images):
         raise Unusable("there is nothing to replay: these results have no rows")
     if unknown := next((row.id for row in results.rows if not row.id.known), None):
         raise Unusable(f"replaying needs a later cipherbench, which has {unknown.algorithm}")
+    results = _with_paths(results, file)
     named = from_data(results.request or _from_rows(results))
     request = msgspec.structs.replace(
         named,
@@ -118,24 +158,22 @@ def prepare(
         configs=tuple(configs) or named.configs,
         releases=_releases(results, named),
     )
+    arguments = _restored(named.arguments, results.build_files) if named.arguments else ()
+    request = msgspec.structs.replace(request, arguments=arguments)
     if lacks := list(_lacks(results, request)):
         raise Unusable(f"replaying this run needs {'; '.join(lacks)}")
     shown = [f"build argument {shlex.quote(argument)}" for argument in named.arguments]
-    shown += [f"the configuration {each}" for each in named.configs]
+    shown += [f"the configuration {each}" for each in request.configs if not configs]
     for name, text in results.build_files.items() if named.arguments else ():
-        lines = text.splitlines()
-        rest = [f"... and {len(lines) - _SHOWN_LINES} more lines"] if lines[_SHOWN_LINES:] else []
-        shown.append("\n    ".join([f"the text of {name}:", *lines[:_SHOWN_LINES], *rest]))
+        shown.append("\n    | ".join([f"the text of {name}:", *text.splitlines()]))
     for option, yours, theirs in (
         ("--provider", providers, named.providers),
         ("--source", trees, named.trees),
         ("--board-dir", board_dirs, named.board_dirs),
-        ("--config", configs, named.configs),
     ):
         if not yours:
             shown += [f"the code and build scripts of {option} {each}" for each in theirs]
-    arguments = _restored(named.arguments, results.build_files) if named.arguments else ()
-    return Replay(msgspec.structs.replace(request, arguments=arguments), tuple(shown))
+    return Replay(request, tuple(shown))
 
 
 def _facts(results: Results) -> dict[str, object]:

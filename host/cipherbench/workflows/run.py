@@ -1,13 +1,14 @@
 """Builds the firmware for a request, and measures it. docs/python.md has examples."""
 
 import contextlib
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
-from cipherbench import system
+from cipherbench import portable, system
 from cipherbench.analysis import store
 from cipherbench.bench import emulators
 from cipherbench.bench.links import Bench
@@ -17,7 +18,7 @@ from cipherbench.errors import Unusable
 from cipherbench.firmware import build, footprint, prebuilt
 from cipherbench.firmware.recipe import named_files
 from cipherbench.results import Footprint, Results
-from cipherbench.workflows import recorder, runner
+from cipherbench.workflows import recorder, replay, runner
 from cipherbench.workflows.recorder import Outcome
 from cipherbench.workflows.request import Job, Request, as_data, resolve
 
@@ -55,11 +56,24 @@ class Built:
     """Of cases that have not been run, and so are not verified."""
 
 
-def _describer(job: Job, command: Sequence[str], replayable: bool) -> Callable[[Results], Results]:
+def _hider(job: Job, *more: Path) -> portable.Hider:
+    request = job.request
+    files = (text.partition("=")[2] or text for text in (*request.trees, *request.configs))
+    listed = (name for word in request.arguments for name in word.partition("=")[2].split(";"))
+    folders = (*request.providers, *request.board_dirs, *more)
+    return portable.Hider([*folders, *files, *filter(os.path.exists, listed)])
+
+
+def _describer(
+    job: Job, command: Sequence[str], replayable: bool, hide: portable.Hider
+) -> Callable[[Results], Results]:
     request, files = job.request, named_files(job.recipe.arguments)
+    # The request comes first, so that its stand-ins do not depend on how it was typed.
+    hide(as_data(request))
+    command = [portable.as_typed(word) for word in hide(list(command))]
 
     def describe(results: Results) -> Results:
-        return msgspec.structs.replace(
+        described = msgspec.structs.replace(
             results,
             target=msgspec.structs.replace(results.target, chip=job.recipe.board.chip_name),
             command=tuple(command),
@@ -69,6 +83,7 @@ def _describer(job: Job, command: Sequence[str], replayable: bool) -> Callable[[
             build_arguments=job.recipe.arguments,
             build_files=files,
         )
+        return hide(described)
 
     return describe
 
@@ -132,12 +147,14 @@ def run(
             )
         linked = images if _wants_footprints(job) and not image else ()
         with_footprints = stack.enter_context(footprint.meanwhile(linked, job.part.cases))
-        describe = _describer(job, command, replayable=not image)
+        hide = _hider(job, folder, *([image.elf.parent] if image else []))
+        describe = _describer(job, command, not image, hide)
         results = runner.measure(
             job.part, images, bench_for, folder, describe, output.resume, jobs=jobs
         )
-        results = with_footprints(results)
+        results = hide(with_footprints(results))
         store.save(results, folder)
+        replay.note_folders(results, hide.folders)
     return Outcome(results, folder)
 
 

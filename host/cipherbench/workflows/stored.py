@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from cipherbench import portable
 from cipherbench.analysis import compare as gate
 from cipherbench.analysis import merge, silicon, store
 from cipherbench.analysis.compare import Comparison, Limit, Resource
@@ -31,6 +32,11 @@ def load(run: Run) -> Results:
     return results
 
 
+def _shown(run: Run) -> Results:
+    """Results of earlier releases hold their machine's paths, which must not be passed on."""
+    return portable.Hider()(load(run))
+
+
 def import_log(
     log: Path | str,
     folder: Path | str | None = None,
@@ -47,7 +53,7 @@ def import_log(
     with recorder.claim(output, overwrite or only_the_log) as claimed:
         results = capture.read(log, run_id)
         target = replace(results.target, chip=boards.chip_name(results.target.board))
-        results = replace(results, target=target)
+        results = portable.Hider()(replace(results, target=target))
         capture.keep(log, claimed / recorder.LOG_NAME)
         store.save(results, claimed)
     return recorder.Outcome(results, claimed)
@@ -68,7 +74,7 @@ def compare(
     fail_moved: bool = False,
 ) -> Comparison:
     """Judge a run against a baseline. Runs that cannot be compared raise Unusable."""
-    before, after = load(old), load(new)
+    before, after = _shown(old), _shown(new)
     usual = DESKTOP_LIMIT if before.target.board == boards.DESKTOP else DEFAULT_LIMIT
     return gate.compare(
         before, after, fail_above or usual, memory_limits or {}, instructions, fail_moved
@@ -77,7 +83,7 @@ def compare(
 
 def model_error(hardware: Run, modelled: Run, file: Path | str | None = None) -> silicon.ModelError:
     """Set a run on a real board beside the same image in Renode, and save that in `file`."""
-    found = silicon.compare(load(hardware), load(modelled))
+    found = silicon.compare(_shown(hardware), _shown(modelled))
     if file:
         silicon.save(found, Path(file))
     return found

@@ -1,11 +1,13 @@
 """A profile as the files that KCachegrind and speedscope open."""
 
+import functools
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 
 import msgspec
 
-from cipherbench import __version__
+from cipherbench import __version__, portable
 from cipherbench.workflows.debug_info import Place
 from cipherbench.workflows.profile.tally import CAUSES, Cost, Frame
 
@@ -16,8 +18,8 @@ def _figures(causes: Counter[str]) -> str:
     return " ".join(map(str, [causes.total(), *(causes[cause] for cause in CAUSES)]))
 
 
-def callgrind(title: str, costs: Sequence[Cost], places: Mapping[int, Place]) -> str:
-    """Return the profile in Valgrind's Callgrind format, version 1."""
+def callgrind(title: str, costs: Sequence[Cost], places: Mapping[int, Place], folder: Path) -> str:
+    """Return the profile in Valgrind's Callgrind format, version 1, for a file in `folder`."""
     own: dict[Frame, list[Cost]] = defaultdict(list)
     inclusive: dict[Frame, Counter[str]] = defaultdict(Counter)
     for cost in costs:
@@ -25,8 +27,11 @@ def callgrind(title: str, costs: Sequence[Cost], places: Mapping[int, Place]) ->
         for frame in cost.frame.chain:
             inclusive[frame].update(cost.causes)
 
+    @functools.cache
     def file(pc: int) -> str:
-        return places[pc].path or "???"
+        place = places[pc]
+        near = place.path and portable.relative(Path(place.path).resolve(), folder.resolve())
+        return near or place.file or "???"
 
     def position(pc: int) -> str:
         return f"{pc:#x} {places[pc].line or 0}"

@@ -144,7 +144,7 @@ def profile(
         title = f"{case}, {row.size} bytes" if row.size else case
         files = (
             made.as_json(),
-            formats.callgrind(title, costs, places).encode(),
+            formats.callgrind(title, costs, places, folder).encode(),
             formats.speedscope(title, costs, places),
         )
         for name, content in zip(names, files, strict=True):

@@ -1,5 +1,6 @@
 """The files that give a Zephyr application the winning build."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -12,8 +13,9 @@ from cipherbench.errors import Unusable
 from cipherbench.firmware import build, callers, tuning
 from cipherbench.firmware.commands import Source
 from cipherbench.firmware.relink import Kit
-from cipherbench.workflows.tune import example, removals
+from cipherbench.workflows.tune import copies, example, removals
 from cipherbench.workflows.tune.assembly import ALIGNMENT_BYTES, Assembler, Part
+from cipherbench.workflows.tune.copies import Copies
 from cipherbench.workflows.tune.request import Field
 from cipherbench.workflows.tune.variants import Figures, Variant, is_driver
 
@@ -37,11 +39,11 @@ def _header_name(library: Library) -> str:
 
 def names(libraries: Iterable[Library]) -> list[str]:
     """Return every file that may be written, whichever of these wins."""
-    return [CONF, CMAKE, LAYOUT, OVERLAY, EXAMPLE, *map(_header_name, libraries)]
+    return [CONF, CMAKE, LAYOUT, OVERLAY, EXAMPLE, copies.FOLDER, *map(_header_name, libraries)]
 
 
-def _quoted(path: Path) -> str:
-    return '"{}"'.format(re.sub(r'(["$\\])', r"\\\1", path.as_posix()))
+def _interface(copied: Copies) -> str:
+    return f'"{copied.of(build.APP / "include", "cipherbench")}"'
 
 
 def _tree(library: Library, file: Path) -> Path:
@@ -74,7 +76,9 @@ def _own_options(kit: Kit, like: Source) -> list[str]:
     return [word for word in like.words if word not in engine.words]
 
 
-def _library(kit: Kit, variant: Variant, files: Sequence[Path], like: Source) -> Iterator[str]:
+def _library(
+    kit: Kit, variant: Variant, files: Sequence[Path], like: Source, copied: Copies
+) -> Iterator[str]:
     """Yield the CMake that builds a library which Zephyr does not."""
     library, tree = variant.library, _tree(variant.library, files[0])
     options = _own_options(kit, like)
@@ -85,9 +89,12 @@ def _library(kit: Kit, variant: Variant, files: Sequence[Path], like: Source) ->
     if library.manifest.west_module and not library.manifest.source:
         yield f"set(TUNED_SOURCE_DIR ${{ZEPHYR_{library.source_name.upper()}_MODULE_DIR}})"
     else:
-        if release := library.manifest.source:
-            yield f"# Give your own copy of {release.url} with -DTUNED_SOURCE_DIR=..."
-        yield f'set(TUNED_SOURCE_DIR {_quoted(tree)} CACHE PATH "The cipher\'s source tree")'
+        whole = release.url if (release := library.manifest.source) else "the provider's folder"
+        yield f"# {copies.FOLDER} has the files that were measured, out of {whole}."
+        yield "# To build from a tree of your own, give -DTUNED_SOURCE_DIR=..."
+        yield "if(NOT TUNED_SOURCE_DIR)"
+        yield f'  set(TUNED_SOURCE_DIR "{copied.of(tree, "library")}")'
+        yield "endif()"
     yield from _sources(files, tree, "${TUNED_SOURCE_DIR}")
     for folder in generated:
         yield from _generated_headers(folder, tree)
@@ -97,7 +104,7 @@ def _library(kit: Kit, variant: Variant, files: Sequence[Path], like: Source) ->
     if generated:
         yield f"  {_GENERATED}"
     if tree == library.folder:
-        yield f"  {_quoted(build.APP / 'include')}"
+        yield f"  {_interface(copied)}"
     yield ")"
     # A library that looks for its header by name is told to with a macro, which callers need too.
     # Other macros, such as NDEBUG, must not reach the application.
@@ -146,17 +153,21 @@ def _layout(part: Part) -> Iterator[str]:
     yield from part.layout
 
 
-def _beside(kit: Kit, variant: Variant, sources: Sequence[Source], target: str) -> Iterator[str]:
+def _beside(
+    kit: Kit, variant: Variant, sources: Sequence[Source], target: str, copied: Copies
+) -> Iterator[str]:
     """Yield the CMake that adds files of the provider's own folder to a library's."""
     options = _own_options(kit, sources[0])
     flags = [variant.level, *(word for word in options if word.startswith("-DCB_"))]
     flags = [flag for flag in flags if re.fullmatch(r"[\w=.-]+", flag)]
+    folder = variant.library.folder
+    own = copied.of(folder, "provider")
     yield "set(tuned_own_sources"
-    yield from (f"  {_quoted(source.path)}" for source in sources)
+    yield from (f'  "{own}/{Path(os.path.relpath(s.path, folder)).as_posix()}"' for s in sources)
     yield ")"
     yield f"target_sources({target} PRIVATE ${{tuned_own_sources}})"
-    yield f"target_include_directories(app PRIVATE {_quoted(build.APP / 'include')})"
-    folders = " ".join(map(_quoted, (build.APP / "include", variant.library.folder)))
+    yield f"target_include_directories(app PRIVATE {_interface(copied)})"
+    folders = f'{_interface(copied)} "{own}"'
     yield f"set_property(SOURCE ${{tuned_own_sources}} PROPERTY INCLUDE_DIRECTORIES {folders})"
     yield f"set_property(SOURCE ${{tuned_own_sources}} PROPERTY COMPILE_OPTIONS {' '.join(flags)})"
 
@@ -182,15 +193,19 @@ def _checked_example(
     return text, [*needed] if direct else [provider, *needed]
 
 
-def _cmake(kit: Kit, variant: Variant, sources: Sequence[Source], in_zephyr: bool) -> Iterator[str]:
+def _cmake(
+    kit: Kit, variant: Variant, sources: Sequence[Source], in_zephyr: bool, copied: Copies
+) -> Iterator[str]:
     of_library = [source for source in sources if source in kit.of_library(variant.library)]
     main = of_library or sources
     paths = sorted(source.path for source in main)
     yield "# include() this from the application's CMakeLists.txt, after project()."
     yield _LIBC_CHECK
-    yield from _module(variant, paths) if in_zephyr else _library(kit, variant, paths, _like(main))
+    yield from (
+        _module(variant, paths) if in_zephyr else _library(kit, variant, paths, _like(main), copied)
+    )
     if own := [source for source in sources if source not in main]:
-        yield from _beside(kit, variant, own, "app" if in_zephyr else "tuned")
+        yield from _beside(kit, variant, own, "app" if in_zephyr else "tuned", copied)
     yield f"zephyr_linker_sources(ROM_START SORT_KEY tuned ${{CMAKE_CURRENT_LIST_DIR}}/{LAYOUT})"
 
 
@@ -217,7 +232,7 @@ def files(
         "CONFIG_PICOLIBC=y",
         *(settings.prj_conf if in_zephyr else ()),
     ]
-    texts = {CONF: conf}
+    texts, copied = {CONF: conf}, Copies(())
     call, sources = _checked_example(who, kit, assembler, variant, figures)
     board = who.recipe.board.folder
     if library.manifest.probed and board and (board / "board.overlay").exists():
@@ -229,5 +244,10 @@ def files(
         header = dict.fromkeys(_header(kit, variant, _like(sources)))
         texts[_header_name(library)] = [f"/* {about} */", *header]
         texts[LAYOUT] = list(_layout(part))
-        texts[CMAKE] = [f"# {about}", *_cmake(kit, variant, sources, in_zephyr)]
-    return {name: "\n".join([*lines, ""]) for name, lines in texts.items()} | {EXAMPLE: call}
+        (caller := kit.scratch() / EXAMPLE).write_text(call, "utf-8")
+        compiled = [*sources, replace(callers.offering(kit, library, variant.case), path=caller)]
+        flags = ["-DCB_FOOTPRINT", *variant.flags]
+        copied = Copies(file for s in compiled for file in copies.read_by(s, flags, kit.folder))
+        texts[CMAKE] = [f"# {about}", *_cmake(kit, variant, sources, in_zephyr, copied)]
+    written = {name: "\n".join([*lines, ""]) for name, lines in texts.items()}
+    return written | {EXAMPLE: call} | copied.texts

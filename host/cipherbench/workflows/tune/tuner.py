@@ -101,7 +101,8 @@ def tune(request: Request, folder: Path | str | None = None, *, overwrite: bool 
     with recorder.claim(Path(folder) if folder else None, overwrite, names) as claimed:
         found, target, files = _search(who)
         for name, text in files.items():
-            cache.write_whole(claimed / name, text.encode())
-    written = [str(claimed / name) for name in files]
+            (claimed / name).parent.mkdir(parents=True, exist_ok=True)
+            cache.write_whole(claimed / name, text.encode(errors="surrogateescape"))
+    written = [str(claimed / name) for name in files if "/" not in name]
     found = msgspec.structs.replace(found, files=written, example=files.get(paste.EXAMPLE, ""))
     return Tuned(found, target, claimed)
