@@ -31,7 +31,8 @@ _T = TypeVar("_T")
 _READY = ".ready"
 _UNSEALED = (_READY, ".lock", ".git", "__pycache__")
 _ENTRY = re.compile(
-    r"(builds|footprints|images|renode|replay|sources|templates|zephyr)/(.+-)?[0-9a-f]{12}(\.json)?"
+    r"(builds|footprints|images|leaks|renode|replay|sources|templates|zephyr)"
+    r"/(.+-)?[0-9a-f]{12}(\.json)?"
     r"|python/(run|test)-\d+|renode/conda-[\d.]+|sources/apt-\w+|zephyr/(bytecode|cmake)"
 )
 """Nothing else is ever removed: the user may keep files of their own in the same folder."""
@@ -326,9 +327,8 @@ def _sizes(top: Path) -> dict[str, tuple[float, int]]:
     known = read(file := top / "users" / "sizes.json", dict[str, tuple[int, int]]) or {}
     sizes, found = {}, {}
     for path in top.glob("*/*"):
-        if (
-            _ENTRY.fullmatch(name := f"{path.parent.name}/{path.name}")
-            and not path.parent.is_symlink()
+        if _ENTRY.fullmatch(name := f"{path.parent.name}/{path.name}") and not (
+            path.is_symlink() or path.parent.is_symlink()
         ):
             with contextlib.suppress(OSError):
                 own = path.lstat()
@@ -344,6 +344,8 @@ def _sizes(top: Path) -> dict[str, tuple[float, int]]:
 
 def trim(top: Path, most_bytes: int) -> None:
     """Remove the entries that were used longest ago, and are not in use, until the rest fit."""
+    import filelock
+
     sizes = _sizes(top)
     excess = sum(size for _, size in sizes.values()) - most_bytes
     with _no_trimming(top):
@@ -351,7 +353,8 @@ def trim(top: Path, most_bytes: int) -> None:
         for name, (last_used, size) in sorted(sizes.items(), key=lambda item: item[1]):
             stays = name.startswith(_PROGRAMS) and time.time() - last_used < _PROGRAMS_STAY_S
             if excess > 0 and name not in used and not stays:
-                with contextlib.suppress(OSError):
+                # An earlier release lists nothing, but holds this lock while it builds.
+                with contextlib.suppress(OSError), filelock.FileLock(top / f"{name}.lock", 0):
                     # It goes in one step, so that no interruption leaves half an entry.
                     (top / name).rename(Path(tempfile.mkdtemp(".gone", dir=top / "users"), "entry"))
                     excess -= size

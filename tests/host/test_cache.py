@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 
+import filelock
 import pytest
 
 from cipherbench import cache
@@ -152,6 +153,16 @@ def test_a_users_files_and_programs_used_today_are_never_removed(top):
     cache.trim(top, 0)
     assert left() == ["images/holiday", "thesis/aaaaaaaaaaaa"]
     assert len(fresh()) == 2
+
+
+def test_a_link_takes_no_room_and_an_entry_that_is_locked_stays(top):
+    left = stock(top, A, B)
+    (top / C).symlink_to(top / A)
+    cache.trim(top, 2_500_000)
+    assert left() == [A, B]
+    with filelock.FileLock(top / f"{A}.lock"):
+        cache.trim(top, 0)
+    assert left() == [A]
 
 
 def test_a_limit_that_is_no_size_is_named(top, monkeypatch):
