@@ -114,13 +114,20 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         [MethodImpl(MethodImplOptions.AggressiveOptimization)]
         private long TimeAt(int turn)
         {
-            var (done, weight, jumped) = (retimed, 0, true);
+            var (done, slice, weight, jumped) = (retimed, -1L, 0, true);
             for(var i = 0; i < stepCount; i++)
             {
-                if(jumped)
+                if(jumped && slice != done / SliceInstructions)
                 {
                     var before = weight;
-                    weight = done < SharedInstructions << turnsLog2 ? 1 : TurnOf(done / SliceInstructions) == turn ? 1 << turnsLog2 : 0;
+                    slice = done / SliceInstructions;
+                    weight = done < SharedInstructions << turnsLog2 ? 1 : TurnOf(slice) == turn ? 1 << turnsLog2 : 0;
+                    // In a cache of two lines, how a loop was entered can decide its speed for good.
+                    if(memory.HasTinyCache)
+                    {
+                        timer.StartAfreshLike(measuring);
+                        before = 0;
+                    }
                     if(before == 0 && weight != 0 && i > 0)
                     {
                         Time(steps[i - 1], turn);

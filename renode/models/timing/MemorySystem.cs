@@ -134,6 +134,8 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         public bool HasPrefetcher => chip.PrefetchLines > 0;
 
+        public bool HasTinyCache => chip.InstructionCacheSets * chip.InstructionCacheWays is 1 or 2;
+
         public bool SharesCodeBus => chip.SinglePort;
 
         public bool WithdrawsFetches => chip.WithdrawsFetches;
