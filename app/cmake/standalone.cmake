@@ -19,10 +19,10 @@ target_compile_options(cipherbench_flags INTERFACE -g ${flags} ${extra_C}
 target_link_libraries(app PRIVATE cipherbench_flags)
 
 if(CIPHERBENCH_LINKER)
-  # Another compiler links, and needs only to choose its libraries for the core.
+  # Another compiler links, and needs only to choose its libraries: by the core, and by -Os.
   separate_arguments(link_flags NATIVE_COMMAND "${EXTRA_CFLAGS}")
   list(PREPEND link_flags ${flags})
-  list(FILTER link_flags INCLUDE REGEX "^-m(cpu=|arch=|abi=|float-abi=|fpu=|thumb$)")
+  list(FILTER link_flags INCLUDE REGEX "^-m(cpu=|arch=|abi=|float-abi=|fpu=|thumb$)|^-Os$")
 else()
   set(link_flags ${flags} ${extra_C})
 endif()

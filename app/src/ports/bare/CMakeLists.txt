@@ -60,6 +60,10 @@ if(CIPHERBENCH_ARCHITECTURE STREQUAL riscv)
   cipherbench_choose_multilib(${CIPHERBENCH_CORE_FLAGS})
   target_link_libraries(app PRIVATE ${multilib_flags})
 endif()
+if(-mstrict-align IN_LIST CIPHERBENCH_CORE_FLAGS)
+  # Debian's GCC 15 has a second C library for -Os. The first makes misaligned loads, which trap.
+  target_link_options(app PRIVATE -Os)
+endif()
 target_include_directories(app PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 
 list(TRANSFORM CIPHERBENCH_MEMORY PREPEND -Wl,--defsym=)
