@@ -15,6 +15,13 @@ Unit = Literal["cycles", "instructions", "ns"]
 Timing = Literal["leaks", "constant", "unobserved", "unknown"]
 
 
+def timing_of(leaks_time: bool | None, unobserved: bool) -> Timing:
+    """Return in a word what is known of whether time depends on a secret."""
+    if leaks_time is None:
+        return "unobserved" if unobserved else "unknown"
+    return "leaks" if leaks_time else "constant"
+
+
 class Setup(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """How the firmware found the chip set up. None where it has no such thing, or did not say."""
 
@@ -130,10 +137,7 @@ class Row(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def timing(self) -> Timing:
-        """What is known of `leaks_time`, in a word."""
-        if self.leaks_time is None:
-            return "unobserved" if self.unobserved else "unknown"
-        return "leaks" if self.leaks_time else "constant"
+        return timing_of(self.leaks_time, self.unobserved)
 
     @property
     def id(self) -> Case:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import shutil
 
 import msgspec
 import pytest
@@ -33,12 +34,15 @@ OTHERS = (
     "often",
     "floats",
     "even",
+    "engine-clean",
+    "engine-leaks",
 )
 REAL = (
     "bearssl-ct/aes-128/cbc/*",
     "bearssl-ct/aes-128/gcm/decrypt",
     "mbedtls/aes-128/cbc/*",
     "nrf-ecb/*",
+    "mbedtls-hw/aes-128/gcm/encrypt",
 )
 INPUTS = len(secret_inputs.secrets())
 
@@ -134,6 +138,35 @@ def test_hardware_is_not_observable(found):
     engine, undeclared = found["nrf-ecb/aes-128/ecb/encrypt"], planted(found, "peripheral")
     assert (engine["verdict"], engine["cause"]) == ("not-observable", "engine")
     assert (undeclared["verdict"], undeclared["cause"]) == ("not-observable", "peripheral")
+
+
+def test_the_software_round_an_engine_is_examined(found):
+    clean, leaking = planted(found, "engine-clean"), planted(found, "engine-leaks")
+    assert (clean["cause"], clean["unobserved"], clean["leaks_time"]) == ("engine", True, None)
+    assert clean["inputs"] == INPUTS - 1
+    assert (leaking["verdict"], leaking["line"]) == ("branch", line_of("key-bit"))
+    assert (leaking["unobserved"], leaking["leaks_time"]) == (False, True)
+    gcm = msgspec.convert(found["mbedtls-hw/aes-128/gcm/encrypt"], verdicts.Finding)
+    assert gcm.fails("address") and not gcm.fails("branch") and gcm.file == "library/gcm.c"
+
+
+def test_a_run_examines_what_it_names_and_remembers_that_for_the_same_bytes(cli, tmp_path):
+    folder = shutil.copytree(PLANTED, tmp_path / "leaks")
+    cases = only("bearssl-ct/aes-128/cbc/encrypt", "key-bit/*/encrypt", "engine-clean/*/encrypt")
+    arguments = ("run", "--runtime=bare", "--provider", folder, *cases, "--sizes=32", "-o", "out")
+
+    def run():
+        done = cli(*arguments, "--no-footprint", status=0)
+        return done, {row["provider"]: row["leaks_time"] for row in done.rows}
+
+    first, verdicts = run()
+    assert verdicts == {"bearssl-ct": "0", "key-bit": "1", "engine-clean": ""}
+    assert all("leaks" in line for line in first.out.splitlines() if "key-bit" in line)
+    again, remembered = run()
+    assert "Examining" not in again.err and remembered == verdicts
+    source = folder / "leaks.c"
+    source.write_text(source.read_text().replace("bytes[3] & 4", "bytes == NULL"))
+    assert run()[1]["key-bit"] == "0"
 
 
 @pytest.mark.parametrize(("gate", "status"), [((), 0), (("--fail-on", "address"), 1)])

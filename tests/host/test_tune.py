@@ -97,7 +97,7 @@ def test_every_rule_of_ours_covers_a_case_and_only_gnu_licences_are_copyleft():
         read = tuning.read(library)
         assert all(any(map(rule.covers, library.cases)) for rule in read.narrow + read.setting)
     bare = [each for each in LIBRARIES.values() if "bare" in each.manifest.runtimes]
-    copyleft = {each.name for each in bare if licences.is_copyleft(each.licence)}
+    copyleft = {each.name for each in bare if licences.objection(each.licence) == "copyleft"}
     assert copyleft == {"nettle", "wolfcrypt", "wolfcrypt-asm"}
 
 
@@ -112,11 +112,31 @@ def test_every_rule_of_ours_covers_a_case_and_only_gnu_licences_are_copyleft():
         (["serpent/cbc", "--no-copyleft"], "nettle: copyleft"),
         (["aes-128/gcm", "-b", "desktop"], "needs an emulator"),
         (["aes-128/gcm", "-b", "mps2/an385", "--constant-time"], "Renode"),
+        (["aes-128/gcm", "--allow-leaks", "--constant-time"], "one of the two"),
     ],
 )
 def test_a_bad_request_is_refused_before_any_build(cli, arguments, words):
     done = cli("tune", *arguments, status=2)
     assert words in done.err and "Building" not in done.err and not list(done.folder.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("licence", "words"),
+    [(None, "states no licence"), ("MPL-2.0", "not known to be permissive"), ("MIT", None)],
+)
+def test_no_copyleft_takes_only_a_licence_known_to_be_permissive(tmp_path, licence, words):
+    folder = shutil.copytree(ROOT / "examples/my-aes", tmp_path / "my-aes")
+    (folder / "library.toml").write_text(f'licence = "{licence}"' if licence else "")
+    asked = request.Request(
+        algorithm="aes/ecb",
+        runtime="bare",
+        no_copyleft=True,
+        providers=(folder,),
+        only=("my-aes/*", "mbedtls/*"),
+    )
+    who = request.field(asked)
+    assert ("my-aes" in {space.case.provider for space in who.spaces}) == (words is None)
+    assert [words in reason for reason in who.unasked] == ([True] if words else [])
 
 
 def test_an_applications_own_files_are_not_overwritten(cli, tmp_path):
@@ -165,10 +185,27 @@ def test_constant_time_allows_tables_on_a_chip_with_no_data_cache_unless_it_is_s
     assert "br_aes_big_ctr_run(" in out
 
 
-def test_an_engine_that_is_left_out_still_shows_its_figure(cli):
+def test_an_engine_with_clean_software_wins_as_unobserved_unless_it_is_strict(cli):
     arguments = ("tune", "aes-128/ecb", "--runtime=bare", "--size=16", "--only=nrf-ecb/*")
-    out = cli(*arguments, "--constant-time", status=1).out
+    out = cli(*arguments, status=0).out
+    assert re.search(r"best +nrf-ecb at -O\w .* unobserved", out)
+    assert "authenticates nothing" in out and "Compared: nrf-ecb." in out
+    out = cli(*arguments, "--strict-constant-time", status=1).out
     assert re.search(r"left out +nrf-ecb at -O\w +[0-9]", out) and "not-observable" in out
+
+
+def test_behind_a_cache_a_table_in_flash_wins_only_if_leaks_are_allowed(cli):
+    arguments = ("tune", "aes-128/ctr", "-b", "rpi_pico2/rp2350a/m33", "--runtime=bare")
+    arguments += ("--size=256", "--only=bearssl-[bc]*")
+    answer = json.loads(cli(*arguments, "--json", status=0).out)
+    best, leaking = answer["best"], answer["fastest_leaking"]
+    assert (best["case"].split("/")[0], best["leaks_time"]) == ("bearssl-ct", False)
+    assert (leaking["case"].split("/")[0], leaking["leaks_time"]) == ("bearssl-big", True)
+    assert all(build["leaks_time"] is False for build in answer["runners_up"])
+
+    lines = cli(*arguments, "--allow-leaks", status=0).out.splitlines()
+    assert any(line.startswith("Best: bearssl-big") for line in lines)
+    assert all("leaks" in line for line in lines if "bearssl-big at" in line)
 
 
 def test_a_providers_own_settings_are_searched_and_a_wrong_build_never_wins(cli, tmp_path):
@@ -185,6 +222,7 @@ def test_a_providers_own_settings_are_searched_and_a_wrong_build_never_wins(cli,
     (folder / "tuning.toml").write_text(choices)
     answer = json.loads(cli(*arguments, status=0).out)
     assert answer["unit"] == "instructions" and answer["best"]["settings"] == ["all"]
+    assert answer["constant_time"] is None and answer["best"]["leaks_time"] is None
     ((reason, names),) = answer["left_out"].items()
     assert reason.startswith("wrong: known answer") and names == ["my-aes (-O2, few)"]
     assert "cb_offer_my_aes_AES_ECB.crypt(" in answer["example"]

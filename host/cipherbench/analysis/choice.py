@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from cipherbench.analysis import leads, licences, memory, wording
 from cipherbench.catalogue import cautions
-from cipherbench.results import Results, Row, Target
+from cipherbench.results import Results, Row, Target, Timing
 
 _FAILURES = ("wrong", "error")
 
@@ -21,6 +21,8 @@ class Candidate:
     licence: str
     """An SPDX expression, or nothing if the run did not record it."""
     key_setup: Row | None = None
+    reverse_leaks: bool = False
+    """The same algorithm of the same provider is known to leak in the other direction."""
 
     @property
     def time(self) -> float:
@@ -32,9 +34,13 @@ class Candidate:
         return licences.is_permissive(self.licence)
 
     @property
+    def timing(self) -> Timing:
+        return "leaks" if self.reverse_leaks else self.row.timing
+
+    @property
     def constant_time(self) -> bool:
         """Whether it was examined, and no software of it was seen to leak on this board."""
-        return self.row.timing in ("constant", "unobserved")
+        return self.timing in ("constant", "unobserved")
 
     @property
     def cautions(self) -> tuple[str, ...]:
@@ -113,7 +119,7 @@ def safest(field: Sequence[Candidate]) -> Sequence[Candidate]:
     """Return those that are constant time, or else those not known to leak, or else all."""
     return (
         [one for one in field if one.constant_time]
-        or [one for one in field if not one.row.leaks_time]
+        or [one for one in field if one.timing != "leaks"]
         or field
     )
 
@@ -128,6 +134,7 @@ def candidates(results: Results) -> list[Candidate]:
     rows = [row for row in results.rows if row.status == "ok" and row.samples]
     needs, licence_of = memory.by_row(results), licences.by_provider(results)
     key_setups = {row.footprint_key: row for row in rows if not row.size}
+    leaking = {(r.id.provider, r.id.algorithm, r.id.decrypts) for r in rows if r.leaks_time}
     found = (
         Candidate(
             row,
@@ -135,6 +142,7 @@ def candidates(results: Results) -> list[Candidate]:
             needs[row.key],
             licence_of.get(row.id.provider, ""),
             key_setups.get(row.case),
+            (row.id.provider, row.id.algorithm, not row.id.decrypts) in leaking,
         )
         for row in rows
         if not row.overhead_only and (row.id.provider, row.id.algorithm) not in failed

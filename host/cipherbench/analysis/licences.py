@@ -53,6 +53,12 @@ def short(expression: str) -> str:
     return re.sub(r"-only\b", "", name.replace("-or-later", "+").replace("LicenseRef-", ""))
 
 
-def is_copyleft(expression: str) -> bool:
-    """Whether each alternative is one of the GNU licences."""
-    return all("GPL" in alternative for alternative in expression.split(" OR "))
+def objection(expression: str) -> str:
+    """Return why a closed product may not be free to ship it, or nothing."""
+    if is_permissive(expression):
+        return ""
+    if "GPL" in expression:
+        return "copyleft"
+    if expression.strip() in ("", "not stated"):
+        return "its library.toml states no licence"
+    return f"its licence, {expression[:60]}, is not known to be permissive"

@@ -29,13 +29,14 @@ from cipherbench.sizes import parse_size, parse_sizes
 )  # fmt: skip
 @click.option(
     "--constant-time", is_flag=True,
-    help="Only builds that take constant time on this board: tables are allowed with no cache.",
+    help="Only builds that take constant time on this board. The default where leaks can be seen.",
 )  # fmt: skip
+@click.option("--allow-leaks", is_flag=True, help="Let a build win whose time depends on a secret.")
 @click.option(
     "--strict-constant-time", "strict", is_flag=True,
     help="Only builds in which no branch or address depends on a secret, on any board.",
 )  # fmt: skip
-@click.option("--no-copyleft", is_flag=True, help="Leave out GPL and LGPL libraries.")
+@click.option("--no-copyleft", is_flag=True, help="Only licences known to be permissive.")
 @options.only
 @click.option("--exhaustive", is_flag=True, help="Build every combination of settings.")
 @options.source
@@ -54,7 +55,7 @@ def command(
     as_json: bool,
     **given: Any,
 ) -> int:
-    """Find the fastest verified build within a budget.
+    """Find the fastest verified, constant-time build within a budget.
 
     For example: tune aes-128/gcm --size 1K --max-flash 16K. Give aead, mac or hash to try every
     algorithm of that kind. It writes the settings to paste into a Zephyr application, with an

@@ -40,14 +40,14 @@ def _cells(label: str, one: Candidate) -> Cells:
         wording.figure(one.time),
         wording.amount(one.memory.flash_bytes),
         wording.amount(one.memory.ram_bytes),
-        one.row.timing,
+        one.timing,
         printable(" ".join(licences.short(one.licence).split())) or "unknown",
     )
 
 
 def _mention(one: Candidate) -> str:
     """An engine's software may be clean, and is never called constant."""
-    timing = "" if one.row.timing == "constant" else f", {one.row.timing}"
+    timing = "" if one.timing == "constant" else f", {one.timing}"
     return f"{one.row.id.provider}/{one.row.id.algorithm} ({wording.figure(one.time)}{timing})"
 
 
@@ -78,7 +78,7 @@ def _picks(answer: Answer) -> Iterator[tuple[str, Pick | str]]:
     """Yield each label with its pick, or with the reason that there is none."""
     first = answer.fastest.chosen
     yield "fastest", answer.fastest
-    if not first.constant_time and (answer.constant_time or first.row.leaks_time):
+    if not first.constant_time and (answer.constant_time or first.timing == "leaks"):
         yield "constant time", answer.constant_time or "none here is known to be, on this board"
     yield "smallest", answer.smallest or "unknown: this run did not measure flash"
     yield "permissive", answer.permissive or "none here is known to have a permissive licence"
@@ -132,7 +132,7 @@ def _cautions(answers: Sequence[Answer]) -> list[str]:
 def _legend(answers: Sequence[Answer], results: Results) -> str:
     """Return what was compared, and what the words mean that these answers use."""
     providers = {one.row.id.provider for answer in answers for one in answer.candidates}
-    timings = {one.row.timing for answer in answers for one in answer.named}
+    timings = {one.timing for answer in answers for one in answer.named}
     count = "1 provider" if len(providers) == 1 else f"{len(providers)} providers"
     parts = [f"Compared: the {count} of this run, and no other code."]
     if margin := leads.margin(results.target):
@@ -172,7 +172,7 @@ def _asides(answers: Sequence[Answer], results: Results) -> Iterator[str]:
     for case, one in chosen.items():
         if one.key_setup and one.key_setup.deferred:
             cost = wording.cost(one.key_setup.deferred, results.target)
-            name = f"{case} (leaks)" if one.row.leaks_time else case
+            name = f"{case} (leaks)" if one.timing == "leaks" else case
             yield f"The first message of {name} takes {cost} more, put off from key setup."
     if results.skipped:
         yield f"{len(results.skipped)} rows cannot run here. --table gives the reasons."

@@ -111,6 +111,8 @@ def _memory_columns(lines: Sequence[_Line], results: Results) -> _Columns:
 
 
 def _figure_table(lines: Sequence[_Line], columns: _Columns) -> Table:
+    if any(row.timing != "unknown" for line in lines for row in line.values()):
+        columns = columns | {"timing": [line[max(line)].timing for line in lines]}
     table = plain_table(["cipher", "op", "provider"], list(columns))
     earlier = None
     for index, line in enumerate(lines):
@@ -148,7 +150,8 @@ def _with_key_setup(results: Results) -> Table:
             spread = math.hypot(*(part.stdev or 0 for part in parts))
             speed = wording.megabytes_per_second(replace(row, samples=(mean,)), results.target)
             table.add_row(
-                case.algorithm, case.op, case.provider, written(size), wording.figure(mean),
+                case.algorithm, case.op, case.provider + " (leaks)" * bool(row.leaks_time),
+                written(size), wording.figure(mean),
                 wording.figure(spread) if len(row.samples) > 1 else "",
                 wording.figure(speed) if speed else "",
             )  # fmt: skip
@@ -181,6 +184,13 @@ def _legend(results: Results) -> Iterator[str]:
         yield (
             "Flash and RAM are the bytes that a case alone adds to an application. "
             "RAM is static data, one context, stack and heap together."
+        )
+    if any(row.timing == "unknown" for row in rows):
+        some = any(row.timing != "unknown" for row in rows)
+        yield (
+            "Only the answers were examined for timing leaks. `cipherbench leaks` takes any case."
+            if some
+            else "Whether time depends on a secret is unknown: nothing was examined for leaks."
         )
     if any(row.deferred for row in rows):
         yield f"'{PUT_OFF}' is the part of key setup that the library leaves to the first message."

@@ -7,6 +7,7 @@ from rich.table import Table
 
 from cipherbench.analysis import leads, licences, wording
 from cipherbench.cases import Case
+from cipherbench.catalogue import cautions
 from cipherbench.console import printable
 from cipherbench.results import Target
 from cipherbench.sizes import written
@@ -20,6 +21,12 @@ _MEANINGS = {
     "does in memory that a data cache serves. --strict-constant-time allows no such address.",
     "strict": "Constant time is meant strictly: no branch or address depends on a secret.",
 }
+_TIMINGS = {
+    "constant": "Its time was not seen to depend on a secret on this board.",
+    "unobserved": "Its engine is unobserved. The software round it was not seen to leak time here.",
+    "leaks": "It leaks: its time depends on a secret on this board.",
+    "unknown": "Whether its time depends on a secret is unknown: that could not be examined here.",
+}
 
 
 def _who(answer: Answer, build: Build) -> str:
@@ -32,6 +39,10 @@ def _named(answer: Answer, build: Build) -> str:
     return ", ".join([f"{_who(answer, build)} at {build.level}", *build.settings])
 
 
+def _flagged(name: str, build: Build) -> str:
+    return f"{name} (leaks)" if build.leaks_time else name
+
+
 def _over(answer: Answer, build: Build) -> str:
     pairs = (("flash", build.flash, answer.max_flash), ("RAM", build.ram or 0, answer.max_ram))
     return " and ".join(
@@ -41,18 +52,13 @@ def _over(answer: Answer, build: Build) -> str:
     )
 
 
-def _listed(answer: Answer) -> list[Build]:
-    builds = [answer.best, answer.closest, *answer.runners_up, *answer.engines_left_out]
-    return list(filter(None, [*builds, answer.baseline]))
-
-
 def _marked(used_bytes: int | None, limit_bytes: int | None) -> str:
     over = used_bytes and limit_bytes and used_bytes > limit_bytes
     return _OVER_MARK + wording.amount(used_bytes) if over else wording.amount(used_bytes)
 
 
 def _best(answer: Answer, best: Build, target: Target) -> Iterator[str]:
-    yield f"Best: {_named(answer, best)}."
+    yield f"Best: {_flagged(_named(answer, best), best)}."
     time = f" ({wording.cost(best.median, target)})" if best.microseconds else ""
     mean = " at the geometric mean of the sizes" if answer.sizes[1:] else ""
     cost = f"{wording.figure(best.median)} {wording.clock(target)}{time} a message{mean}"
@@ -70,51 +76,64 @@ def _best(answer: Answer, best: Build, target: Target) -> Iterator[str]:
     if best.key_setup is not None:
         yield f"Key setup takes {wording.cost(best.key_setup, target)} more, once for each key."
     yield f"Licence: {best.licence}."
+    yield _TIMINGS[best.timing]
     if answer.level_with:
+        names = (_flagged(_who(answer, one), one) for one in answer.level_with)
         yield (
-            f"It is level with {', '.join(_who(answer, one) for one in answer.level_with)}: "
+            f"It is level with {', '.join(names)}: "
             f"a lead of up to {leads.margin(target):.1%} is within the model's error. "
             "Let flash, RAM or licence decide, and choose with --only."
         )
     for size, build in zip(answer.sizes, answer.best_by_size, strict=True):
-        if build.case != best.case:
-            yield f"At {written(size)} alone, {_named(answer, build)} has the lowest figure."
+        if build.playing(best.role) != best:
+            name = _flagged(_named(answer, build), build)
+            yield f"At {written(size)} alone, {name} has the lowest figure."
 
 
 def _verdict(answer: Answer, target: Target) -> Iterator[str]:
     if answer.best:
         yield from _best(answer, answer.best, target)
     elif closest := answer.closest:
-        yield f"Nothing fits. The closest is {_named(answer, closest)}."
+        yield f"Nothing fits. The closest is {_flagged(_named(answer, closest), closest)}."
         yield f"It needs {_over(answer, closest)} than the budget has."
     else:
         yield "No build qualifies. The reasons are below."
 
 
 def _notes(answer: Answer, target: Target) -> Iterator[str]:
-    if not all(build.fits for build in _listed(answer)):
+    if not all(build.fits for build in answer.listed):
         yield f"{_OVER_MARK} Over the budget."
     yield "RAM is static data, one context, stack and heap. Key setup is not in the times."
     if answer.baseline:
         yield "The baseline is Mbed TLS as Zephyr builds it by default."
     if not answer.exhaustive and len({build.case for build in answer.builds}) > 1:
         yield "Providers that could not win were tuned less. --only gives one the whole search."
+    yield (
+        f"Compared: {', '.join(answer.compared)}. Other code may be faster, and --provider adds it."
+    )
+    if answer.constant_time == "board" and any(b.leaks_time and b.objection for b in answer.listed):
+        yield "--allow-leaks lets a build win that leaks."
     if answer.constant_time:
         yield f"{_MEANINGS[answer.constant_time]} What `leaks` sees is not a proof."
         if answer.best and answer.best.leaks == "address":
             yield "The best build's table lookups depend on secrets, and would leak behind a cache."
     yield from filter(None, [wording.caveat(target)])
-    if (first := answer.best or answer.closest) and (case := Case.parse(first.case)).unfit:
-        yield f"{case.title} is unfit for new designs: {case.unfit}."
+    if first := answer.best or answer.closest:
+        case = Case.parse(first.case)
+        if case.unfit:
+            yield f"{case.title} is unfit for new designs: {case.unfit}."
+        if case.kind and (caution := cautions.of_kind(case.kind)):
+            yield f"{case.title} {caution}."
+    yield from dict.fromkeys(f"{text}." for build in answer.listed for text in build.cautions)
     for reason, names in answer.left_out.items():
         more = f" and {len(names) - _NAMED_LEFT_OUT} more" if names[_NAMED_LEFT_OUT:] else ""
         yield f"Left out {', '.join(names[:_NAMED_LEFT_OUT])}{more}: {reason}."
 
 
 def _table(answer: Answer) -> Table:
-    builds = _listed(answer)
+    builds = answer.listed
     sizes = map(written, answer.sizes) if answer.sizes[1:] else [f"{answer.unit}/B"]
-    shown = table.plain_table(["", "build"], [*sizes, "time", "flash", "RAM", "licence"])
+    shown = table.plain_table(["", "build"], [*sizes, "time", "flash", "RAM", "timing", "licence"])
     for build in builds:
         costs = zip(build.medians, answer.sizes, strict=True)
         shown.add_row(
@@ -122,7 +141,7 @@ def _table(answer: Answer) -> Table:
             *(wording.figure(cost / size) for cost, size in costs),
             f"{build.median / (builds[0].median or 1):.2f}x",
             _marked(build.flash, answer.max_flash), _marked(build.ram, answer.max_ram),
-            printable(licences.short(build.licence)),
+            build.timing, printable(licences.short(build.licence)),
         )  # fmt: skip
     return shown
 
@@ -143,7 +162,7 @@ def show(answer: Answer, target: Target) -> None:
         table.write(textwrap.fill(line, out.width, subsequent_indent="  ") for line in lines)
 
     prose([*_heading(answer), "", *_verdict(answer, target)])
-    if _listed(answer):
+    if answer.listed:
         prose(["", f"Sizes are in {answer.unit} per byte."] if answer.sizes[1:] else [""])
         out.print(_table(answer), soft_wrap=False)
     prose(["", *_notes(answer, target)])

@@ -19,6 +19,7 @@ from cipherbench.firmware import build, footprint, prebuilt
 from cipherbench.firmware.recipe import named_files
 from cipherbench.results import Footprint, Results
 from cipherbench.workflows import recorder, replay, runner
+from cipherbench.workflows.leaks import named
 from cipherbench.workflows.recorder import Outcome
 from cipherbench.workflows.request import Job, Request, as_data, resolve
 
@@ -147,12 +148,18 @@ def run(
             )
         linked = images if _wants_footprints(job) and not image else ()
         with_footprints = stack.enter_context(footprint.meanwhile(linked, job.part.cases))
+        examined = None
+        if board.renode and not connection:
+            examined = stack.enter_context(named.meanwhile(job.recipe, images, jobs))
         hide = _hider(job, folder, *([image.elf.parent] if image else []))
         describe = _describer(job, command, not image, hide)
         results = runner.measure(
             job.part, images, bench_for, folder, describe, output.resume, jobs=jobs
         )
         results = hide(with_footprints(results))
+        if examined:
+            store.save(results, folder)  # The figures stand if the examination is cut off.
+            results = hide(examined(results))
         store.save(results, folder)
         replay.note_folders(results, hide.folders)
     return Outcome(results, folder)

@@ -65,7 +65,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             {
             case Step.CaseBegins:
                 steps = Enumerable.Range(0, StepNames.Length).Select(_ => new TraceComparison(tracker)).ToArray();
-                (peripheral, inInput, tracker.Untimed) = (0, false, true);
+                (peripheral, settled, inInput, tracker.Untimed) = (0, false, false, true);
                 break;
             case Step.InputBegins:
                 (inInput, interrupted) = (true, false);
@@ -89,10 +89,12 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             }
         }
 
-        // RAM that a handler or a peripheral has had a hand in cannot be wound back.
+        // RAM that a handler has had a hand in cannot be wound back. Nor can a peripheral, so the
+        // first input that uses one only leaves it, and its driver, as each later input will.
         private void EndInput()
         {
-            var undisturbed = !interrupted && peripheral == 0;
+            var undisturbed = !interrupted && (peripheral == 0 || settled);
+            settled = peripheral != 0;
             foreach(var step in steps)
             {
                 step.EndInput(undisturbed);
@@ -111,6 +113,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         private TraceComparison running;
         private bool inInput;
         private bool interrupted;
+        private bool settled;
         private uint peripheral;
 
         private readonly CortexMTiming timing;

@@ -8,9 +8,10 @@
 
 #include <cipherbench/provider.h>
 
-#define CONTEXT_BYTES 512
-#define CPACR         0xE000ED88
-#define NRF_GPIO_OUT  (*(volatile uint32_t *)0x50000504)
+#define CONTEXT_BYTES   512
+#define CPACR           0xE000ED88
+#define NRF_GPIO_OUT    (*(volatile uint32_t *)0x50000504)
+#define NRF_ECB_POINTER (*(volatile uint32_t *)0x4000E504)
 
 extern const struct cb_offer cb_offer_bearssl_ct_AES_CBC;
 extern const struct cb_offer cb_offer_bearssl_ct_AES_GCM;
@@ -247,6 +248,16 @@ static int use_peripheral(void *context, struct cb_message *m)
 	return cbc(context, m);
 }
 
+/* It starts its engine at the first use, and leaves it running. */
+static int use_engine(void *context, struct cb_message *m)
+{
+	if (NRF_ECB_POINTER != (uintptr_t)&sink) {
+		NRF_ECB_POINTER = (uintptr_t)&sink;
+		work();
+	}
+	return cbc(context, m);
+}
+
 #define CALLS(key_call, call) .context_bytes = CONTEXT_BYTES, .setkey = key_call, .crypt = call
 
 CB_OFFER(key_bit, AES, CBC, CB_128, CB_ENCRYPT, CALLS(key_bit, cbc));
@@ -268,3 +279,6 @@ CB_OFFER(faults, AES, CBC, CB_128, CB_ENCRYPT, CALLS(fault_for_zeros, cbc));
 CB_OFFER(public_only, AES, CBC, CB_128, CB_ENCRYPT, CALLS(setkey, public_only));
 CB_OFFER(wrong_once, AES, CBC, CB_128, CB_ENCRYPT, CALLS(setkey, wrong_for_ones));
 CB_OFFER(peripheral, AES, CBC, CB_128, CB_ENCRYPT, CALLS(setkey, use_peripheral));
+CB_OFFER(engine_clean, AES, CBC, CB_128, CB_ENCRYPT, CALLS(setkey, use_engine), .flags = CB_ENGINE);
+CB_OFFER(engine_leaks, AES, CBC, CB_128, CB_ENCRYPT, CALLS(key_bit, use_engine),
+	 .flags = CB_ENGINE);

@@ -1,7 +1,8 @@
 """Finds the branches and addresses that depend on secrets. docs/leaks.md has the method."""
 
 import dataclasses
-from collections.abc import Iterable, Mapping, Sequence
+import functools
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 import msgspec
 
@@ -17,6 +18,7 @@ from cipherbench.results import Skip, Target
 from cipherbench.workflows import targets
 from cipherbench.workflows.debug_info import DebugInfo, Place
 from cipherbench.workflows.leaks import secret_inputs, sweep, verdicts
+from cipherbench.workflows.leaks.memo import Memo
 from cipherbench.workflows.leaks.sweep import Difference, Observed, Step
 from cipherbench.workflows.leaks.verdicts import Finding, Leak, Memory, Obstacle, Verdict
 from cipherbench.workflows.request import Request, resolve
@@ -49,50 +51,84 @@ def examine(request: Request, jobs: int | None = None) -> Examination:
             say(f"Skipped {case}: {reason}.")
         cases = [case for case in work.cases if case not in absent]
         say(f"Examining {'1 case' if len(cases) == 1 else f'{len(cases)} cases'} in Renode")
-        with progress.shown(len(set(map(_swept, cases))), "sweeps") as advance:
-            found = {
-                finding.case: finding
-                for image in images
-                for finding in examine_image(recipe, image, cases, advance, jobs)
-            }
+        examiner = Examiner(recipe, images, jobs)
+        with progress.shown(examiner.sweeps(cases), "sweeps") as advance:
+            found = examiner.findings(cases, advance, say)
     if not found:
         raise Unusable("this build supports none of these cases. Choose others with --only.")
-    return Examination(recipe, tuple(found[str(case)] for case in cases if str(case) in found))
+    return Examination(recipe, tuple(found[case] for case in cases if case in found))
 
 
-def examine_image(
-    recipe: build.Recipe,
-    image: build.Image,
-    cases: Sequence[Case],
-    advance: progress.Advance = lambda steps, name: None,
-    jobs: int | None = None,
-) -> list[Finding]:
-    """Examine those of the cases that an image, built by this recipe, holds."""
-    require_observable(recipe.board)
-    held = [case for case in cases if image.contents.holds(case)]
-    if not held:
-        return []
-    debug = DebugInfo(recipe, image)
-    if (watched := debug.address_of(_WATCHED_SYMBOL)) is None:
-        raise Unusable("the image has no symbols. Remove -s from the build arguments.")
-    swept = list(dict.fromkeys(map(_swept, held)))
-    run, observed = sweep.run(recipe.board, image, watched, swept, advance, jobs)
-    target = clocks.target(run.all(ImageInfo)[0], run.all(ClockInfo))
-    infos = {info.case: info for info in run.all(RowInfo)}
-    steps = [step for each in observed.values() for step in each.steps.values()]
-    differing = [difference.pc for step in steps for difference in step.differences]
-    places = debug.places(differing + [step.unfollowed for step in steps if step.unfollowed])
-    witness = _Witness(recipe.board, debug, places)
-    findings = []
-    for case in held:
-        info, sight = infos.get(str(_swept(case))), observed.get(str(_swept(case)))
-        seen = witness.finding(case, sight, info.engine) if info and sight else None
-        found = _judge(case, info, seen, target)
-        if isinstance(found, Skip):
-            say(f"Skipped {case}: {found.reason}.")
-        else:
-            findings.append(found)
-    return findings
+class Examiner:
+    """Examines the cases of images that one recipe built, and remembers what it finds."""
+
+    def __init__(
+        self,
+        recipe: build.Recipe,
+        images: Sequence[build.Image],
+        jobs: int | None = None,
+        lines: bool = True,
+    ) -> None:
+        """Without `lines`, a place has only its function, which needs no toolchain."""
+        self._board, self._images, self._jobs, self._lines = recipe.board, images, jobs, lines
+        self._debug = functools.cache(lambda index: DebugInfo(recipe, images[index]))
+        self._memo = functools.cache(lambda index: Memo(recipe.board, images[index].elf, lines))
+
+    def _held(self, cases: Sequence[Case]) -> Iterator[tuple[int, list[Case]]]:
+        for index, image in enumerate(self._images):
+            if held := [case for case in cases if image.contents.holds(case)]:
+                yield index, held
+
+    @property
+    def is_new(self) -> bool:
+        """Whether nothing is remembered of any image."""
+        return not any(self._memo(index).folder.exists() for index in range(len(self._images)))
+
+    def sweeps(self, cases: Sequence[Case]) -> int:
+        """Return how many sweeps these cases need, beyond what is remembered."""
+        new = (c for i, held in self._held(cases) for c in held if not self._memo(i).get(c))
+        return len(set(map(_swept, new)))
+
+    def findings(
+        self,
+        cases: Sequence[Case],
+        advance: progress.Advance = lambda steps, name: None,
+        note: Callable[[str], None] = lambda text: None,
+    ) -> dict[Case, Finding]:
+        """Return a finding for each case that an image holds and supports."""
+        found: dict[Case, Finding] = {}
+        for index, held in self._held(cases):
+            memo = self._memo(index)
+            found |= {case: finding for case in held if (finding := memo.get(case))}
+            new = [case for case in held if case not in found]
+            for case, judged in self._sweep(index, new, advance) if new else ():
+                if isinstance(judged, Skip):
+                    note(f"Skipped {case}: {judged.reason}.")
+                else:
+                    found[case] = judged
+                    memo.put(judged)
+        return found
+
+    def _sweep(
+        self, index: int, cases: Sequence[Case], advance: progress.Advance
+    ) -> Iterator[tuple[Case, Finding | Skip]]:
+        debug = self._debug(index)
+        if (watched := debug.address_of(_WATCHED_SYMBOL)) is None:
+            raise Unusable("the image has no symbols. Remove -s from the build arguments.")
+        swept = list(dict.fromkeys(map(_swept, cases)))
+        image = self._images[index]
+        run, observed = sweep.run(self._board, image, watched, swept, advance, self._jobs)
+        target = clocks.target(run.all(ImageInfo)[0], run.all(ClockInfo))
+        infos = {info.case: info for info in run.all(RowInfo)}
+        steps = [step for each in observed.values() for step in each.steps.values()]
+        pcs = [difference.pc for step in steps for difference in step.differences]
+        pcs += [step.unfollowed for step in steps if step.unfollowed]
+        places = debug.places(pcs) if self._lines else {p: Place(debug.symbol_at(p)) for p in pcs}
+        witness = _Witness(self._board, debug, places)
+        for case in cases:
+            info, sight = infos.get(str(_swept(case))), observed.get(str(_swept(case)))
+            seen = witness.finding(case, sight, info.engine) if info and sight else None
+            yield case, _judge(case, info, seen, target)
 
 
 def _swept(case: Case) -> Case:
@@ -135,6 +171,21 @@ def _memories(differences: Iterable[Difference]) -> tuple[Memory, ...]:
     return tuple(sorted(found, reverse=True))
 
 
+def _unobservable(case: Case, cause: Obstacle, meaning: str) -> Finding:
+    return Finding(case=str(case), verdict="not-observable", cause=cause, meaning=meaning)
+
+
+def _beside_engine(software: Finding) -> Finding:
+    """A leak in the software stands. Where there is none, the engine leaves the whole unknown."""
+    if software.leaks_time is not False:
+        return software
+    found = msgspec.structs.replace(software, leaks_time=None, unobserved=True)
+    if software.verdict == "address":
+        return msgspec.structs.replace(found, meaning=f"{found.meaning} {verdicts.ENGINE_MEANING}")
+    meaning = f"{verdicts.ENGINE_MEANING} In the software round it, no branch or address differed."
+    return msgspec.structs.replace(found, verdict="not-observable", cause="engine", meaning=meaning)
+
+
 @dataclasses.dataclass(frozen=True)
 class _Witness:
     """Puts what the observer saw in the terms of the source and the board."""
@@ -144,22 +195,21 @@ class _Witness:
     places: Mapping[int, Place]
 
     def finding(self, case: Case, observed: Observed, engine: bool) -> Finding:
-        def unobservable(cause: Obstacle, meaning: str) -> Finding:
-            return Finding(case=str(case), verdict="not-observable", cause=cause, meaning=meaning)
+        if observed.peripheral and not engine:
+            meaning = f"It uses the peripheral at {observed.peripheral:#010x}, out of sight."
+            return _unobservable(case, "peripheral", meaning)
+        found = self._of_software(case, observed)
+        return _beside_engine(found) if engine else found
 
-        if engine:
-            return unobservable("engine", "A hardware engine does the work, out of Renode's sight.")
-        if address := observed.peripheral:
-            return unobservable(
-                "peripheral", f"It uses the peripheral at {address:#010x}, out of sight."
-            )
+    def _of_software(self, case: Case, observed: Observed) -> Finding:
         steps = {_KEY_SETUP: observed.steps[_KEY_SETUP]} if case.is_setkey else observed.steps
         inputs = steps[_KEY_SETUP if case.is_setkey else "message"].inputs
         found = self._from_differences(case, steps, inputs)
         if found.verdict == "branch":
             return found
         if inputs < len(secret_inputs.secrets()) // 2:
-            return unobservable("disturbed", "Most calls were interrupted, or too long to record.")
+            meaning = "Most calls were interrupted, or too long to record."
+            return _unobservable(case, "disturbed", meaning)
         for during, step in steps.items():
             if pc := step.unfollowed:
                 place = self.places[pc]

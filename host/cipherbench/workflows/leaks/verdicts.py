@@ -21,6 +21,8 @@ BRANCH_MEANINGS: dict[Cause, str] = {
     "memory": "A secret decides which kind of memory an access goes to. That leaks time.",
 }
 
+ENGINE_MEANING = "A hardware engine does part of the work, out of Renode's sight."
+
 
 class Leak(msgspec.Struct, frozen=True, kw_only=True):
     """One place in the source at which inputs differ."""
@@ -42,6 +44,8 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
     verdict: Verdict
     leaks_time: bool | None = None
     """On this board, as far as was seen. None if that is not known."""
+    unobserved: bool = False
+    """An engine works out of sight, and the software round it does not leak time on this board."""
     inputs: int = 0
     cause: Cause | Obstacle | None = None
     during: str | None = None

@@ -1,12 +1,14 @@
 """The outcome of a search, as the document that `--json` prints."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 
 import msgspec
 
-from cipherbench.analysis import leads, wording
+from cipherbench.analysis import choice, wording
 from cipherbench.cases import Case
-from cipherbench.results import Results, Target
+from cipherbench.catalogue import cautions
+from cipherbench.results import Results, Target, Timing, timing_of
 from cipherbench.workflows.tune import search
 from cipherbench.workflows.tune.request import Field
 from cipherbench.workflows.tune.variants import ConstantTime, Figures, Goal, Trial, Variant
@@ -32,9 +34,16 @@ class Build(msgspec.Struct, frozen=True, kw_only=True):
     settings: list[str]
     macros: list[str]
     licence: str
+    cautions: list[str]
     leaks: str | None
+    leaks_time: bool | None
+    unobserved: bool
     engine: bool
     objection: str
+
+    @property
+    def timing(self) -> Timing:
+        return timing_of(self.leaks_time, self.unobserved)
 
     def playing(self, role: str) -> "Build":
         return msgspec.structs.replace(self, role=role)
@@ -64,12 +73,20 @@ class Answer(msgspec.Struct, frozen=True, kw_only=True):
     best_by_size: list[Build]
     runners_up: list[Build]
     engines_left_out: list[Build]
+    fastest_leaking: Build | None
     left_out: dict[str, list[str]]
+    compared: list[str]
     tried: int
     builds: list[Build]
     files: list[str] = []
     removals: list[str] = []
     example: str = ""
+
+    @property
+    def listed(self) -> list[Build]:
+        """The table's lines, which have every build that the answer names."""
+        builds = [self.best, self.closest, *self.runners_up, self.fastest_leaking]
+        return list(filter(None, [*builds, *self.engines_left_out, self.baseline]))
 
 
 def _build(trial: Trial, figures: Figures, goal: Goal, target: Target) -> Build:
@@ -82,6 +99,8 @@ def _build(trial: Trial, figures: Figures, goal: Goal, target: Target) -> Build:
         fits=not goal.excess(figures.flash_bytes, figures.ram_bytes), level=variant.level,
         settings=variant.settings, macros=variant.macros, licence=variant.library.licence,
         leaks=trial.verdict, engine=figures.engine, objection=trial.objection,
+        leaks_time=trial.leaks_time, unobserved=trial.unobserved,
+        cautions=list(cautions.of_case(str(variant.case))),
     )  # fmt: skip
 
 
@@ -128,32 +147,48 @@ def _left_out(trials: Mapping[Variant, Trial], mixed: bool) -> dict[str, list[st
     return {reason: list(names) for reason, names in found.items()}
 
 
+def _level_with(
+    firsts: Sequence[Build], trial_of: Callable[[Build], Trial], target: Target
+) -> list[Build]:
+    """Return those of each case's best builds that are level with the best of all."""
+    trials = (trial_of(build) for build in firsts)
+    pick = choice.fastest(
+        (search.candidate(t.variant, t.figures) for t in trials if t.figures), target
+    )
+    level = {one.row.case for one in pick.level} if pick else set()
+    return [build for build in firsts if build.case in level]
+
+
 def make(
     who: Field, results: Results, trials: Mapping[Variant, Trial], baseline: Trial | None
-) -> Answer:
+) -> tuple[Answer, list[Variant]]:
+    """Return the answer, and the builds that it names."""
     goal, target, image = who.goal, results.target, results.images[0]
+    timed = [
+        (trial, trial.figures) for trial in (*trials.values(), baseline) if trial and trial.figures
+    ]
+    made = [(_build(*pair, goal, target), pair[0]) for pair in timed]
+
+    def trial_of(build: Build) -> Trial:
+        return next(trial for own, trial in made if own == build.playing(""))
+
     builds = _distinct(
         [_build(*pair, goal, target) for pair in search.ranked(trials.values(), goal)]
     )
     fitting = [build for build in builds if build.fits]
-    level = [
-        build
-        for build in _first_of_each(fitting)[1:]
-        if build.median <= fitting[0].median * (1 + leads.margin(target))
-    ]
+    level = _level_with(_first_of_each(fitting), trial_of, target)
     places = range(len(goal.sizes)) if fitting else ()
     by_size = [min(fitting, key=lambda build: build.medians[place]) for place in places]
-    engines = [
-        _build(trial, trial.figures, goal, target).playing("left out")
-        for trial in trials.values()
-        if trial.figures and trial.figures.engine and trial.objection
-    ]
+    barred = [own for own, trial in made if own.objection and trial.variant in trials]
+    barred = [build.playing("left out") for build in sorted(barred, key=lambda one: one.median)]
+    to_beat = fitting[0].median if fitting else math.inf
+    leaking = (b for b in barred if b.leaks_time and b.fits and b.median < to_beat and not b.engine)
     case = Case.parse(builds[0].case) if builds else who.spaces[0].case
     shape = goal.shape.of(case)
     left_out = _left_out(trials, who.is_mixed)
     for reason, names in who.unasked.items():
         left_out[reason] = [*names, *left_out.get(reason, ())]
-    return Answer(
+    answer = Answer(
         board=target.board,
         runtime=image.runtime,
         compiler=image.compiler,
@@ -178,8 +213,11 @@ def make(
         level_with=level,
         best_by_size=by_size,
         runners_up=_runners_up(builds, [*level, *by_size], who.is_mixed) if builds else [],
-        engines_left_out=_first_of_each(sorted(engines, key=lambda build: build.median)),
+        engines_left_out=_first_of_each([build for build in barred if build.engine]),
+        fastest_leaking=next(leaking, None),
         left_out=left_out,
+        compared=list(dict.fromkeys(space.case.provider for space in who.spaces)),
         tried=len(trials),
         builds=builds,
     )
+    return answer, [trial_of(build).variant for build in answer.listed]

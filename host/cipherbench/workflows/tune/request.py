@@ -42,6 +42,8 @@ class Request(msgspec.Struct, frozen=True, kw_only=True):
     max_flash: int | None = None
     max_ram: int | None = None
     constant_time: ConstantTime | None = None
+    """If it is not given, it is `board` wherever leaks can be looked for."""
+    allow_leaks: bool = False
     no_copyleft: bool = False
     only: tuple[str, ...] = ()
     exhaustive: bool = False
@@ -124,6 +126,8 @@ def _goal(request: Request) -> Goal:
         raise Unusable("tune takes a message of up to 16K. A longer one ranks as 16K does.")
     if any(limit is not None and limit < 1 for limit in (request.max_flash, request.max_ram)):
         raise Unusable("a budget is at least 1 byte.")
+    if request.allow_leaks and request.constant_time:
+        raise Unusable("--allow-leaks lifts the demand for constant time. Give one of the two.")
     return Goal(
         sizes, Shape(request.aad, request.tag, request.nonce or 0), request.max_flash,
         request.max_ram, request.constant_time, request.exhaustive,
@@ -154,13 +158,15 @@ def _misfit(case: Case, goal: Goal) -> str:
 
 def _bar(case: Case, library: Library, request: Request, goal: Goal) -> str:
     """Return why a case cannot take part, or nothing."""
-    if request.no_copyleft and licences.is_copyleft(library.licence):
-        return "copyleft"
+    if request.no_copyleft and (doubt := licences.objection(library.licence)):
+        return doubt
     return _misfit(case, goal) or tuning.read(library).never.get(tuning.plain_name(case), "")
 
 
 def field(request: Request) -> Field:
     goal, recipe = _goal(request), _recipe(request)
+    if recipe.board.renode and not (request.allow_leaks or goal.constant_time):
+        goal = replace(goal, constant_time="board")
     offered = _offered(recipe, request)
     if all(reasons := [_misfit(case, goal) for case in offered]):
         raise Unusable(f"{reasons[0]}. Change --size, --tag or --nonce.")

@@ -5,6 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from cipherbench.analysis import choice as ranking
+from cipherbench.results import Row
+from cipherbench.workflows.tune import variants
 from cipherbench.workflows.tune.variants import Choice, Figures, Goal, Space, Trial, Variant
 
 BUILDS_IN_A_ROUND = 6
@@ -47,6 +50,9 @@ def _single_changes(space: Space, trials: Trials, to_beat: float) -> Iterator[Va
         reach = SETTINGS_REACH if index else LEVELS_REACH
         if own <= to_beat * reach and (origin.figures or len(space.axes) > 1):
             yield from (space.origin.choosing(index, choice) for choice in axis)
+    if origin.leaks_time and origin.objection and own <= to_beat * SETTINGS_REACH:
+        # It may take several changes at once to stop a leak.
+        yield variants.space(space.library, space.case, "strict").origin
 
 
 def _estimates(space: Space, trials: Trials) -> Iterator[tuple[Variant, _Cost]]:
@@ -81,10 +87,31 @@ def _estimates(space: Space, trials: Trials) -> Iterator[tuple[Variant, _Cost]]:
         yield variant, _Cost(*parts)
 
 
+def candidate(variant: Variant, figures: Figures) -> ranking.Candidate:
+    """Return a build as the ranking takes it, with one figure for all its sizes."""
+    row = Row(case=str(variant.case), size=0, status="ok", samples=(figures.median,))
+    return ranking.Candidate(row, None, figures.memory, variant.library.licence)
+
+
 def ranked(trials: Iterable[Trial], goal: Goal) -> list[tuple[Trial, Figures]]:
     """Return the builds that may win: those that fit by speed, then the rest by their excess."""
-    sound = [(trial, trial.figures) for trial in trials if trial.figures and not trial.objection]
-    return sorted(sound, key=lambda pair: _rank(_cost(pair[1]), goal))
+
+    def place(pair: tuple[Trial, Figures]) -> tuple[object, ...]:
+        trial, figures = pair
+        excess = goal.excess(figures.flash_bytes, figures.ram_bytes)
+        return excess, ranking.by_speed(candidate(trial.variant, figures))
+
+    return sorted(((t, t.figures) for t in trials if t.figures and not t.objection), key=place)
+
+
+def _suspects(trials: Trials) -> set[tuple[object, Choice]]:
+    """Return the choices of each case that builds left out for leaking have, and no clean one."""
+
+    def choices(leaking: bool) -> set[tuple[object, Choice]]:
+        examined = (t for t in trials.values() if t.verdict and bool(t.objection) == leaking)
+        return {(t.variant.case, choice) for t in examined for choice in t.variant.choices[1:]}
+
+    return choices(leaking=True) - choices(leaking=False)
 
 
 def _rank(cost: _Cost, goal: Goal) -> tuple[float, _Cost]:
@@ -114,7 +141,9 @@ def next_round(spaces: Sequence[Space], trials: Trials, goal: Goal) -> list[Vari
     likeliest = sorted(hopeful, key=ranks.__getitem__)
     fastest = sorted(hopeful, key=estimates.__getitem__)
     both = dict.fromkeys(v for pair in zip(likeliest, fastest, strict=True) for v in pair)
-    return list(both)[:BUILDS_IN_A_ROUND]
+    suspects = _suspects(trials)
+    clean_first = sorted(both, key=lambda v: sum((v.case, one) in suspects for one in v.choices))
+    return clean_first[:BUILDS_IN_A_ROUND]
 
 
 def smallest(spaces: Sequence[Space], trials: Trials, goal: Goal) -> list[Variant]:

@@ -15,16 +15,12 @@ from cipherbench.errors import Unusable
 from cipherbench.firmware import build, relink
 from cipherbench.results import Results, Row
 from cipherbench.workflows import runner
+from cipherbench.workflows.leaks.findings import Examiner
+from cipherbench.workflows.tune import constant_time
 from cipherbench.workflows.tune.assembly import Assembler, Part
 from cipherbench.workflows.tune.variants import Figures, Goal, Trial, Variant
 
 SAMPLES = 3
-_ON_THIS_BOARD = {
-    False: "",
-    True: "its addresses depend on a secret, in memory that a data cache serves",
-    None: "its addresses depend on a secret, and this chip's caches are not known",
-}
-"""The objection to secret addresses, by whether they leak time on the board."""
 
 
 def _judged(variant: Variant, part: Part, rows: Sequence[Row], run: Results, goal: Goal) -> Trial:
@@ -55,6 +51,8 @@ class Trials:
         self.assembler = Assembler(kit)
         self.done: dict[Variant, Trial] = {}
         self.parts: dict[Variant, Part] = {}
+        self._images: list[build.Image] = []
+        self._examiner = Examiner(recipe, self._images, lines=False)
         self.results: Results | None = None
         """Of the last round, for its board, clock and compiler."""
 
@@ -68,8 +66,7 @@ class Trials:
                 self.done[variant] = Trial(variant, objection="it does not fit the board")
             if held := [v for v in built if any(image.contents.holds(v.alias) for image in images)]:
                 self._time(held, images)
-        if self._goal.constant_time:
-            self._examine([variant for variant in held if not self.done[variant].objection], images)
+        self._images += images
 
     def has_layout(self, variant: Variant) -> bool:
         """Whether it has functions to put in another order."""
@@ -115,21 +112,16 @@ class Trials:
                 reasons = (skip.reason for skip in run.skipped if skip.case in names)
                 self.done[variant] = Trial(variant, objection=next(reasons, "its rows were lost"))
 
-    def _examine(self, variants: Sequence[Variant], images: Sequence[build.Image]) -> None:
-        from cipherbench.workflows.leaks import findings
-
-        say(f"Looking for leaks in {len(variants)} of them")
-        aliases = [variant.alias for variant in variants]
-        with progress.shown(len(variants), "variants") as advance:
-            found = {
-                finding.case: finding
-                for image in images
-                for finding in findings.examine_image(self._recipe, image, aliases, advance)
-            }
-        for variant in variants:
-            finding = found.get(str(variant.alias))
-            verdict = finding.verdict if finding else "not-observable"
-            objection = "" if verdict == "none-seen" else f"the verdict of `leaks` is {verdict}"
-            if finding and verdict == "address" and self._goal.constant_time == "board":
-                objection = _ON_THIS_BOARD[finding.leaks_time]
-            self.done[variant] = replace(self.done[variant], verdict=verdict, objection=objection)
+    def examine(self, variants: Iterable[Variant]) -> bool:
+        """Look for leaks in those that are timed and not yet examined. Returns if there was any."""
+        trials = (self.done[variant] for variant in dict.fromkeys(variants))
+        new = [trial for trial in trials if trial.figures and trial.verdict is None]
+        if not new or not self._recipe.board.renode:
+            return False
+        aliases = [trial.variant.alias for trial in new]
+        with progress.shown(self._examiner.sweeps(aliases), "builds examined") as advance:
+            found = self._examiner.findings(aliases, advance)
+        for trial, alias in zip(new, aliases, strict=True):
+            demand = self._goal.constant_time
+            self.done[trial.variant] = constant_time.judged(trial, found.get(alias), demand)
+        return True

@@ -1,5 +1,6 @@
 """Finds the fastest verified build within a budget. docs/tune.md has the method."""
 
+import itertools
 import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,11 +14,12 @@ from cipherbench.catalogue.offers import offer_name
 from cipherbench.decode import implementations
 from cipherbench.errors import Unusable
 from cipherbench.firmware import build, relink
-from cipherbench.results import Target
+from cipherbench.results import Results, Target
 from cipherbench.workflows import recorder
 from cipherbench.workflows.tune import answer, paste, removals, search
 from cipherbench.workflows.tune.request import Field, Request, field
 from cipherbench.workflows.tune.trials import Trials
+from cipherbench.workflows.tune.variants import Goal, Trial, Variant
 
 LATER_ROUNDS = 7
 _RELINKABLE = "CONFIG_ISR_TABLES_LOCAL_DECLARATION=y"
@@ -54,16 +56,42 @@ def _carrier(who: Field, folder: Path) -> build.Image:
     return build.image(recipe, build.Contents(libraries, offers), folder)
 
 
+def _examine_leader(trials: Trials, goal: Goal) -> None:
+    """Go down the ranking, in growing steps, to the first build that may win."""
+    for step in itertools.count() if goal.constant_time else ():
+        leaders = [trial for trial, _ in search.ranked(trials.done.values(), goal)[: 2**step]]
+        if not leaders or leaders[0].verdict or not trials.examine(t.variant for t in leaders):
+            return
+
+
 def _refine(trials: Trials, who: Field, models_flash: bool) -> None:
     """Run the rounds after the first. The smallest builds ride along, and start no round."""
     spaces, goal = who.spaces, who.goal
+    _examine_leader(trials, goal)
     for _ in range(LATER_ROUNDS):
         if not (hopeful := search.next_round(spaces, trials.done, goal)):
             break
         trials.add(hopeful)
+        _examine_leader(trials, goal)
     orders = filter(trials.has_layout, search.shuffles(trials.done, goal) if models_flash else ())
     if last := [*orders, *search.smallest(spaces, trials.done, goal)]:
         trials.add(last)
+        _examine_leader(trials, goal)
+
+
+def _answer(
+    trials: Trials, who: Field, results: Results, aside: dict[Variant, Trial]
+) -> answer.Answer:
+    """Examine what the answer names, until it names nothing new."""
+    while True:
+        baseline = (trials.done | aside)[who.baseline] if who.baseline else None
+        found, every = answer.make(who, results, trials.done, baseline)
+        named = [variant for variant in every if variant in trials.done]
+        # Where one build of a provider has leaked, its others will be named in turn.
+        fallen = {v.case for v, trial in trials.done.items() if trial.verdict and trial.objection}
+        fallen &= {variant.case for variant in named if not trials.done[variant].verdict}
+        if not trials.examine([*named, *(v for v in trials.done if v.case in fallen)]):
+            return found
 
 
 def _search(who: Field) -> tuple[answer.Answer, Target, dict[str, str]]:
@@ -78,14 +106,15 @@ def _search(who: Field) -> tuple[answer.Answer, Target, dict[str, str]]:
     ):
         trials = Trials(recipe, kit, who.goal)
         trials.add([*search.first_round(who.spaces, who.goal), *who.starts])
-        baseline = trials.done[who.baseline] if who.baseline else None
-        if who.baseline and not any(who.baseline in space for space in who.spaces):
-            del trials.done[who.baseline]
+        outsider = who.baseline and not any(who.baseline in space for space in who.spaces)
+        if who.baseline and outsider:
+            trials.examine([who.baseline])
+        aside = {who.baseline: trials.done.pop(who.baseline)} if who.baseline and outsider else {}
         if trials.results is None:
             reasons = "\n".join(dict.fromkeys(trial.objection for trial in trials.done.values()))
             raise Unusable(f"no variant could be run:\n{reasons}")
         _refine(trials, who, trials.results.target.clock == "modelled")
-        found = answer.make(who, trials.results, trials.done, baseline)
+        found = _answer(trials, who, trials.results, aside)
         files = {}
         if found.best:
             winner, figures = search.ranked(trials.done.values(), who.goal)[0]

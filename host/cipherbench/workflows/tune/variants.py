@@ -167,3 +167,5 @@ class Trial:
     """Why it cannot win, whatever the budget."""
     verdict: str | None = None
     """From `leaks`, if it was asked."""
+    leaks_time: bool | None = None
+    unobserved: bool = False
