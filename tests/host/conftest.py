@@ -54,6 +54,12 @@ class Done:
     def results(self):
         return json.loads((self.folder / "out" / "results.json").read_bytes())
 
+    @property
+    def logged(self):
+        """The rows of results.json, without the verdicts on leaks that no log has."""
+        unlogged = ("leaks_time", "unobserved")
+        return [{k: row[k] for k in row if k not in unlogged} for row in self.results["rows"]]
+
     def row(self, case, size):
         (found,) = (row for row in self.rows if (row["case"], row["size"]) == (case, str(size)))
         return found

@@ -180,7 +180,7 @@ def test_fixed_width_and_unstreamable_sizes_are_skipped_with_a_note(run):
 
 def test_import_of_the_log_gives_the_same_rows(run, cli):
     imported = cli("import", run.folder / "out/uart.log", "-o", "out", status=1)
-    assert imported.results["rows"] == run.results["rows"]
+    assert imported.results["rows"] == run.logged
 
 
 def test_wrong_only_when_long_has_no_figure_at_any_size(cli):

@@ -56,7 +56,7 @@ def test_default_run_writes_its_files_and_a_table(standard):
 def test_two_emulators_write_one_log(standard, cli):
     log = standard.folder / "out/uart.log"
     assert log.read_bytes().count(b'command="begin ') == 2
-    assert cli("import", log, "-o", "out", status=0).results["rows"] == standard.results["rows"]
+    assert cli("import", log, "-o", "out", status=0).results["rows"] == standard.logged
 
 
 def test_figures_do_not_depend_on_the_number_of_emulators(cli):
