@@ -36,6 +36,8 @@ OTHERS = (
     "even",
     "engine-clean",
     "engine-leaks",
+    "reads-clock",
+    "waits",
 )
 REAL = (
     "bearssl-ct/aes-128/cbc/*",
@@ -148,6 +150,11 @@ def test_the_software_round_an_engine_is_examined(found):
     assert (leaking["unobserved"], leaking["leaks_time"]) == (False, True)
     gcm = msgspec.convert(found["mbedtls-hw/aes-128/gcm/encrypt"], verdicts.Finding)
     assert gcm.fails("address") and not gcm.fails("branch") and gcm.file == "library/gcm.c"
+
+
+def test_a_driver_that_reads_the_time_is_no_leak_and_one_that_waits_for_it_is_unknown(found):
+    causes = [planted(found, name)["cause"] for name in ("reads-clock", "waits")]
+    assert causes == ["engine", "disturbed"]
 
 
 def test_a_run_examines_what_it_names_and_remembers_that_for_the_same_bytes(cli, tmp_path):

@@ -27,7 +27,8 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             bus = cpu.Bus;
             ram = new RamSnapshot(bus, watchedAddress);
             operands = new OperandTimer(bus, tracker);
-            cpu.AddHookAtInterruptBegin(_ => interrupted = true);
+            clock = new StoppedClock(cpu);
+            cpu.AddHookAtInterruptBegin(_ => Interrupted());
         }
 
         [MethodImpl(MethodImplOptions.AggressiveOptimization)]
@@ -39,9 +40,9 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             }
             foreach(ref readonly var access in accesses)
             {
-                if(!access.InMemory && access.Address < CoreRegisters && bus.WhatPeripheralIsAt(access.Address) != timing)
+                if(!access.InMemory)
                 {
-                    peripheral = access.Address;
+                    Touched(access.Address);
                 }
             }
             running.Unfollowed ??= block.Opaque;
@@ -58,6 +59,26 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         public bool WantsEachInstruction => false;
 
+        // A call that takes interrupts may sleep until a tick.
+        private void Interrupted()
+        {
+            interrupted = true;
+            if(inInput)
+            {
+                clock.Release();
+            }
+        }
+
+        private void Touched(uint address)
+        {
+            var device = address < CoreRegisters ? bus.WhatPeripheralIsAt(address) : null;
+            if(address < CoreRegisters && device != timing)
+            {
+                peripheral = address;
+            }
+            toldTime |= clock.Tells(address, device);
+        }
+
         private void Mark(Step step)
         {
             running = null;
@@ -66,9 +87,10 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             case Step.CaseBegins:
                 steps = Enumerable.Range(0, StepNames.Length).Select(_ => new TraceComparison(tracker)).ToArray();
                 (peripheral, settled, inInput, tracker.Untimed) = (0, false, false, true);
+                clock.CaseBegins();
                 break;
             case Step.InputBegins:
-                (inInput, interrupted) = (true, false);
+                (inInput, interrupted, toldTime) = (true, false, false);
                 ram.Take();
                 break;
             case Step.InputEnds:
@@ -76,6 +98,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 break;
             case Step.CaseEnds:
                 tracker.Untimed = false;
+                clock.Release();
                 var answers = steps.Select((each, i) => $"\"{StepNames[i]}\":{each.ToJson()}");
                 File.AppendAllText(answerPath, $"{{\"case\":\"{CaseId()}\",\"peripheral\":{peripheral},\"steps\":{{{string.Join(",", answers)}}}}}\n");
                 break;
@@ -93,8 +116,9 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         // first input that uses one only leaves it, and its driver, as each later input will.
         private void EndInput()
         {
-            var undisturbed = !interrupted && (peripheral == 0 || settled);
+            var undisturbed = !interrupted && !toldTime && (peripheral == 0 || settled);
             settled = peripheral != 0;
+            clock.InputEnds();
             foreach(var step in steps)
             {
                 step.EndInput(undisturbed);
@@ -113,6 +137,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         private TraceComparison running;
         private bool inInput;
         private bool interrupted;
+        private bool toldTime;
         private bool settled;
         private uint peripheral;
 
@@ -121,6 +146,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         private readonly IBusController bus;
         private readonly RamSnapshot ram;
         private readonly OperandTimer operands;
+        private readonly StoppedClock clock;
         private readonly uint watchedAddress;
         private readonly string answerPath;
 

@@ -10,6 +10,7 @@
 
 #define CONTEXT_BYTES   512
 #define CPACR           0xE000ED88
+#define SYSTICK         ((volatile uint32_t *)0xE000E010)
 #define NRF_GPIO_OUT    (*(volatile uint32_t *)0x50000504)
 #define NRF_ECB_POINTER (*(volatile uint32_t *)0x4000E504)
 
@@ -258,7 +259,35 @@ static int use_engine(void *context, struct cb_message *m)
 	return cbc(context, m);
 }
 
-#define CALLS(key_call, call) .context_bytes = CONTEXT_BYTES, .setkey = key_call, .crypt = call
+static uint32_t uptime(void)
+{
+	static bool started;
+
+	if (!started) {
+		SYSTICK[1] = 0xFFFF;
+		SYSTICK[2] = 0;
+		SYSTICK[0] = 5;
+		started = true;
+	}
+	return SYSTICK[2];
+}
+
+/* As a driver does for a time-out. */
+static int read_clock(void *context, struct cb_message *m)
+{
+	sink = uptime() / (sink % 2 + 7);
+	return use_engine(context, m);
+}
+
+static int wait_for_clock(void *context, struct cb_message *m)
+{
+	for (uint32_t start = uptime(); uptime() == start;) {
+	}
+	return use_engine(context, m);
+}
+
+#define ON_ENGINE(key_call, call) CALLS(key_call, call), .flags = CB_ENGINE
+#define CALLS(key_call, call)     .context_bytes = CONTEXT_BYTES, .setkey = key_call, .crypt = call
 
 CB_OFFER(key_bit, AES, CBC, CB_128, CB_ENCRYPT, CALLS(key_bit, cbc));
 CB_OFFER(one_value, AES, CBC, CB_128, CB_ENCRYPT, CALLS(setkey, one_value));
@@ -279,6 +308,7 @@ CB_OFFER(faults, AES, CBC, CB_128, CB_ENCRYPT, CALLS(fault_for_zeros, cbc));
 CB_OFFER(public_only, AES, CBC, CB_128, CB_ENCRYPT, CALLS(setkey, public_only));
 CB_OFFER(wrong_once, AES, CBC, CB_128, CB_ENCRYPT, CALLS(setkey, wrong_for_ones));
 CB_OFFER(peripheral, AES, CBC, CB_128, CB_ENCRYPT, CALLS(setkey, use_peripheral));
-CB_OFFER(engine_clean, AES, CBC, CB_128, CB_ENCRYPT, CALLS(setkey, use_engine), .flags = CB_ENGINE);
-CB_OFFER(engine_leaks, AES, CBC, CB_128, CB_ENCRYPT, CALLS(key_bit, use_engine),
-	 .flags = CB_ENGINE);
+CB_OFFER(engine_clean, AES, CBC, CB_128, CB_ENCRYPT, ON_ENGINE(setkey, use_engine));
+CB_OFFER(engine_leaks, AES, CBC, CB_128, CB_ENCRYPT, ON_ENGINE(key_bit, use_engine));
+CB_OFFER(reads_clock, AES, CBC, CB_128, CB_ENCRYPT, ON_ENGINE(setkey, read_clock));
+CB_OFFER(waits, AES, CBC, CB_128, CB_ENCRYPT, ON_ENGINE(setkey, wait_for_clock));

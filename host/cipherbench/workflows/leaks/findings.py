@@ -208,7 +208,7 @@ class _Witness:
         if found.verdict == "branch":
             return found
         if inputs < len(secret_inputs.secrets()) // 2:
-            meaning = "Most calls were interrupted, or too long to record."
+            meaning = "Most calls were interrupted, read a running clock, or were too long."
             return _unobservable(case, "disturbed", meaning)
         for during, step in steps.items():
             if pc := step.unfollowed:
