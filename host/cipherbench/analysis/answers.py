@@ -9,7 +9,7 @@ from cipherbench.analysis import choice
 from cipherbench.analysis.choice import Candidate, Limits, Pick
 from cipherbench.analysis.rankings import grouped
 from cipherbench.catalogue import cautions
-from cipherbench.results import Results, Row, Target
+from cipherbench.results import Results, Target
 
 JOBS: dict[Kind, str] = {
     "aead": "Authenticated encryption",
@@ -71,10 +71,6 @@ def entrants(results: Results) -> list[Candidate]:
         for one in choice.candidates(results)
         if one.row.size and one.row.id.known and not one.row.id.unfit
     ]
-
-
-def eligible(results: Results) -> list[Row]:
-    return [one.row for one in entrants(results)]
 
 
 def _task(one: Candidate) -> tuple[bool, int, int, int]:

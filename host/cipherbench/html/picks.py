@@ -34,7 +34,7 @@ def lead(ratio: float | None) -> str:
 
 
 def _name(one: Candidate, target: Target) -> str:
-    facts = wording.cost(rankings.cost(one.row), target) + ", leaks" * (one.row.timing == "leaks")
+    facts = wording.cost(rankings.cost(one.row), target) + ", leaks" * (one.timing == "leaks")
     return f"{one.row.id.provider} {one.row.id.title} ({facts})"
 
 
@@ -50,7 +50,7 @@ def _shown(one: Candidate, target: Target) -> Record:
         "title": row.id.title,
         "case": row.case,
         "engine": row.engine,
-        "timing": one.row.timing,
+        "timing": one.timing,
         "remarks": remarks,
         "licence": licences.short(one.licence) or "unknown",
         "figures": [
@@ -126,7 +126,7 @@ def _can_lead(one: Candidate, faster: Sequence[Candidate]) -> bool:
         one.memory.flash_bytes, one.memory.ram_bytes, one.permissive, one.constant_time
     )
     return not any(
-        tightest.admit(other) and (other.row.timing != "leaks" or one.row.timing == "leaks")
+        tightest.admit(other) and (other.timing != "leaks" or one.timing == "leaks")
         for other in faster
     )
 

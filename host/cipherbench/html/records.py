@@ -33,7 +33,7 @@ def engine_caveat(run: Run) -> str:
 
 def leaking(run: Run) -> set[str]:
     """Return the cases that are known to leak, at any size or in the other direction."""
-    ranked = (one.row for one in choice.candidates(run.results) if one.row.timing == "leaks")
+    ranked = (one.row for one in choice.candidates(run.results) if one.timing == "leaks")
     return {row.case for row in (*ranked, *(row for row in run.results.rows if row.leaks_time))}
 
 
