@@ -23,7 +23,7 @@ set(ports src/ports)
 cipherbench_sources(${ports}/zephyr/main.c ${ports}/zephyr/rate.c)
 target_compile_definitions(app PRIVATE CB_RETAINED_SECTION=".noinit.cipherbench")
 zephyr_linker_sources(RODATA ${ports}/zephyr/build_id.ld)
-zephyr_link_libraries(-Wl,--build-id=sha1)
+zephyr_link_libraries(-Wl,--build-id=sha1,--print-memory-usage)
 # The SDK's picolibc gives a failed assert() its file and line only with one of these.
 zephyr_compile_definitions(_ASSERT_VERBOSE __ASSERT_VERBOSE)
 

@@ -1,17 +1,26 @@
-"""Writes the C tables of catalogue/algorithms.toml. A test keeps them current."""
+"""Writes catalogue/algorithms.toml as C tables with known answers. A test keeps them current."""
 
+import contextlib
+import dataclasses
+import zlib
 from collections.abc import Iterable, Iterator
-from typing import get_args
 
-from cipherbench import cache
-from cipherbench.algorithms import CIPHERS, MODES, Kind, Mode
+from cryptography.exceptions import UnsupportedAlgorithm
+
+from cipherbench import algorithms, cache
+from cipherbench.algorithms import ALGORITHMS, MODES, Algorithm
+from cipherbench.cases import Case, Shape
+from cipherbench.decode import implementations, inputs, reference
+from cipherbench.decode.inputs import Question
 
 HEAD = "/* Written by scripts/generate from catalogue/algorithms.toml. Do not edit. */\n"
-KEY_SIZES = sorted({bits for cipher in CIPHERS.values() for bits in cipher.key_bits})
+CIPHERS, SIZES, CONSTRUCTIONS = (
+    list(dict.fromkeys(part)) for part in zip(*map(algorithms.parts, ALGORITHMS), strict=True)
+)
 
 
 def constant(name: object) -> str:
-    return f"CB_{name}".upper()
+    return f"CB_{algorithms.c_name(str(name))}"
 
 
 def enum(name: str, members: Iterable[str]) -> str:
@@ -19,113 +28,110 @@ def enum(name: str, members: Iterable[str]) -> str:
     return f"enum {name}{{\n{lines}}};\n"
 
 
-def public_header() -> Iterator[str]:
+def header() -> Iterator[str]:
     yield HEAD
     yield "#ifndef CIPHERBENCH_ALGORITHMS_H_\n#define CIPHERBENCH_ALGORITHMS_H_\n"
+    yield "/* The parts of an algorithm's name: primitive, construction, and size in bits. */"
     yield enum("cb_cipher ", map(constant, CIPHERS))
-    yield enum("cb_mode ", map(constant, MODES))
-    yield "/* Key sizes in bits, to be combined with |. CB_ANY_KEY is all that the cipher has. */"
-    bits = (f"{constant(size)} = 1 << {place}" for place, size in enumerate(KEY_SIZES))
-    yield enum("", [*bits, f"CB_ANY_KEY = (1 << {len(KEY_SIZES)}) - 1"])
+    yield enum("cb_mode ", map(constant, CONSTRUCTIONS))
+    yield "/* These may be combined with |. CB_ANY_KEY is every key size that a cipher has. */"
+    bits = (f"{constant(size)} = 1 << {place}" for place, size in enumerate(sorted(SIZES)))
+    keys = sorted({size for cipher in algorithms.CIPHERS.values() for size in cipher.key_bits})
+    yield enum("", [*bits, f"CB_ANY_KEY = {' | '.join(map(constant, keys))}"])
     inverse = (f"(mode) == {constant(name)}" for name, mode in MODES.items() if mode.inverse)
     yield "/* Whether a mode's decryption runs the block cipher backwards. */"
     yield f"#define CB_IS_INVERSE(mode) ({' || '.join(inverse)})\n"
+    yield enum("cb_algorithm_id ", map(constant, ["no-algorithm", *ALGORITHMS, "algorithms-end"]))
     yield "#endif"
 
 
-def mask(lengths: Iterable[int]) -> str:
-    return f"{sum(1 << length for length in lengths):#x}"
+def fields(name: str, entry: Algorithm) -> str:
+    cipher, key_bits, mode = map(constant, algorithms.parts(name))
+    lengths = {
+        "key_bytes": entry.key_bytes,
+        "iv_bytes": entry.iv_bytes,
+        "info_bytes": entry.info_bytes,
+        "digest_bytes": entry.digest_bytes,
+        "width_bytes": entry.block_bytes if entry.whole_blocks else 1,
+        "chained": int(entry.chained),
+        "counter_bytes": entry.counter_bytes,
+        "nonce_and_length_bytes": entry.nonce_and_length_bytes,
+        "usual_nonce_bytes": entry.nonce_bytes.usual,
+        "least_nonce_bytes": entry.nonce_bytes.least,
+        "most_nonce_bytes": entry.nonce_bytes.most,
+        "most_bytes": entry.most_bytes,
+        "tag_lengths": sum(1 << length for length in entry.tag_bytes),
+    }
+    named = f'.name = "{name}", .kind = &cb_kind_{entry.kind}'
+    family = f".cipher = {cipher}, .mode = {mode}, .key_size = {key_bits}"
+    return ", ".join([named, family, *(f".{key} = {n}" for key, n in lengths.items() if n)])
 
 
-def mode_fields(name: str, mode: Mode) -> Iterator[str]:
-    yield f'.name = "{name}"'
-    yield f".kind = {constant(f'kind_{mode.kind}')}"
-    for field in ("whole_blocks", "chained", "counter_bytes", "nonce_and_length_bytes"):
-        if value := getattr(mode, field):
-            yield f".{field} = {str(value).lower()}"
-    if mode.kind == "aead":
-        yield f".usual_nonce_bytes = {mode.nonce_bytes[0]}"
-        yield f".nonce_lengths = {mask(mode.nonce_bytes)}"
-        yield f".tag_lengths = {mask(mode.tag_bytes)}"
-
-
-def engine_header() -> Iterator[str]:
-    largest = max(
-        cipher.key_bits[-1] // (cipher.bits_in_a_key_byte or 8) for cipher in CIPHERS.values()
-    )
-    digests = (
-        max(CIPHERS[name].key_bits) // 8
-        for mode in MODES.values()
-        for name in mode.ciphers
-        if mode.kind == "hash"
-    )
+def entries() -> Iterator[str]:
     yield HEAD
-    yield "#ifndef CIPHERBENCH_ENGINE_ALGORITHMS_H_\n#define CIPHERBENCH_ENGINE_ALGORITHMS_H_\n"
-    yield "#include <stdbool.h>\n#include <stdint.h>\n\n#include <cipherbench/algorithms.h>\n"
-    yield f"#define CB_CIPHER_COUNT     {len(CIPHERS)}"
-    yield f"#define CB_MODE_COUNT       {len(MODES)}"
-    yield f"#define CB_KEY_SIZE_COUNT   {len(KEY_SIZES)}"
-    yield f"#define CB_MAX_KEY_BYTES    {largest}"
-    yield f"#define CB_MAX_DIGEST_BYTES {max(16, *digests)}\n"
-    yield enum("cb_kind ", (constant(f"kind_{kind}") for kind in get_args(Kind)))
-    yield """\
-/* host/cipherbench/algorithms.py explains the fields. */
-struct cb_cipher_entry {
-	const char *name;
-	uint8_t block_bytes;
-	uint8_t key_sizes;
-	uint8_t bits_in_a_key_byte;
-};
-
-struct cb_mode_entry {
-	const char *name;
-	uint8_t kind;
-	bool whole_blocks;
-	bool chained;
-	uint8_t counter_bytes;
-	uint8_t nonce_and_length_bytes;
-	uint8_t usual_nonce_bytes;
-	/* Bit n is set if n bytes will do. */
-	uint32_t nonce_lengths;
-	uint32_t tag_lengths;
-};
-
-struct cb_key_size {
-	const char *name;
-	uint16_t bits;
-};
-
-extern const struct cb_cipher_entry cb_ciphers[CB_CIPHER_COUNT];
-extern const struct cb_mode_entry cb_modes[CB_MODE_COUNT];
-/* In the order of their bits in a set of key sizes. */
-extern const struct cb_key_size cb_key_sizes[CB_KEY_SIZE_COUNT];
-
-#endif"""
-
-
-def engine_tables() -> Iterator[str]:
-    yield HEAD
-    yield '#include "algorithms.h"\n\n/* clang-format off */'
-    yield "const struct cb_cipher_entry cb_ciphers[] = {"
-    for name, cipher in CIPHERS.items():
-        sizes = " | ".join(map(constant, cipher.key_bits))
-        fields = f'"{name}", {cipher.block_bytes}, {sizes}, {cipher.bits_in_a_key_byte}'
-        yield f"\t[{constant(name)}] = {{{fields}}},"
-    yield "};\n\nconst struct cb_mode_entry cb_modes[] = {"
-    for name, mode in MODES.items():
-        yield f"\t[{constant(name)}] = {{{', '.join(mode_fields(name, mode))}}},"
-    yield "};\n\nconst struct cb_key_size cb_key_sizes[] = {"
-    yield from (f'\t{{"{bits}", {bits}}},' for bits in KEY_SIZES)
+    yield '#include "kind.h"\n\n/* clang-format off */'
+    yield "const struct cb_algorithm cb_algorithms[] = {"
+    yield from (f"\t[{constant(name)}] = {{{fields(name, e)}}}," for name, e in ALGORITHMS.items())
     yield "};\n/* clang-format on */"
 
 
+def answer(case: Case, question: Question) -> int:
+    first = reference.known_answer(case, question)
+    for opener in (implementations.with_botan, implementations.with_cryptography):
+        with contextlib.suppress(UnsupportedAlgorithm):
+            if reference.known_answer(case, question, opener) != first:
+                raise SystemExit(f"the two libraries disagree on {case}")
+    return zlib.crc32(first)
+
+
+def digests(case: Case) -> tuple[int, ...]:
+    shape, samples, setkey = Shape().of(case), inputs.BOOT_SAMPLES, case.key_setup
+    return (
+        reference.digest(case, inputs.BOOT_BYTES, shape, samples),
+        reference.digest(setkey, inputs.SETKEY_CHECK_BYTES, shape, samples) if setkey else 0,
+        *(answer(case, question) for question in inputs.questions(case)),
+    )
+
+
+def directions() -> Iterator[tuple[Case, str, tuple[int, ...]]]:
+    """Yield a case, the directions that have its digests, and those digests."""
+    for name, entry in ALGORITHMS.items():
+        cases = [Case("", name, op) for op in entry.ops]
+        found = {case: digests(case) for case in cases if not case.is_setkey}
+        if len(found) == 2 and len(set(found.values())) == 1:
+            yield cases[0], "CB_BOTH", found[cases[0]]
+        else:
+            yield from ((case, constant(case.op), each) for case, each in found.items())
+
+
+def answers() -> Iterator[str]:
+    lists: dict[tuple[Question, ...], str] = {}
+    rows = []
+    for case, ways, found in directions():
+        questions = inputs.questions(case)
+        name = lists.setdefault(questions, f"questions_{len(lists)}")
+        words = ", ".join(f"{digest:#010x}" for digest in found)
+        asked = f"{constant(case.algorithm)}, {ways}, {len(questions)}, {name}"
+        rows.append(f"\t{{{asked}, (const uint32_t[]){{{words}}}}},")
+    yield HEAD
+    yield "/* From Botan and pyca/cryptography, which agree wherever both have the algorithm. */\n"
+    yield '#include "answers.h"\n\n#include <cipherbench/provider.h>\n\n/* clang-format off */'
+    for questions, name in lists.items():
+        yield f"static const struct cb_question {name}[] = {{"
+        for question in questions:
+            yield f"\t{{{', '.join(map(str, dataclasses.astuple(question))).lower()}}},"
+        yield "};\n"
+    yield from ["const struct cb_answers cb_answers[] = {", *rows, "};\n/* clang-format on */\n"]
+    yield "const size_t cb_answers_count = sizeof(cb_answers) / sizeof(cb_answers[0]);"
+
+
 def files() -> dict[str, str]:
-    if len(KEY_SIZES) > 8:
-        raise SystemExit("key_sizes in struct cb_offer has room for 8 key sizes: widen it")
+    if len(SIZES) > 16 or len(ALGORITHMS) > 254:
+        raise SystemExit("struct cb_offer has room for 16 sizes and 254 algorithms: widen it")
     makers = {
-        "app/include/cipherbench/algorithms.h": public_header,
-        "app/src/engine/algorithms.h": engine_header,
-        "app/src/engine/algorithms.c": engine_tables,
+        "app/include/cipherbench/algorithms.h": header,
+        "app/src/engine/algorithms.c": entries,
+        "app/src/engine/answers.c": answers,
     }
     return {name: "\n".join([*maker(), ""]) for name, maker in makers.items()}
 

@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from cipherbench import cache
+from cipherbench.algorithms import CIPHERS
 from cipherbench.analysis import significance, store, studies, wording
 from cipherbench.analysis.studies import Replication
 from cipherbench.cases import Case
@@ -36,7 +37,7 @@ Table = Iterator[Sequence[str]]
 
 
 def name(job: str) -> str:
-    return Case.parse(f"any/{job}").cipher_entry.title
+    return CIPHERS[Case.parse(f"any/{job}").cipher].title
 
 
 def per_byte(run: Replication, provider: str, job: str, size_index: int = -1) -> float:

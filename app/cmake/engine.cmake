@@ -22,7 +22,7 @@ function(cipherbench_sources)
 endfunction()
 
 file(GLOB engine_sources CONFIGURE_DEPENDS ${CIPHERBENCH_APP_DIR}/src/engine/*.c
-  ${CIPHERBENCH_APP_DIR}/src/arch/*.c
+  ${CIPHERBENCH_APP_DIR}/src/kinds/*.c ${CIPHERBENCH_APP_DIR}/src/arch/*.c
 )
 cipherbench_sources(${engine_sources})
 target_include_directories(app PRIVATE ${CIPHERBENCH_APP_DIR}/include ${CIPHERBENCH_APP_DIR}/src)

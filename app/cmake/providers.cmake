@@ -9,7 +9,7 @@
 #                                match it are linked
 #
 # In place of these, the host tool gives CIPHERBENCH_SELECTION: a file of cipherbench_unit() calls.
-# It writes the expression into units/offers.txt itself, which saves running CMake again.
+# It then makes a unit of each case, and joins those that an image is to hold in units/linked.o.
 
 if(NOT CIPHERBENCH_RUNTIME)
   set(CIPHERBENCH_RUNTIME zephyr)
@@ -46,7 +46,6 @@ if(CIPHERBENCH_SELECTION)
   include(${CIPHERBENCH_SELECTION})
 else()
   cipherbench_add_folders()
-  file(CONFIGURE OUTPUT ${CIPHERBENCH_UNITS}/offers.txt CONTENT "@CIPHERBENCH_OFFERS@" @ONLY)
 endif()
 
 get_property(units GLOBAL PROPERTY CB_SEALED_UNITS)
@@ -54,8 +53,16 @@ list(TRANSFORM units PREPEND ${CIPHERBENCH_UNITS}/ OUTPUT_VARIABLE folders)
 list(TRANSFORM units REPLACE ".+" "${CIPHERBENCH_UNITS}/\\0/\\0.sealed.o" OUTPUT_VARIABLE sealed)
 list(TRANSFORM folders APPEND /about.txt OUTPUT_VARIABLE descriptions)
 add_custom_target(cipherbench_sealed DEPENDS ${sealed})
+if(CIPHERBENCH_SELECTION)
+  set(sealed ${CIPHERBENCH_UNITS}/linked.o)
+  file(TOUCH ${sealed})
+  set_property(SOURCE ${sealed} PROPERTY EXTERNAL_OBJECT ON)
+  target_link_libraries(app PRIVATE -ucb_end_of_units)
+endif()
+list(TRANSFORM sealed REPLACE "o$" "json" OUTPUT_VARIABLE reports)
+list(TRANSFORM reports PREPEND --report=)
 
-# The host tool states here what it knows only after compiling: the hash of the files that were read.
+# The host tool states here what it knows only after compiling, such as the library's settings.
 set(stated ${CIPHERBENCH_UNITS}/stated.json)
 if(NOT EXISTS ${stated})
   file(WRITE ${stated} "{}")
@@ -63,9 +70,8 @@ endif()
 add_custom_command(OUTPUT ${CIPHERBENCH_UNITS}/offers.c
   COMMAND ${CIPHERBENCH_STEP} table --output ${CIPHERBENCH_UNITS}/offers.c --stated ${stated}
     --flags ${CIPHERBENCH_FLAGS_FILE} --board=${CIPHERBENCH_BOARD}
-    --offers ${CIPHERBENCH_UNITS}/offers.txt ${folders}
+    --offers=${CIPHERBENCH_OFFERS} ${reports} ${folders}
   DEPENDS ${sealed} ${descriptions} ${stated} ${CIPHERBENCH_FLAGS_FILE} ${CIPHERBENCH_STEPS}
-    ${CIPHERBENCH_UNITS}/offers.txt
   VERBATIM
 )
 target_sources(app PRIVATE ${CIPHERBENCH_UNITS}/offers.c ${sealed})

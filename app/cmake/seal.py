@@ -19,6 +19,7 @@ _SECTION = re.compile(r"^ *\d+ (\S+) +([0-9a-f]+)(?: +[0-9a-f]+){3} +2\*\*\d+ +(
 _DEFINED_OFFER = re.compile(
     rf"^[0-9a-f]+ (?:g| w).* (?!\*UND\*)\S+\t.* {OFFER}(\w+)$", re.MULTILINE
 )
+_UNDEFINED = re.compile(r"\*UND\*\t\w+ (?:\.hidden )?(\S+)$", re.MULTILINE)
 _MACHINE = re.compile(r"-m(cpu=|arch=|abi=|float-abi=|fpu=|thumb$|32$|64$)")
 _KNOWN = {
     "bare": r"(s?data|s?bss|s?rodata|text|tdata|tbss|noinit|ramfunc|(pre)?init_array|fini_array"
@@ -30,9 +31,9 @@ _RAM_NAME = re.compile(r"ram_?(func|code|text)|(code|in)_?ram|^\.?[is]?ram|time_
 
 
 def _run(command: Sequence[str]) -> str:
-    done = subprocess.run(command, stdout=subprocess.PIPE, encoding="utf-8", errors="replace")
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
     if done.returncode:
-        sys.exit(done.stdout)
+        sys.exit(done.stdout + done.stderr)
     return done.stdout
 
 
@@ -100,22 +101,33 @@ def seal(arguments: argparse.Namespace) -> None:
     _run([arguments.compiler, *options, *group, "-o", joined])
 
     listing = _run([arguments.objdump, "-htw", joined])
-    places = {
-        name: _place(name, kinds, arguments)
+    sections = [
+        (name, int(size, 16), kinds)
         for name, size, kinds in _SECTION.findall(listing)
         if "ALLOC" in kinds and int(size, 16) and arguments.runtime != "desktop"
-    }
+    ]
+    places = {name: _place(name, kinds, arguments) for name, _, kinds in sections}
     moved = {name: place for name, place in places.items() if place != name}
     mark = re.sub(r"\W", "_", arguments.suffix)
     symbols = {name: f"{OFFER}{name}{mark}" for name in sorted(_DEFINED_OFFER.findall(listing))}
     edits = [
         *(f"--rename-section={name}={place}" for name, place in moved.items()),
         *(f"--redefine-sym={OFFER}{name}={symbol}" for name, symbol in symbols.items() if mark),
+        *(f"--redefine-sym={names}" for names in arguments.rename),
         *(f"--keep-global-symbol={name}" for name in [f"{OFFER}*", *arguments.export]),
     ]
     _run([arguments.objcopy, "--wildcard", *edits, joined, str(sealed)])
     Path(joined).unlink()
-    sealed.with_suffix(".json").write_text(json.dumps({"offers": symbols, "moved": moved}), "utf-8")
+    report = {
+        "offers": symbols,
+        "moved": moved,
+        "undefined": _UNDEFINED.findall(listing),
+        "sections": [(places[name], size) for name, size, _ in sections],
+        # Such as a thread, a driver or an interrupt's handler.
+        "registers": bool(arguments.export)
+        or not all(re.fullmatch(rf"\.(?:{_KNOWN['bare']})", place) for place in places.values()),
+    }
+    sealed.with_suffix(".json").write_text(json.dumps(report), "utf-8")
 
 
 def _literal(text: str) -> str:
@@ -129,19 +141,20 @@ def _table_lines(arguments: argparse.Namespace) -> Iterator[str]:
     yield "#include <cipherbench/narrowing.h>"
     yield '#include "engine/port.h"'
     stated = json.loads(arguments.stated.read_text("utf-8"))
-    wanted = arguments.offers.read_text("utf-8").strip() or ".*"
-    entries = []
-    for folder in arguments.units:
+    for folder in arguments.libraries:
         lines = (folder / "about.txt").read_text("utf-8").splitlines()
         about = dict(line.split("=", 1) for line in lines) | stated.get(folder.name, {})
-        for key in ("origin", "hash", "licence"):
-            yield f"const char cb_{key}_{folder.name}[] = {_literal(about[key])};"
-        report = json.loads((folder / f"{folder.name}.sealed.json").read_text("utf-8"))
-        for name, symbol in report["offers"].items():
-            if re.fullmatch(wanted, name):
-                *_, cipher, mode = name.split("_")
+        for key in ("origin", "hash", "licence", "macros"):
+            yield f"const char cb_{key}_{folder.name}[] = {_literal(about.get(key, ''))};"
+    entries = []
+    for report in arguments.report:
+        for name, symbol in json.loads(report.read_text("utf-8"))["offers"].items():
+            if re.fullmatch(arguments.offers or ".*", name):
+                # An offer's name ends in its algorithm's, such as AES_CBC or SHA_256_HASH.
+                parts = re.search(r"_(3?[A-Z]\w*?)(?:_\d+)?_([A-Z0-9]+)$", name)
+                wanted = f"CB_WANTS({parts[1]}) && CB_WANTS({parts[2]})" if parts else "1"
                 yield f"extern const struct cb_offer {symbol};"
-                entries.append(f"#if CB_WANTS({cipher}) && CB_WANTS({mode})\n&{symbol},\n#endif")
+                entries.append(f"#if {wanted}\n&{symbol},\n#endif")
     yield from ["const struct cb_offer *const cb_offers[] = {", *entries, "NULL};"]
     yield "const size_t cb_offer_count = sizeof(cb_offers) / sizeof(cb_offers[0]) - 1;"
     yield f"const char cb_board[] = {_literal(arguments.board)};"
@@ -178,7 +191,7 @@ def settings(arguments: argparse.Namespace) -> None:
     _write_if_changed(arguments.output, "".join(["#define CB_PRODUCT_CONFIG\n", *taken]))
 
 
-def main() -> None:
+def main(words: Sequence[str]) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     steps = parser.add_subparsers(required=True)
     parsers = {step: steps.add_parser(step.__name__) for step in (seal, table, settings)}
@@ -187,21 +200,23 @@ def main() -> None:
         each.add_argument("--output", type=Path, required=True)
     for name in ("compiler", "objcopy", "objdump", "runtime", "suffix", "script", "root"):
         parsers[seal].add_argument(f"--{name}", default="")
-    for name in ("export", "ram", "flash"):
+    for name in ("export", "ram", "flash", "rename"):
         parsers[seal].add_argument(f"--{name}", action="append", default=[])
     parsers[seal].add_argument("--first-wins", action="store_true")
     parsers[seal].add_argument("--flags", type=Path, required=True)
     parsers[seal].add_argument("inputs", nargs="+")
-    parsers[table].add_argument("--board", default="")
-    for name in ("flags", "offers", "stated"):
+    for name in ("board", "offers"):
+        parsers[table].add_argument(f"--{name}", default="")
+    parsers[table].add_argument("--report", type=Path, action="append", default=[])
+    for name in ("flags", "stated"):
         parsers[table].add_argument(f"--{name}", type=Path, required=True)
-    parsers[table].add_argument("units", nargs="*", type=Path)
+    parsers[table].add_argument("libraries", nargs="*", type=Path)
     for name in ("settings", "unrelated"):
         parsers[settings].add_argument(f"--{name}", default="")
     parsers[settings].add_argument("preprocessed", type=Path)
-    arguments = parser.parse_args()
+    arguments = parser.parse_args(words)
     arguments.step(arguments)
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

@@ -27,7 +27,7 @@ else()
   set(link_flags ${flags} ${extra_C})
 endif()
 target_link_options(app PRIVATE ${link_flags}
-  LINKER:--gc-sections,--build-id=sha1,-Map=cipherbench.map
+  LINKER:--gc-sections,--print-memory-usage,--build-id=sha1,-Map=cipherbench.map
 )
 target_link_libraries(app PRIVATE ${extra_LD})
 set_property(TARGET app PROPERTY OUTPUT_NAME cipherbench.elf)

@@ -11,42 +11,52 @@ from cipherbench import cache, entries
 from cipherbench.errors import Unusable
 
 FILE = cache.PROJECT / "catalogue" / "algorithms.toml"
+NAME = r"[a-z0-9][a-z0-9-]{0,20}(?:/[a-z0-9][a-z0-9-]{0,15})?"
+MAX_NONCE_BYTES = 32
 
-Kind = Literal["mode", "aead", "mac", "hash"]
-"""`mode` encrypts, and `aead` encrypts and authenticates."""
+Kind = Literal["mode", "aead", "mac", "hash", "kdf"]
+"""`mode` encrypts, `aead` encrypts and authenticates, and `kdf` derives keys from a secret."""
 
-_Length = Annotated[int, msgspec.Meta(ge=1, le=16)]
+_CRYPTS = ("encrypt", "decrypt", "setkey-encrypt", "setkey-decrypt")
+OPS: dict[Kind, tuple[str, ...]] = {
+    "mode": _CRYPTS,
+    "aead": _CRYPTS,
+    "mac": ("digest", "setkey-digest"),
+    "hash": ("digest",),
+    "kdf": ("derive",),
+}
+"""As the kinds under app/src/kinds have them. An op takes a size unless it is a key setup."""
+
+_Tag = Annotated[int, msgspec.Meta(ge=1, le=16)]
+_Nonce = Annotated[int, msgspec.Meta(ge=0, le=MAX_NONCE_BYTES)]
+_Bytes = Annotated[int, msgspec.Meta(ge=0, le=128)]
 _Bits = Annotated[int, msgspec.Meta(ge=10, le=512)]
 
 
-class Cipher(entries.Entry, frozen=True, kw_only=True):
-    """The first part of an algorithm's name: a block cipher, or another primitive."""
+class Nonces(entries.Entry, frozen=True, kw_only=True):
+    """The lengths of nonce that an AEAD takes, in bytes."""
+
+    usual: _Nonce = 0
+    least: _Nonce = 0
+    most: _Nonce = 0
+
+    @property
+    def every(self) -> range:
+        return range(self.least, self.most + 1)
+
+
+class _Construction(entries.Entry, frozen=True, kw_only=True):
+    """What a mode says of every algorithm that is made with it."""
 
     title: str
-    key_bits: Annotated[tuple[_Bits, ...], msgspec.Meta(min_length=1)]
-    bits_in_a_key_byte: Literal[0, 7, 8] = 8
-    """7 where each byte has a parity bit, and 0 where there is no key."""
-    block_bytes: Annotated[int, msgspec.Meta(ge=8, le=128)]
-    block_cipher: bool = True
-    """If not, it has only the modes that name it."""
-    botan: str = ""
-    cryptography: str = ""
-    """Its names in the two libraries that check answers, where {bits} is the key size."""
-    cryptography_key_copies: int = 1
-    unfit: str = ""
-    """Why a new design should not use it."""
-
-
-class Mode(entries.Entry, frozen=True, kw_only=True):
-    """The second part of an algorithm's name, which says what kind of thing it does."""
-
-    title: str
-    full_title: str = "{cipher}-{bits}-{mode}"
     kind: Kind
-    ciphers: tuple[str, ...] = ()
-    """If none is named, it goes with every block cipher."""
-    block_bytes: int = 0
-    """If not 0, only with the ciphers that have such blocks."""
+    block_bytes: _Bytes = 0
+    """In a mode: if not 0, it goes only with the ciphers that have such blocks."""
+    digest_bytes: _Bytes = 0
+    """The output of a MAC or a hash."""
+    nonce_bytes: Nonces = Nonces()
+    tag_bytes: tuple[_Tag, ...] = ()
+    """The lengths that an AEAD takes, the usual one first."""
     whole_blocks: bool = False
     inverse: bool = False
     """Decryption runs the block cipher backwards."""
@@ -56,43 +66,92 @@ class Mode(entries.Entry, frozen=True, kw_only=True):
     """So many bytes at the end of the IV are a counter, which starts at zero."""
     first_count: int | None = None
     """If it counts blocks, the number of a message's first. A known answer counts past 255."""
-    nonce_bytes: tuple[_Length, ...] = ()
-    tag_bytes: tuple[_Length, ...] = ()
-    """The lengths that an AEAD takes, the usual one first."""
     nonce_and_length_bytes: int = 0
     """If not 0, what the nonce leaves of so many bytes must hold the message's length."""
     botan: str = ""
+    """Its name in Botan, which checks answers. In a mode, {cipher} is the cipher's name there."""
     cryptography: str = ""
-    """As for a cipher, where {cipher} is the cipher's name in that library."""
-    module: str = ""
-    """A Python module of ours that checks answers, where neither library does."""
+    """What pyca/cryptography, which checks them too, builds on the primitive."""
     unfit: str = ""
+    """Why a new design should not use it."""
 
     def __post_init__(self) -> None:
-        if (self.kind == "aead") != bool(self.nonce_bytes and self.tag_bytes):
+        if (self.kind == "aead") != bool(self.nonce_bytes.usual and self.tag_bytes):
             raise ValueError("an aead, and only an aead, has nonce_bytes and tag_bytes")
-        if not (self.botan or self.cryptography or self.module):
-            raise ValueError("nothing checks its answers: give botan, cryptography or module")
+        if (self.kind in ("mac", "hash")) != bool(self.digest_bytes):
+            raise ValueError("a mac or a hash, and no other kind, has digest_bytes")
+
+
+class Algorithm(_Construction, frozen=True, kw_only=True):
+    """One thing that can be measured, with every length that it has."""
+
+    key_bytes: _Bytes = 0
+    """With any parity bits."""
+    salt_bytes: _Nonce = 0
+    info_bytes: _Bytes = 0
+    """The other two inputs of a KDF."""
+    most_bytes: int = 0
+    """If not 0, the largest size that it takes."""
+    primitive: str = ""
+    """Its cipher or hash in pyca/cryptography, which wants the key `key_copies` times over."""
+    key_copies: int = 1
+    module: str = ""
+    """A Python module of ours that checks answers, where neither library does."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.block_bytes:
+            raise ValueError("it lacks block_bytes")
+        if (self.kind == "hash") == bool(self.key_bytes):
+            raise ValueError("a hash has no key_bytes, and every other kind must have them")
+        if not (self.botan or self.primitive or self.module):
+            raise ValueError("nothing checks its answers: give botan, primitive or module")
 
     @property
     def ops(self) -> tuple[str, ...]:
-        if self.kind in ("mac", "hash"):
-            return ("digest",)
-        return ("encrypt", "decrypt", "setkey-encrypt", "setkey-decrypt")
+        return OPS[self.kind]
+
+    @property
+    def iv_bytes(self) -> int:
+        """The public input whose length is fixed: a mode's IV, or a KDF's salt."""
+        return self.block_bytes if self.kind == "mode" else self.salt_bytes
 
 
-_E = TypeVar("_E", Cipher, Mode)
+class Mode(_Construction, frozen=True, kw_only=True):
+    """A way to use a block cipher."""
+
+    ciphers: tuple[str, ...] = ()
+    """If none is named, it goes with every one."""
+
+
+class Cipher(entries.Entry, frozen=True, kw_only=True):
+    """A block cipher."""
+
+    title: str
+    key_bits: Annotated[tuple[_Bits, ...], msgspec.Meta(min_length=1)]
+    bits_in_a_key_byte: Literal[7, 8] = 8
+    """7 where each byte has a parity bit."""
+    block_bytes: Annotated[int, msgspec.Meta(ge=8, le=16)]
+    botan: str = ""
+    cryptography: str = ""
+    """Its names in the two libraries that check answers, where {bits} is the key size."""
+    cryptography_key_copies: int = 1
+    unfit: str = ""
 
 
 class _File(entries.Entry, frozen=True):
-    cipher: dict[str, object]
-    mode: dict[str, object]
+    cipher: dict[str, object] = msgspec.field(default_factory=dict)
+    mode: dict[str, object] = msgspec.field(default_factory=dict)
+    algorithm: dict[str, object] = msgspec.field(default_factory=dict)
+
+
+_E = TypeVar("_E", Cipher, Mode, Algorithm)
 
 
 def _named(tables: dict[str, object], kind: type[_E], file: Path) -> dict[str, _E]:
     under = kind.__name__.lower()
     for name in tables:
-        if not re.fullmatch(r"[a-z0-9]{1,16}", name):
+        if not re.fullmatch(NAME if kind is Algorithm else r"[a-z0-9]{1,16}", name):
             raise Unusable(f"{file}: {under}.{name}: a name is up to 16 small letters and digits")
     return {
         name: entries.convert(table, kind, file, f"{under}.{name}")
@@ -100,32 +159,60 @@ def _named(tables: dict[str, object], kind: type[_E], file: Path) -> dict[str, _
     }
 
 
-def read(file: Path) -> tuple[dict[str, Cipher], dict[str, Mode]]:
+def _combined(cipher: Cipher, key_bits: int, mode: Mode) -> dict[str, object]:
+    shared = {name: getattr(mode, name) for name in _Construction.__struct_fields__}
+    in_botan = cipher.botan.format(bits=key_bits)
+    return shared | {
+        "title": f"{cipher.title}-{key_bits}-{mode.title}",
+        "key_bytes": key_bits // cipher.bits_in_a_key_byte,
+        "block_bytes": cipher.block_bytes,
+        "botan": in_botan and mode.botan.replace("{cipher}", in_botan),
+        "primitive": mode.cryptography and cipher.cryptography,
+        "key_copies": cipher.cryptography_key_copies,
+        "unfit": ", and ".join(filter(None, (cipher.unfit, mode.unfit))),
+    }
+
+
+def _of_block_ciphers(
+    ciphers: dict[str, Cipher], modes: dict[str, Mode]
+) -> Iterator[tuple[str, object]]:
+    for name, cipher in ciphers.items():
+        for key_bits in cipher.key_bits:
+            for mode_name, mode in modes.items():
+                if name in (mode.ciphers or ciphers) and mode.block_bytes in (
+                    0,
+                    cipher.block_bytes,
+                ):
+                    yield f"{name}-{key_bits}/{mode_name}", _combined(cipher, key_bits, mode)
+
+
+def read(file: Path) -> tuple[dict[str, Cipher], dict[str, Mode], dict[str, Algorithm]]:
     tables = entries.read(file, _File)
     ciphers, modes = _named(tables.cipher, Cipher, file), _named(tables.mode, Mode, file)
     for name, mode in modes.items():
         if unknown := set(mode.ciphers) - ciphers.keys():
             raise Unusable(f"{file}: mode.{name}.ciphers: there is no cipher {min(unknown)!r}")
-    return ciphers, modes
+    every = dict(_of_block_ciphers(ciphers, modes)) | tables.algorithm
+    return ciphers, modes, _named(every, Algorithm, file)
 
 
-CIPHERS, MODES = read(FILE)
+CIPHERS, MODES, ALGORITHMS = read(FILE)
 
 
-def goes_with(cipher: str, mode: str) -> bool:
-    """Whether the two are in the catalogue, and make an algorithm together."""
-    if cipher not in CIPHERS or mode not in MODES:
-        return False
-    if named := MODES[mode].ciphers:
-        return cipher in named
-    entry = CIPHERS[cipher]
-    return entry.block_cipher and MODES[mode].block_bytes in (0, entry.block_bytes)
+def parts(name: str) -> tuple[str, int, str]:
+    """Return the primitive, its size in bits and the construction in a name such as aes-128/cbc.
+
+    A name without a size gives 0, and one without a construction an empty string.
+    """
+    first, _, construction = name.partition("/")
+    primitive, _, bits = first.rpartition("-")
+    return (
+        (primitive, int(bits), construction)
+        if bits.isdigit() and primitive
+        else (first, 0, construction)
+    )
 
 
-def every() -> Iterator[tuple[str, int, str]]:
-    """Yield the cipher, key size and mode of each algorithm."""
-    for cipher, entry in CIPHERS.items():
-        for key_bits in entry.key_bits:
-            for mode in MODES:
-                if goes_with(cipher, mode):
-                    yield cipher, key_bits, mode
+def c_name(name: str) -> str:
+    """Return how C spells an algorithm, or a part of one: SHA_256_HMAC."""
+    return re.sub(r"\W", "_", name).upper()

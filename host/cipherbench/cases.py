@@ -6,13 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from cipherbench import algorithms
-from cipherbench.algorithms import CIPHERS, Cipher, Kind, Mode
+from cipherbench.algorithms import ALGORITHMS, CIPHERS, MODES, Algorithm, Kind
 
 UNFIT_FOR_NEW_DESIGNS = {
-    name: entry.unfit
-    for table in (CIPHERS, algorithms.MODES)
-    for name, entry in table.items()
-    if entry.unfit
+    name: entry.unfit for table in (CIPHERS, MODES) for name, entry in table.items() if entry.unfit
 }
 
 MAX_SIZE_BYTES = 128 * 1024 * 1024
@@ -24,9 +21,10 @@ DEFAULT_AAD_BYTES = 13
 DEFAULT_TAG_BYTES = 16
 
 _ID = re.compile(
-    rf"([a-z0-9.@-]{{1,{MAX_PROVIDER_LETTERS}}})/([a-z0-9]{{1,16}})-([1-9][0-9]{{1,3}})"
-    r"/([a-z0-9][a-z0-9-]{0,15})/([a-z][a-z-]{0,23})"
+    rf"([a-z0-9.@-]{{1,{MAX_PROVIDER_LETTERS}}})/({algorithms.NAME})/([a-z][a-z-]{{0,23}})"
 )
+_PLACES = {name: place for place, name in enumerate(ALGORITHMS)}
+_PRIMITIVES = list(dict.fromkeys(algorithms.parts(name)[0] for name in ALGORITHMS))
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,9 +32,8 @@ class Case:
     """One provider's way of doing one thing. Stored results may name an unknown algorithm."""
 
     provider: str
-    cipher: str
-    key_bits: int
-    mode: str
+    algorithm: str
+    """Its name in the catalogue: `aes-128/cbc`."""
     op: str
 
     @staticmethod
@@ -44,8 +41,7 @@ class Case:
     def parse(text: str) -> "Case":
         """Return the case with this id, which may not be `known`. Raises ValueError."""
         if match := _ID.fullmatch(text):
-            provider, cipher, key_bits, mode, op = match.groups()
-            return Case(provider, cipher, int(key_bits), mode, op)
+            return Case(*match.groups())
         raise ValueError(f"{text[:80]!r} is not a case id such as mbedtls/aes-128/cbc/encrypt")
 
     def __str__(self) -> str:
@@ -54,47 +50,48 @@ class Case:
     @property
     def known(self) -> bool:
         """Whether this release has the algorithm and the op. A later one may have more."""
-        return (
-            algorithms.goes_with(self.cipher, self.mode)
-            and self.key_bits in self.cipher_entry.key_bits
-            and self.op in self.mode_entry.ops
-        )
+        return self.algorithm in ALGORITHMS and self.op in self.entry.ops
 
     @property
-    def cipher_entry(self) -> Cipher:
-        """For a known case only, as are the lengths below."""
-        return CIPHERS[self.cipher]
-
-    @property
-    def mode_entry(self) -> Mode:
-        return algorithms.MODES[self.mode]
+    def entry(self) -> Algorithm:
+        """For a known case only."""
+        return ALGORITHMS[self.algorithm]
 
     @property
     def kind(self) -> Kind | None:
-        """None for a mode that this release does not know."""
-        return self.mode_entry.kind if self.mode in algorithms.MODES else None
+        """None for an algorithm that this release does not know."""
+        return self.entry.kind if self.algorithm in ALGORITHMS else None
 
     @property
-    def algorithm(self) -> str:
-        """The cipher, key size and mode: `aes-128/cbc`."""
-        return f"{self.cipher}-{self.key_bits}/{self.mode}"
+    def cipher(self) -> str:
+        """This and the next two are only parts of the name, for columns and filters."""
+        return algorithms.parts(self.algorithm)[0]
+
+    @property
+    def key_bits(self) -> int:
+        return algorithms.parts(self.algorithm)[1]
+
+    @property
+    def mode(self) -> str:
+        return algorithms.parts(self.algorithm)[2]
 
     @property
     def title(self) -> str:
         """The algorithm as its standard writes it: `AES-128-GCM`, `ChaCha20-Poly1305`."""
-        if not algorithms.goes_with(self.cipher, self.mode):
-            return self.algorithm
-        mode = self.mode_entry
-        return mode.full_title.format(
-            cipher=self.cipher_entry.title, bits=self.key_bits, mode=mode.title
-        )
+        return self.entry.title if self.kind else self.algorithm
+
+    @property
+    def block_mode(self) -> str:
+        """The title of its mode, if that is one which any block cipher can have."""
+        mode = MODES.get(self.mode)
+        return mode.title if self.kind and mode and not mode.ciphers else ""
 
     @property
     def order(self) -> tuple[int, str, int, int, str]:
         """Sorts algorithms as the catalogue lists them, with unknown ones last."""
-        cipher = [*CIPHERS, self.cipher].index(self.cipher)
-        mode = [*algorithms.MODES, self.mode].index(self.mode)
-        return cipher, self.cipher, self.key_bits, mode, self.mode
+        cipher, key_bits, mode = algorithms.parts(self.algorithm)
+        place = _PLACES.get(self.algorithm, len(_PLACES))
+        return [*_PRIMITIVES, cipher].index(cipher), cipher, key_bits, place, mode
 
     @property
     def authenticated(self) -> bool:
@@ -103,13 +100,13 @@ class Case:
     @property
     def digests(self) -> bool:
         """Whether it is a MAC or a hash, whose only output is a digest."""
-        return self.op == "digest"
+        return self.op.endswith("digest")
 
     @property
     def unfit(self) -> str:
         """Why a new design should not use this case, or nothing."""
         reasons = (UNFIT_FOR_NEW_DESIGNS.get(part) for part in (self.cipher, self.mode))
-        return ", and ".join(filter(None, reasons))
+        return self.entry.unfit if self.kind else ", and ".join(filter(None, reasons))
 
     @property
     def is_setkey(self) -> bool:
@@ -121,25 +118,14 @@ class Case:
         return replace(self, op=self.op.removeprefix("setkey-"))
 
     @property
+    def key_setup(self) -> "Case | None":
+        """The case that sets this one's key, if there is such a case."""
+        case = replace(self, op=f"setkey-{self.message_case.op}")
+        return case if case.known else None
+
+    @property
     def decrypts(self) -> bool:
         return self.op.endswith("decrypt")
-
-    @property
-    def block_bytes(self) -> int:
-        return self.cipher_entry.block_bytes
-
-    @property
-    def key_bytes(self) -> int:
-        """With any parity bits. A hash has none."""
-        bits = self.cipher_entry.bits_in_a_key_byte
-        return self.key_bits // bits if bits else 0
-
-    @property
-    def digest_bytes(self) -> int:
-        """The length of a MAC or a hash, and 0 for any other kind."""
-        if self.kind == "hash":
-            return self.key_bits // 8
-        return self.block_bytes if self.kind == "mac" else 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -155,7 +141,7 @@ class Shape:
         """Return what these lengths come to in a case's mode."""
         if not case.authenticated:
             return Shape(0, 0, 0)
-        return Shape(self.aad, self.tag, self.nonce or case.mode_entry.nonce_bytes[0])
+        return Shape(self.aad, self.tag, self.nonce or case.entry.nonce_bytes.usual)
 
 
 def _choices(lengths: Sequence[int]) -> str:
@@ -171,14 +157,15 @@ def _choices(lengths: Sequence[int]) -> str:
 
 
 def misfit(case: Case, size: int, shape: Shape) -> str | None:
-    """Return why the mode cannot take this size and these lengths, if it cannot."""
-    mode = case.mode_entry
-    name = case.title if mode.ciphers else mode.title
-    if mode.whole_blocks and size % case.block_bytes:
-        return f"{name} takes whole blocks of {case.block_bytes} bytes"
-    if case.authenticated and not (shape.tag in mode.tag_bytes and shape.nonce in mode.nonce_bytes):
-        tags, nonces = _choices(mode.tag_bytes), _choices(mode.nonce_bytes)
-        return f"{name} takes a tag of {tags} bytes, and a nonce of {nonces}"
-    if mode.nonce_and_length_bytes and size >= 256 ** (mode.nonce_and_length_bytes - shape.nonce):
+    """Return why the algorithm cannot take this size and these lengths, if it cannot."""
+    entry, name = case.entry, case.block_mode or case.title
+    tags, nonces = entry.tag_bytes, entry.nonce_bytes.every
+    if entry.whole_blocks and size % entry.block_bytes:
+        return f"{name} takes whole blocks of {entry.block_bytes} bytes"
+    if entry.most_bytes and size > entry.most_bytes:
+        return f"{name} gives at most {entry.most_bytes:,} bytes"
+    if case.authenticated and not (shape.tag in tags and shape.nonce in nonces):
+        return f"{name} takes a tag of {_choices(tags)} bytes, and a nonce of {_choices(nonces)}"
+    if entry.nonce_and_length_bytes and size >= 256 ** (entry.nonce_and_length_bytes - shape.nonce):
         return f"a {name} message this long needs a --nonce shorter than {shape.nonce} bytes"
     return None

@@ -7,7 +7,7 @@ import msgspec
 
 from cipherbench.cases import Case
 
-FORMAT = 2
+FORMAT = 3
 
 Status = Literal["ok", "wrong", "error", "lost"]
 Clock = Literal["hardware", "modelled", "emulated", "unclear"]
@@ -170,7 +170,7 @@ class Skip(msgspec.Struct, frozen=True, kw_only=True):
     reason: str
 
 
-class Footprint(msgspec.Struct, frozen=True, kw_only=True):
+class Footprint(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What using one case alone, with its key setup, adds to an image."""
 
     case: str
@@ -178,6 +178,8 @@ class Footprint(msgspec.Struct, frozen=True, kw_only=True):
     flash_bytes: int
     ram_bytes: int
     """Static RAM. A row has the context, the stack and the heap."""
+    streamed: bool = False
+    """It is of the build for messages in pieces, where a library has one of its own for those."""
 
 
 class Shard(msgspec.Struct, frozen=True, kw_only=True):

@@ -1,7 +1,7 @@
 /*
  * The contract between the engine and a provider: one library, or one hardware engine.
  *
- * A provider is a C file with one CB_LIBRARY line, and one CB_OFFER line for each cipher and mode.
+ * A provider is a C file with one CB_LIBRARY line, and one offer for each algorithm or family.
  * It allocates nothing for the engine's sake: the engine owns the contexts and the buffers.
  */
 
@@ -13,12 +13,12 @@
 #include <stdint.h>
 
 /*
- * The ciphers, modes and key sizes. An algorithm is one of four kinds:
+ * An algorithm is of one kind, which says what calls an offer has:
  *
- *   a mode   CB_OFFER(name, AES, CBC, CB_128, CB_BOTH, ...)            and ECB, CTR, CFB, OFB
- *   an AEAD  CB_OFFER(name, CHACHA20, POLY1305, CB_256, CB_BOTH, ...)  and GCM, CCM, ASCON's AEAD
- *   a MAC    CB_OFFER(name, AES, CMAC, CB_128, CB_DIGEST, ...)
- *   a hash   CB_OFFER(name, SHA, HASH, CB_256, CB_DIGEST, ...)         256 is the digest's length
+ *   a mode, an AEAD   .setkey, .crypt    CB_ENCRYPT, CB_DECRYPT or CB_BOTH
+ *   a MAC             .setkey, .digest   CB_DIGEST
+ *   a hash            .digest            CB_DIGEST
+ *   a KDF             .derive            CB_DERIVE
  *
  * CFB feeds back whole blocks. A CTR block ends in a big-endian counter of 32 bits or more, which
  * starts at zero.
@@ -31,6 +31,8 @@ enum cb_direction {
 	CB_BOTH = CB_ENCRYPT | CB_DECRYPT,
 	/* The one direction of a MAC or a hash. */
 	CB_DIGEST = 4,
+	/* The one direction of a KDF. */
+	CB_DERIVE = 8,
 };
 
 /*
@@ -43,7 +45,7 @@ enum cb_direction {
 #define CB_ALIGNMENT_BYTES 64
 
 enum {
-	/* crypt() takes a message in pieces. ECB always does. */
+	/* It takes a message in pieces. ECB always does. */
 	CB_STREAMS = 1 << 0,
 	/* The calls may sleep, so interrupts stay on round them. */
 	CB_NEEDS_INTERRUPTS = 1 << 1,
@@ -69,10 +71,11 @@ struct cb_key {
 /*
  * A message, or a piece of one. Every piece but the last is a multiple of 128 bytes.
  *
- * It is laid out as a packet: `iv` is 16 bytes before `in`, and the tag directly follows the
- * ciphertext. `in` and `out` never overlap, and `in` and `aad` must come back as they were.
+ * It is laid out as a packet: `iv` is 16 bytes before `in`, or 32 if it is longer, and the tag
+ * directly follows the ciphertext. `in` and `out` never overlap, and `in` and `aad` must come back
+ * as they were.
  *
- * A MAC or a hash reads `in`, and with the last piece writes its whole digest to `tag`. It starts
+ * A MAC or a hash reads `in`, and with the last piece writes the whole of `digest`. It starts
  * afresh at each first piece, and has no use for `out`, `iv` or `aad`.
  */
 struct cb_message {
@@ -85,12 +88,31 @@ struct cb_message {
 	size_t iv_bytes;
 	const uint8_t *aad;
 	size_t aad_bytes;
-	/* With the last piece: encryption writes it, and decryption fails unless it is right. */
-	uint8_t *tag;
-	size_t tag_bytes;
+	union {
+		/* With the last piece: encryption writes it, and decryption fails unless it is
+		 * right. */
+		uint8_t *tag;
+		uint8_t *digest;
+	};
+	union {
+		size_t tag_bytes;
+		size_t digest_bytes;
+	};
 	size_t total_bytes;
 	bool first;
 	bool last;
+};
+
+/* One whole derivation. All but `out` must come back as it was. */
+struct cb_derivation {
+	const uint8_t *secret;
+	size_t secret_bytes;
+	const uint8_t *salt;
+	size_t salt_bytes;
+	const uint8_t *info;
+	size_t info_bytes;
+	uint8_t *out;
+	size_t size_bytes;
 };
 
 struct cb_library {
@@ -100,14 +122,17 @@ struct cb_library {
 	const char *origin;
 	const char *hash;
 	const char *licence;
+	const char *macros;
 };
 
 struct cb_offer {
 	const struct cb_library *library;
 	const char *provider;
+	/* One algorithm. If it is 0, the next three name a family of them. */
+	uint8_t algorithm;
 	uint8_t cipher;
 	uint8_t mode;
-	uint8_t key_sizes;
+	uint16_t key_sizes;
 	uint8_t directions;
 	uint8_t flags;
 	/* What `in` and `out` need; 4 if not given. Verification tries the least that this allows.
@@ -119,29 +144,29 @@ struct cb_offer {
 	/* Optional and never timed. Called before each case. */
 	int (*init)(void);
 	/*
-	 * Starts from a context full of junk. After a failure, release() is not called. A hash may
-	 * leave it out.
+	 * Optional and never timed: what an application does once for a context, whatever keys
+	 * follow. The first call on a context finds it full of junk. If that call fails, release()
+	 * is not made.
 	 */
+	int (*prepare)(void *context);
 	int (*setkey)(void *context, const struct cb_key *key);
-	/* Called for many messages under one key. */
-	int (*crypt)(void *context, struct cb_message *message);
+	/* The kind's own call. It is made many times on one context. */
+	union {
+		int (*crypt)(void *context, struct cb_message *message);
+		int (*digest)(void *context, struct cb_message *message);
+		int (*derive)(void *context, struct cb_derivation *derivation);
+	};
 	/* Optional and never timed. */
 	void (*release)(void *context);
 };
 
-/* The build says where the library's source came from. */
+/* The build says where the library's source came from, and how it is set. */
 #ifndef CB_ORIGIN
 #define CB_ORIGIN      ""
 #define CB_SOURCE_HASH ""
-#endif
-
-#ifndef CB_LICENCE
-#define CB_LICENCE ""
-#endif
-
-/* `tune` links one provider many times, each under a name of its own. */
-#ifndef CB_PROVIDER_NAME
-#define CB_PROVIDER_NAME(name) #name
+#define CB_LICENCE     ""
+#define CB_MACROS      ""
+#define CB_NAME_SUFFIX ""
 #endif
 
 #ifdef __cplusplus
@@ -153,23 +178,31 @@ struct cb_offer {
 /* Names the library behind this file's offers. All three are strings, and go into the results. */
 #define CB_LIBRARY(name, version, settings)                                                        \
 	static const struct cb_library cb_this_library __attribute__((unused)) = {                 \
-		name, version, settings, CB_ORIGIN, CB_SOURCE_HASH, CB_LICENCE}
+		name, version, settings, CB_ORIGIN, CB_SOURCE_HASH, CB_LICENCE, CB_MACROS}
 
 /*
+ * CB_OFFER_ONE(my_sha, SHA_512_HASH, CB_DIGEST, .context_bytes = ..., .digest = ...);
  * CB_OFFER(my_aes, AES, CBC, CB_128 | CB_256, CB_BOTH, .context_bytes = ..., .setkey = ..., ...);
  *
- * An underscore in the provider's name shows as a hyphen. The build and the host tool read the
- * first five arguments from the source, so start a line with CB_OFFER and write them out.
+ * The first names one algorithm, and the second a family: a cipher and a mode at some key sizes. An
+ * underscore in the provider's name shows as a hyphen. The host tool reads the arguments before the
+ * first field from the source, so start a line with the macro and write them out.
  */
+#define CB_OFFER_ONE(name, algorithm_, directions_, ...)                                           \
+	CB_DEFINE_OFFER(cb_offer_##name##_##algorithm_, #name, .algorithm = CB_##algorithm_,       \
+			.directions = directions_, __VA_ARGS__)
+
 #define CB_OFFER(name, cipher_, mode_, key_sizes_, directions_, ...)                               \
-	CB_C_LINKAGE const struct cb_offer cb_offer_##name##_##cipher_##_##mode_ = {               \
-		.library = &cb_this_library,                                                       \
-		.provider = CB_PROVIDER_NAME(name),                                                \
-		.cipher = CB_##cipher_,                                                            \
-		.mode = CB_##mode_,                                                                \
-		.key_sizes = key_sizes_,                                                           \
-		.directions = directions_,                                                         \
-		__VA_ARGS__}
+	CB_DEFINE_OFFER(cb_offer_##name##_##cipher_##_##mode_, #name, .cipher = CB_##cipher_,      \
+			.mode = CB_##mode_, .key_sizes = key_sizes_, .directions = directions_,    \
+			__VA_ARGS__)
+
+/* A unit has a definition of its own, in app/src/unit/before.h. */
+#ifndef CB_DEFINE_OFFER
+#define CB_DEFINE_OFFER(symbol, name, ...)                                                         \
+	CB_C_LINKAGE const struct cb_offer symbol = {                                              \
+		.library = &cb_this_library, .provider = name CB_NAME_SUFFIX, __VA_ARGS__}
+#endif
 
 /* Whether the block cipher runs backwards. Every other mode only ever encrypts blocks. */
 static inline bool cb_needs_inverse(const struct cb_key *key)

@@ -93,6 +93,19 @@ int cb_arch_spread_loop(void *chain, void *rounds);
 /* 0 where the loops are C, and the count is not known. */
 extern const uint32_t cb_arch_round_instructions;
 
+/* The flash caches that cb_arch_displace() empties are at most this large. */
+#ifdef CB_PORTABLE
+#define CB_ARCH_CACHE_BYTES 32
+#else
+#define CB_ARCH_CACHE_BYTES 2048
+#endif
+
+/*
+ * Runs through that much code, and reads some of it. What a small cache then holds is of no use to
+ * any call, wherever the code that ran before lies. An application's other work does the same.
+ */
+void cb_arch_displace(void);
+
 /* On the bare runtime: the start-up file sets a stack, and calls the first or the second. */
 __attribute__((noreturn)) void cb_bare_start(void);
 __attribute__((noreturn)) void cb_bare_fault(void);

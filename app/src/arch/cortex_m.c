@@ -150,6 +150,19 @@ int cb_arch_heavy_loop(void *chain, void *rounds)
 	return 0;
 }
 
+void cb_arch_displace(void)
+{
+	uint32_t line, word;
+
+	/* One jump in each line of 16 bytes, and a read of as many lines as a data cache has. */
+	__asm__ volatile(".syntax unified\nmov %0, pc\nlsrs %0, #2\nlsls %0, #2\n"
+			 ".rept 8\nldr %1, [%0]\nadds %0, #16\n.endr\n"
+			 ".rept %c2\nb.n 1f\n.space 14\n1:\n.endr"
+			 : "=&l"(line), "=&l"(word)
+			 : "i"(CB_ARCH_CACHE_BYTES / 16)
+			 : "cc");
+}
+
 int cb_arch_spread_loop(void *chain, void *rounds)
 {
 	uint32_t left = *(uint32_t *)rounds;

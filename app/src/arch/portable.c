@@ -53,4 +53,8 @@ LOOP(cb_arch_heavy_loop, HEAVY_OPERATOR)
 /* C cannot spread a loop out. */
 LOOP(cb_arch_spread_loop, ^)
 
+void cb_arch_displace(void)
+{
+}
+
 #endif

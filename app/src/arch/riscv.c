@@ -156,4 +156,12 @@ LOOP(cb_arch_light_loop, "addi %1, %1, 1")
 LOOP(cb_arch_heavy_loop, LOAD " %1, 0(%1)")
 LOOP(cb_arch_spread_loop, "j 2f\n.space 12\n2:")
 
+void cb_arch_displace(void)
+{
+	__asm__ volatile(
+		".option push\n.option norvc\n.rept %0\nj 1f\n.space 12\n1:\n.endr\n.option pop"
+		:
+		: "i"(CB_ARCH_CACHE_BYTES / 16));
+}
+
 #endif

@@ -1,4 +1,4 @@
-/* Known answers from independent libraries. scripts/make_answers.py writes answers.c. */
+/* Known answers from independent libraries. scripts/generate writes answers.c. */
 
 #ifndef CIPHERBENCH_ANSWERS_H_
 #define CIPHERBENCH_ANSWERS_H_
@@ -35,9 +35,7 @@ enum {
 };
 
 struct cb_answers {
-	uint8_t cipher;
-	uint8_t mode;
-	uint16_t key_bits;
+	uint8_t algorithm;
 	/* As in an offer. Both directions of a stream mode have the same answers. */
 	uint8_t directions;
 	uint8_t count;

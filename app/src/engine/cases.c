@@ -4,17 +4,7 @@
 
 #include "port.h"
 
-static const struct {
-	const char *name;
-	enum cb_direction direction;
-	bool setkey;
-} ops[] = {
-	{"encrypt", CB_ENCRYPT, false},       {"decrypt", CB_DECRYPT, false},
-	{"setkey-encrypt", CB_ENCRYPT, true}, {"setkey-decrypt", CB_DECRYPT, true},
-	{"digest", CB_DIGEST, false},
-};
-
-#define OP_COUNT CB_COUNT(ops)
+#define MOST_OPS 4
 
 static bool matches(const char *pattern, const char *text)
 {
@@ -66,52 +56,76 @@ static void append(struct cb_case *c, size_t *length, const char *part, char sep
 	*length += *length < sizeof(c->id) - 2;
 }
 
-static bool has(const struct cb_offer *offer, size_t key, enum cb_direction direction)
+static bool has(const struct cb_offer *offer, size_t id)
 {
-	return (offer->key_sizes & cb_ciphers[offer->cipher].key_sizes & 1U << key) != 0 &&
-	       (offer->directions & direction) != 0;
+	const struct cb_algorithm *algorithm = &cb_algorithms[id];
+
+	if (offer->algorithm != 0) {
+		return offer->algorithm == id;
+	}
+	return offer->cipher == algorithm->cipher && offer->mode == algorithm->mode &&
+	       (offer->key_sizes & algorithm->key_size) != 0;
 }
 
-/* `rest` is what is left of the pattern after the provider and the cipher. */
-static bool find_in_offer(const char *pattern, const char *rest, size_t key, size_t op,
-			  struct cb_case *c)
+/* The case's own provider if it can, and otherwise any software. */
+static const struct cb_offer *find_partner(const struct cb_case *c)
 {
-	size_t length = 0;
+	const struct cb_offer *stranger = NULL;
 
-	c->key_bits = cb_key_sizes[key].bits;
-	c->direction = ops[op].direction;
-	c->setkey = ops[op].setkey;
-	if (!has(c->offer, key, c->direction) ||
-	    skip(skip(rest, cb_key_sizes[key].name, '/'), cb_case_mode(c)->name, '/') == NULL) {
-		return false;
+	for (size_t i = 0; i < cb_offer_count; i++) {
+		const struct cb_offer *offer = cb_offers[i];
+
+		if (!has(offer, c->algorithm - cb_algorithms) ||
+		    (offer->directions & c->op->partner) == 0) {
+			continue;
+		}
+		if (strcmp(offer->provider, c->offer->provider) == 0) {
+			return offer;
+		}
+		if (stranger == NULL && (offer->flags & CB_ENGINE) == 0) {
+			stranger = offer;
+		}
 	}
-	append(c, &length, c->offer->provider, '/');
-	append(c, &length, cb_ciphers[c->offer->cipher].name, '-');
-	append(c, &length, cb_key_sizes[key].name, '/');
-	append(c, &length, cb_case_mode(c)->name, '/');
-	append(c, &length, ops[op].name, '\0');
-	return matches(pattern, c->id);
+	return stranger;
+}
+
+/* Goes through the ops of the case's algorithm, from `*op` on. */
+static bool find_op(const char *pattern, uint32_t *op, struct cb_case *c)
+{
+	for (; *op < MOST_OPS && (c->op = &c->algorithm->kind->ops[*op])->name != NULL; (*op)++) {
+		size_t length = 0;
+
+		if ((c->offer->directions & c->op->direction) == 0) {
+			continue;
+		}
+		append(c, &length, c->offer->provider, '/');
+		append(c, &length, c->algorithm->name, '/');
+		append(c, &length, c->op->name, '\0');
+		if (matches(pattern, c->id)) {
+			c->partner = c->op->partner != 0 ? find_partner(c) : NULL;
+			return true;
+		}
+	}
+	return false;
 }
 
 bool cb_case_find(const char *pattern, uint32_t *cursor, struct cb_case *found)
 {
-	const uint32_t per_offer = CB_KEY_SIZE_COUNT * OP_COUNT;
-	uint32_t within = *cursor % per_offer;
+	uint32_t op = *cursor % MOST_OPS;
+	uint32_t id = *cursor / MOST_OPS % CB_ALGORITHMS_END;
+	uint32_t index = *cursor / MOST_OPS / CB_ALGORITHMS_END;
 
-	for (uint32_t index = *cursor / per_offer; index < cb_offer_count; index++, within = 0) {
-		const struct cb_offer *offer = cb_offers[index];
+	for (; index < cb_offer_count; index++, id = 0, op = 0) {
+		const struct cb_offer *offer = found->offer = cb_offers[index];
 		/* The host names one case among thousands, so most offers are passed over here. */
-		const char *rest = offer == NULL ? NULL : skip(pattern, offer->provider, '/');
+		const char *rest = skip(pattern, offer->provider, '/');
+		uint32_t end = offer->algorithm != 0 ? offer->algorithm + 1 : CB_ALGORITHMS_END;
 
-		if (rest == NULL ||
-		    (rest = skip(rest, cb_ciphers[offer->cipher].name, '-')) == NULL) {
-			continue;
-		}
-		found->offer = offer;
-		for (; within < per_offer; within++) {
-			if (find_in_offer(pattern, rest, within / OP_COUNT, within % OP_COUNT,
-					  found)) {
-				*cursor = index * per_offer + within;
+		for (id = id ?: offer->algorithm ?: 1; rest != NULL && id < end; id++, op = 0) {
+			found->algorithm = &cb_algorithms[id];
+			if (has(offer, id) && skip(rest, found->algorithm->name, '/') != NULL &&
+			    find_op(pattern, &op, found)) {
+				*cursor = (index * CB_ALGORITHMS_END + id) * MOST_OPS + op;
 				return true;
 			}
 		}
@@ -119,68 +133,16 @@ bool cb_case_find(const char *pattern, uint32_t *cursor, struct cb_case *found)
 	return false;
 }
 
-const struct cb_offer *cb_case_sealer(const struct cb_case *c)
-{
-	size_t key = 0;
-
-	if ((c->offer->directions & CB_ENCRYPT) != 0) {
-		return c->offer;
-	}
-	while (cb_key_sizes[key].bits != c->key_bits) {
-		key++;
-	}
-	for (size_t i = 0; i < cb_offer_count; i++) {
-		const struct cb_offer *offer = cb_offers[i];
-
-		if (offer != NULL && offer->cipher == c->offer->cipher &&
-		    offer->mode == c->offer->mode && has(offer, key, CB_ENCRYPT) &&
-		    (offer->flags & CB_ENGINE) == 0) {
-			return offer;
-		}
-	}
-	return NULL;
-}
-
-size_t cb_case_key_bytes(const struct cb_case *c)
-{
-	size_t bits = cb_ciphers[c->offer->cipher].bits_in_a_key_byte;
-
-	return bits != 0 ? c->key_bits / bits : 0;
-}
-
-size_t cb_case_block_bytes(const struct cb_case *c)
-{
-	return cb_ciphers[c->offer->cipher].block_bytes;
-}
-
-size_t cb_case_digest_bytes(const struct cb_case *c)
-{
-	switch (cb_case_mode(c)->kind) {
-	case CB_KIND_MAC:
-		return cb_case_block_bytes(c);
-	case CB_KIND_HASH:
-		return c->key_bits / 8;
-	default:
-		return 0;
-	}
-}
-
 static size_t larger(size_t a, size_t b)
 {
 	return a > b ? a : b;
 }
 
-/* The offer that makes the case's input, which is its own unless it needs another's help. */
-static const struct cb_offer *maker(const struct cb_case *c)
-{
-	return cb_case_opens(c) ? cb_case_sealer(c) ?: c->offer : c->offer;
-}
-
 size_t cb_case_width_bytes(const struct cb_case *c)
 {
-	size_t least = cb_case_mode(c)->whole_blocks ? cb_case_block_bytes(c) : 1;
+	const struct cb_offer *maker = c->partner ?: c->offer;
 
-	return larger(least, larger(c->offer->width_bytes, maker(c)->width_bytes));
+	return larger(c->algorithm->width_bytes, larger(c->offer->width_bytes, maker->width_bytes));
 }
 
 size_t cb_case_short_bytes(const struct cb_case *c)
@@ -190,28 +152,28 @@ size_t cb_case_short_bytes(const struct cb_case *c)
 
 bool cb_case_streams(const struct cb_case *c)
 {
-	return !cb_case_mode(c)->chained || (c->offer->flags & maker(c)->flags & CB_STREAMS) != 0;
+	const struct cb_offer *maker = c->partner ?: c->offer;
+	bool both_stream = (c->offer->flags & maker->flags & CB_STREAMS) != 0;
+
+	return c->algorithm->kind->has_messages && (!c->algorithm->chained || both_stream);
 }
 
 struct cb_shape cb_case_shape(const struct cb_case *c, struct cb_shape wanted)
 {
-	if (cb_case_mode(c)->kind != CB_KIND_AEAD) {
+	if (c->algorithm->kind->takes == NULL) {
 		return (struct cb_shape){0};
 	}
-	if (wanted.nonce_bytes == 0) {
-		wanted.nonce_bytes = cb_case_mode(c)->usual_nonce_bytes;
-	}
+	wanted.nonce_bytes = wanted.nonce_bytes ?: c->algorithm->usual_nonce_bytes;
 	return wanted;
 }
 
 bool cb_case_takes(const struct cb_case *c, struct cb_shape shape, uint32_t size_bytes)
 {
-	const struct cb_mode_entry *mode = cb_case_mode(c);
-	/* What the nonce leaves may have to hold the message's length. */
-	size_t length_bytes = mode->nonce_and_length_bytes - shape.nonce_bytes;
+	const struct cb_algorithm *algorithm = c->algorithm;
 
-	return mode->kind != CB_KIND_AEAD ||
-	       ((mode->nonce_lengths >> shape.nonce_bytes & mode->tag_lengths >> shape.tag_bytes &
-		 1) != 0 &&
-		(length_bytes >= sizeof(size_bytes) || size_bytes >> 8 * length_bytes == 0));
+	if (algorithm->most_bytes != 0 && size_bytes > algorithm->most_bytes) {
+		return false;
+	}
+	return algorithm->kind->takes == NULL ||
+	       algorithm->kind->takes(algorithm, shape, size_bytes);
 }

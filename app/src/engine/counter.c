@@ -11,6 +11,9 @@
 /* Never inlined or merged, and in the same place within a flash line in every image. */
 #define IN_WINDOW CB_OPAQUE __attribute__((aligned(32)))
 
+/* In the same place within a cache too, as each unit is, so that the two always collide alike. */
+#define IN_STEP_WITH_UNITS CB_OPAQUE __attribute__((aligned(CB_ARCH_CACHE_BYTES)))
+
 static const struct cb_counter *counter;
 /* NULL where there is no model. */
 static const volatile uint32_t *window;
@@ -77,7 +80,8 @@ uint32_t cb_counter_model(void)
  * that a real one does. Unsigned subtraction is right across a wrap, and the deadline is shorter
  * than two.
  */
-IN_WINDOW static uint32_t by_register(void *context, void *argument, cb_call call, int *result)
+IN_STEP_WITH_UNITS static uint32_t by_register(void *context, void *argument, cb_call call,
+					       int *result)
 {
 	const volatile uint32_t *address = counter->address;
 	uint32_t start = *address;
@@ -118,6 +122,7 @@ IN_WINDOW static int measure(cb_call call, void *context, void *argument, struct
 	if (window != NULL) {
 		cb_model_tell(window, CB_MODEL_CALL_BEGINS);
 	}
+	cb_arch_displace();
 
 	uint32_t ticks =
 		(counter->address ? by_register : by_function)(context, argument, call, &result);
@@ -138,8 +143,7 @@ IN_WINDOW static int measure(cb_call call, void *context, void *argument, struct
 	return result;
 }
 
-/* Calls nothing from another file, which could push the window out of a direct-mapped cache. */
-IN_WINDOW static void repeat(cb_call call, struct cb_cost *costs)
+static void repeat(cb_call call, struct cb_cost *costs)
 {
 	for (int i = 0; i < EMPTY_REPEATS; i++) {
 		measure(call, NULL, NULL, &costs[i]);

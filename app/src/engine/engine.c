@@ -4,6 +4,7 @@
 
 #include "chatter.h"
 #include "command.h"
+#include "exchange.h"
 #include "heap_use.h"
 #include "job.h"
 #include "machine.h"
@@ -92,7 +93,7 @@ static bool change_setting(const char *text)
 		valid = take_last_number(text, 4, 16, &value);
 		settings.shape.tag_bytes = value;
 	} else if (cb_take_word(&text, "nonce")) {
-		valid = take_last_number(text, 0, 16, &value);
+		valid = take_last_number(text, 0, CB_MAX_NONCE_BYTES, &value);
 		settings.shape.nonce_bytes = value;
 	}
 	if (valid) {
@@ -101,14 +102,32 @@ static bool change_setting(const char *text)
 	return valid;
 }
 
+/* An id that is too long for one command starts at its first slash. */
+static void take_id(const char *text)
+{
+	strcpy(cb_job.pattern, *text == '/' ? cb_job.settings.provider : "");
+	strcat(cb_job.pattern, text);
+}
+
+static bool call_on_given(const char *text)
+{
+	uint32_t size_bytes;
+
+	if (!cb_take_number(&text, 0, CB_PIECE_BYTES, &size_bytes)) {
+		return false;
+	}
+	take_id(text);
+	cb_exchange_call(cb_job.stream.run, cb_job.pattern, cb_job.settings.shape, size_bytes);
+	drain_input();
+	return true;
+}
+
 static bool run_one(const char *text, enum cb_job_kind kind, enum cb_verdict verdict)
 {
 	if (!cb_job.hosted || !cb_take_number(&text, 1, INT32_MAX, &cb_job.stream.next)) {
 		return false;
 	}
-	/* An id that is too long for one command starts at its first slash. */
-	strcpy(cb_job.pattern, *text == '/' ? cb_job.settings.provider : "");
-	strcat(cb_job.pattern, text);
+	take_id(text);
 	cb_job_run(kind, verdict);
 	/* Whatever came meanwhile asked if we were still there, and the rows are the answer. */
 	drain_input();
@@ -160,6 +179,12 @@ static bool carry_out(const char *text, bool checked)
 	}
 	if (cb_take_word(&text, "vary")) {
 		return run_one(text, CB_JOB_SWEEP, CB_OK);
+	}
+	if (cb_take_word(&text, "give")) {
+		return cb_exchange_give(text);
+	}
+	if (cb_take_word(&text, "call")) {
+		return call_on_given(text);
 	}
 	if (cb_take_word(&text, "hung")) {
 		return run_one(text, CB_JOB_CASE, CB_ERROR_HANG);

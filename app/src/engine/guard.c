@@ -1,7 +1,5 @@
 #include "guard.h"
 
-#define CANARIES 4
-
 typedef uint32_t __attribute__((may_alias)) word;
 
 static bool is_aligned(const void *pointer)
@@ -110,36 +108,34 @@ bool cb_is_surrounded(const uint8_t *start, size_t size_bytes)
 	return cb_is_canary(start - CANARY_BYTES) && cb_is_canary(start + size_bytes);
 }
 
-static void find_canaries(const struct cb_offer *offer, const struct cb_message *m,
-			  uint8_t *canaries[CANARIES])
+void cb_guard(struct cb_buffer *buffers, size_t count)
 {
-	size_t prefix_bytes = (offer->flags & CB_WRITES_IV_PREFIX) != 0 ? IV_BYTES : 0;
+	for (struct cb_buffer *buffer = buffers; buffer < buffers + count; buffer++) {
+		uint8_t *start = (uint8_t *)buffer->start;
 
-	canaries[0] = (uint8_t *)m->in - IV_BYTES - CANARY_BYTES;
-	canaries[1] = (uint8_t *)m->in + cb_input_bytes(m);
-	canaries[2] = m->out - prefix_bytes - CANARY_BYTES;
-	canaries[3] = m->out + cb_output_bytes(m);
-}
-
-void cb_guard_packet(const struct cb_offer *offer, const struct cb_message *m)
-{
-	uint8_t *canaries[CANARIES];
-
-	find_canaries(offer, m, canaries);
-	cb_fill(m->out, POISON, cb_output_bytes(m));
-	for (int i = 0; i < CANARIES; i++) {
-		cb_fill(canaries[i], CANARY, CANARY_BYTES);
+		cb_surround(start - buffer->lead_bytes, buffer->lead_bytes + buffer->size_bytes);
+		if (buffer->name == NULL) {
+			cb_fill(start, POISON, buffer->size_bytes);
+		} else {
+			buffer->print = cb_fingerprint(start, buffer->size_bytes);
+		}
 	}
 }
 
-bool cb_packet_is_guarded(const struct cb_offer *offer, const struct cb_message *m)
+enum cb_verdict cb_check_guards(const struct cb_buffer *buffers, size_t count, const char **what)
 {
-	uint8_t *canaries[CANARIES];
-	bool whole = true;
+	const char *changed = NULL;
 
-	find_canaries(offer, m, canaries);
-	for (int i = 0; i < CANARIES; i++) {
-		whole &= cb_is_canary(canaries[i]);
+	for (const struct cb_buffer *buffer = buffers; buffer < buffers + count; buffer++) {
+		if (!cb_is_surrounded(buffer->start - buffer->lead_bytes,
+				      buffer->lead_bytes + buffer->size_bytes)) {
+			return CB_WRONG_OVERRUN;
+		}
+		if (changed == NULL && buffer->name != NULL &&
+		    cb_fingerprint(buffer->start, buffer->size_bytes) != buffer->print) {
+			changed = buffer->name;
+		}
 	}
-	return whole;
+	*what = changed ?: *what;
+	return changed != NULL ? CB_WRONG_INPUT : CB_OK;
 }

@@ -3,16 +3,15 @@
 #ifndef CIPHERBENCH_GUARD_H_
 #define CIPHERBENCH_GUARD_H_
 
-#include <cipherbench/provider.h>
+#include "kind.h"
 
-#define IV_BYTES     16
 #define CANARY_BYTES 32
 #define CANARY       0xCACACACAU
 #define POISON       0xA5A5A5A5U
 
 #define ALIGNED          __attribute__((aligned(CB_ALIGNMENT_BYTES)))
 #define ALIGNED_BYTES(n) (((n) + CB_ALIGNMENT_BYTES - 1) / CB_ALIGNMENT_BYTES * CB_ALIGNMENT_BYTES)
-#define BEFORE_BYTES     ALIGNED_BYTES(CANARY_BYTES + IV_BYTES)
+#define BEFORE_BYTES     ALIGNED_BYTES(CANARY_BYTES + CB_MAX_NONCE_BYTES)
 
 /*
  * These go by words, where a small C library goes by bytes. A `pattern` is four equal bytes.
@@ -27,31 +26,21 @@ uint32_t cb_fingerprint(const void *start, size_t size_bytes);
 /* The last word before `end` that is not `pattern`, or NULL. */
 const uint32_t *cb_last_unlike(const uint32_t *start, const uint32_t *end, uint32_t pattern);
 
-/* How much of the tag follows the input, and how much is output. */
-static inline size_t cb_input_bytes(const struct cb_message *m)
-{
-	return m->size_bytes + (m->last && m->direction == CB_DECRYPT ? m->tag_bytes : 0);
-}
+/* Some bytes that a call is given. */
+struct cb_buffer {
+	const uint8_t *start;
+	size_t size_bytes;
+	/* So many bytes before it are the call's to overwrite. */
+	size_t lead_bytes;
+	/* The name of an input, which must come back as it was. NULL for an output. */
+	const char *name;
+	/* Private. */
+	uint32_t print;
+};
 
-static inline size_t cb_text_output_bytes(const struct cb_message *m)
-{
-	return m->direction == CB_DIGEST ? 0 : m->size_bytes;
-}
-
-static inline size_t cb_output_bytes(const struct cb_message *m)
-{
-	return cb_text_output_bytes(m) + (m->last && m->direction != CB_DECRYPT ? m->tag_bytes : 0);
-}
-
-/* Where the tag lies in a packet. */
-static inline uint8_t *cb_tag_place(const struct cb_message *m)
-{
-	return m->direction == CB_DECRYPT ? (uint8_t *)m->in + m->size_bytes
-					  : m->out + cb_text_output_bytes(m);
-}
-
-/* Poisons a packet's output, and sets canaries round it and round the IV and input. */
-void cb_guard_packet(const struct cb_offer *offer, const struct cb_message *m);
-bool cb_packet_is_guarded(const struct cb_offer *offer, const struct cb_message *m);
+/* Poisons the outputs, notes what the inputs hold, and sets canaries round each. */
+void cb_guard(struct cb_buffer *buffers, size_t count);
+/* CB_OK, or what became of them. `*what` gets the name of an input that has changed. */
+enum cb_verdict cb_check_guards(const struct cb_buffer *buffers, size_t count, const char **what);
 
 #endif

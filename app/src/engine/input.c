@@ -12,9 +12,10 @@
  */
 #define PERIOD_WORDS 1021
 
-struct cb_input cb_input_start(enum cb_input_kind kind, uint32_t number)
+struct cb_input cb_input_start(enum cb_part part, uint32_t number)
 {
-	return (struct cb_input){.seed = ((uint32_t)kind << 16 | number) * 0x9E3779B9U};
+	return (struct cb_input){.part = part,
+				 .seed = ((uint32_t)part << 16 | number) * 0x9E3779B9U};
 }
 
 void cb_input_read(struct cb_input *input, uint8_t *out, size_t size_bytes)
@@ -47,11 +48,4 @@ void cb_input_read(struct cb_input *input, uint8_t *out, size_t size_bytes)
 		}
 		input->state = x;
 	}
-}
-
-void cb_input_fill(enum cb_input_kind kind, uint32_t number, uint8_t *out, size_t size_bytes)
-{
-	struct cb_input input = cb_input_start(kind, number);
-
-	cb_input_read(&input, out, size_bytes);
 }

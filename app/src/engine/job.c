@@ -97,7 +97,7 @@ static size_t sizes_for(bool setkey, uint64_t *sizes)
 static void run_case(const struct cb_case *c, bool announce, enum cb_verdict verdict)
 {
 	uint64_t sizes[CB_MAX_SIZES];
-	size_t count = sizes_for(c->setkey, sizes);
+	size_t count = sizes_for(c->op->setkey, sizes);
 
 	row.platform = platform;
 	row.c = c;
@@ -180,7 +180,9 @@ void cb_job_run(enum cb_job_kind kind, enum cb_verdict verdict)
 	} else if (cb_case_find(cb_job.pattern, &cb_job.cursor, &c)) {
 		run_case(&c, true, verdict);
 	} else {
-		c = (struct cb_case){.setkey = strstr(cb_job.pattern, "/setkey-") != NULL};
+		const struct cb_op op = {.setkey = strstr(cb_job.pattern, "/setkey-") != NULL};
+
+		c = (struct cb_case){.op = &op};
 		memcpy(c.id, cb_job.pattern, sizeof(c.id));
 		run_case(&c, true, CB_SKIP_ABSENT);
 	}

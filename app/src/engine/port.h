@@ -31,7 +31,7 @@
 #define CB_OPAQUE __attribute__((noipa))
 #endif
 
-/* An offer's setkey() or crypt(). */
+/* One of an offer's calls. */
 typedef int (*cb_call)(void *context, void *argument);
 
 /* A free-running 32-bit counter that counts up. */
@@ -174,7 +174,7 @@ void cb_engine_asserted(const char *file, int line);
 /* Takes what a provider writes to its standard output. */
 void cb_engine_printed(char c);
 
-/* Written by the build. An offer that the preprocessor removed is NULL. */
+/* Written by the build. */
 extern const struct cb_offer *const cb_offers[];
 extern const size_t cb_offer_count;
 extern const char cb_board[];

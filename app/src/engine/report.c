@@ -8,8 +8,9 @@
 #include "probe.h"
 #include "record.h"
 
-#define PROTOCOL       2
-#define BUILD_ID_BYTES 20
+#define PROTOCOL          3
+#define BUILD_ID_BYTES    20
+#define OUTPUT_LINE_BYTES 256
 
 #define TEXT_(x) #x
 #define TEXT(x)  TEXT_(x)
@@ -53,14 +54,10 @@ static bool same_library(const struct cb_library *a, const struct cb_library *b)
 /* The library of offer `index`, unless an earlier offer has it. */
 static const struct cb_library *new_library(size_t index)
 {
-	if (cb_offers[index] == NULL) {
-		return NULL;
-	}
-
 	const struct cb_library *library = cb_offers[index]->library;
 
 	while (index-- > 0) {
-		if (cb_offers[index] != NULL && same_library(cb_offers[index]->library, library)) {
+		if (same_library(cb_offers[index]->library, library)) {
 			return NULL;
 		}
 	}
@@ -75,8 +72,7 @@ static void report_providers(const struct cb_library *library, size_t first_offe
 	for (size_t i = first_offer; i < cb_offer_count; i++) {
 		const struct cb_offer *offer = cb_offers[i];
 
-		if (offer != NULL && same_library(offer->library, library) &&
-		    strcmp(offer->provider, last) != 0) {
+		if (same_library(offer->library, library) && strcmp(offer->provider, last) != 0) {
 			cb_record_item("providers", count++, last = offer->provider);
 		}
 	}
@@ -169,6 +165,7 @@ void cb_report_header(struct cb_stream *stream, const struct cb_platform *platfo
 			cb_record_text("hash", library->hash);
 			cb_record_text("licence", library->licence ?: "");
 			report_providers(library, i);
+			cb_record_text("macros", library->macros);
 			cb_record_close();
 		}
 	}
@@ -229,14 +226,14 @@ static void report_figures(const struct cb_row *row)
 	if (CB_BATCHES && cb_batch_count() != 1) {
 		cb_record_number("batch", cb_batch_count());
 	}
-	if (row->c->setkey) {
+	if (row->c->op->setkey) {
 		cb_record_numbers("use", figures->first_use_ticks, 2);
 	}
 	if (cb_counter_model() != 0) {
 		cb_record_numbers("instr", figures->instructions, figures->sample_count);
 		cb_record_number("instr0", figures->empty.instructions);
 	}
-	if (cb_counter_model() != 0 && row->c->setkey) {
+	if (cb_counter_model() != 0 && row->c->op->setkey) {
 		cb_record_numbers("useinstr", figures->first_use_instructions, 2);
 	}
 	if (figures->model_flags != 0) {
@@ -256,6 +253,27 @@ static void report_figures(const struct cb_row *row)
 		cb_record_text("undone", row->findings.put_back);
 	}
 	report_unchecked(row);
+}
+
+void cb_report_call(uint32_t run, const struct cb_trial *trial, enum cb_verdict verdict)
+{
+	size_t size_bytes = verdict == CB_OK ? trial->output_bytes : 0;
+
+	for (size_t at = 0; at < size_bytes; at += OUTPUT_LINE_BYTES) {
+		size_t left = size_bytes - at;
+
+		cb_record_open(run, CB_CHATTER, "output");
+		cb_record_number("at", at);
+		cb_record_bytes("hex", trial->output + at,
+				left < OUTPUT_LINE_BYTES ? left : OUTPUT_LINE_BYTES);
+		cb_record_close();
+	}
+	cb_record_open(run, CB_CHATTER, "called");
+	cb_record_text("status", verdicts[verdict].status);
+	cb_record_number("size", size_bytes);
+	cb_record_text("why", verdicts[verdict].why);
+	cb_record_number("code", trial->reason.code);
+	cb_record_close();
 }
 
 void cb_report_row(struct cb_stream *stream, const struct cb_row *row)

@@ -3,10 +3,7 @@
 #include "arch/arch.h"
 #include "batch.h"
 #include "chatter.h"
-#include "forgery.h"
 #include "heap_use.h"
-
-#define PIECE_BYTES CONFIG_CIPHERBENCH_PIECE_BYTES
 
 /* Inputs are numbered: the basic answers first, then the warm-up, then the samples. */
 #define WARM_UP      CB_BASIC_ANSWERS
@@ -39,8 +36,8 @@ static enum cb_verdict check_request(struct cb_row *row)
 	if (!cb_case_takes(c, row->shape, row->size_bytes)) {
 		return CB_SKIP_SHAPE;
 	}
-	if (row->size_bytes > PIECE_BYTES && !cb_case_streams(c)) {
-		row->reason.code = PIECE_BYTES;
+	if (row->size_bytes > CB_PIECE_BYTES && !cb_case_streams(c)) {
+		row->reason.code = CB_PIECE_BYTES;
 		return CB_SKIP_STREAM;
 	}
 	return CB_OK;
@@ -72,10 +69,10 @@ static enum cb_verdict use_key(struct cb_trial *trial, uint32_t number, struct c
 
 	trial->message_cost = &costs[0];
 
-	enum cb_verdict verdict = cb_trial_message(trial, number, cb_case_short_bytes(trial->c));
+	enum cb_verdict verdict = cb_trial_run(trial, number, cb_case_short_bytes(trial->c));
 
 	trial->message_cost = &costs[1];
-	verdict = verdict ?: cb_trial_again(trial);
+	verdict = verdict ?: trial->c->algorithm->kind->again(trial);
 	trial->message_cost = NULL;
 	for (size_t i = 0; i < CB_COUNT(costs) && figures != NULL; i++) {
 		verdict = verdict ?: check_cost(trial, &costs[i]);
@@ -90,7 +87,7 @@ static enum cb_verdict use_key(struct cb_trial *trial, uint32_t number, struct c
 static enum cb_verdict run_sample(struct cb_trial *trial, uint32_t number, size_t size_bytes,
 				  struct cb_cost *cost, struct cb_figures *figures)
 {
-	bool setkey = trial->c->setkey;
+	bool setkey = trial->c->op->setkey;
 
 	trial->key_cost = trial->message_cost = cost;
 	if (figures != NULL) {
@@ -98,7 +95,7 @@ static enum cb_verdict run_sample(struct cb_trial *trial, uint32_t number, size_
 	}
 
 	enum cb_verdict verdict =
-		setkey ? cb_trial_key(trial, number) : cb_trial_message(trial, number, size_bytes);
+		setkey ? cb_trial_key(trial, number) : cb_trial_run(trial, number, size_bytes);
 
 	if (figures != NULL) {
 		cb_counter_tell_model(CB_MODEL_SAMPLE_ENDS);
@@ -113,7 +110,7 @@ static enum cb_verdict run_sample(struct cb_trial *trial, uint32_t number, size_
 
 static enum cb_verdict warm_up_batches(struct cb_trial *trial, size_t size_bytes)
 {
-	size_t warm_bytes = least(size_bytes, least(PIECE_BYTES, SETTLING_BYTES));
+	size_t warm_bytes = least(size_bytes, least(CB_PIECE_BYTES, SETTLING_BYTES));
 	struct cb_cost cost = {0};
 	enum cb_verdict verdict = CB_OK;
 
@@ -122,7 +119,7 @@ static enum cb_verdict warm_up_batches(struct cb_trial *trial, size_t size_bytes
 		/* A library may have only a few key slots. */
 		do {
 			verdict = run_sample(trial, WARM_UP, warm_bytes, &cost, NULL);
-		} while (verdict == CB_ERROR_CALL && trial->c->setkey && cb_batch_shrink());
+		} while (verdict == CB_ERROR_CALL && trial->c->op->setkey && cb_batch_shrink());
 	}
 	return verdict;
 }
@@ -139,7 +136,7 @@ static enum cb_verdict warm_up(struct cb_trial *trial, size_t size_bytes)
 			  : run_sample(trial, WARM_UP, warm_bytes, &cost, NULL);
 }
 
-/* They had different inputs, and a third could not move their median. */
+/* Two equal samples, on different inputs, have a median that a third could not move. */
 static bool has_equal_pair(const struct cb_figures *figures)
 {
 	/* Without the model, which counts instructions, a call may start anywhere within a tick. */
@@ -154,7 +151,7 @@ static bool has_enough_samples(const struct cb_row *row)
 {
 	uint32_t steady_bytes = row->findings.steady_bytes;
 	bool vouched_for = steady_bytes >= TELLING_BYTES && row->size_bytes > steady_bytes &&
-			   (row->size_bytes <= PIECE_BYTES || steady_bytes > PIECE_BYTES);
+			   (row->size_bytes <= CB_PIECE_BYTES || steady_bytes > CB_PIECE_BYTES);
 
 	if (row->stop_early && row->figures.sample_count > 0 &&
 	    (vouched_for || has_equal_pair(&row->figures))) {
@@ -222,12 +219,12 @@ static enum cb_verdict inspect(struct cb_row *row, struct cb_trial *trial)
 {
 	const struct cb_case *c = row->c;
 	size_t size_bytes =
-		c->setkey ? cb_case_short_bytes(c) : least(row->size_bytes, PIECE_BYTES);
+		c->op->setkey ? cb_case_short_bytes(c) : least(row->size_bytes, CB_PIECE_BYTES);
 
 	trial->stack_limit = CB_ARCH_INSPECTS ? row->platform->stack_limit : NULL;
 
 	enum cb_verdict verdict =
-		cb_trial_key(trial, WARM_UP) ?: cb_trial_message(trial, WARM_UP, size_bytes);
+		cb_trial_key(trial, WARM_UP) ?: cb_trial_run(trial, WARM_UP, size_bytes);
 
 	if (trial->stack_limit != NULL) {
 		row->figures.stack_bytes = trial->inspection.stack_bytes;
@@ -242,16 +239,16 @@ static enum cb_verdict sample_stack(struct cb_row *row, struct cb_trial *trial)
 {
 	struct cb_findings *findings = &row->findings;
 	size_t unit_bytes = cb_case_short_bytes(row->c);
-	size_t size_bytes = row->c->setkey ? unit_bytes
-					   : least(row->size_bytes,
-						   2 * unit_bytes + row->size_bytes % unit_bytes);
+	size_t size_bytes =
+		row->c->op->setkey
+			? unit_bytes
+			: least(row->size_bytes, 2 * unit_bytes + row->size_bytes % unit_bytes);
 	enum cb_verdict verdict = CB_OK;
 
 	if (findings->sampled_bytes != size_bytes) {
 		trial->samples_stack = true;
 		trial->inspection.stack_bytes = 0;
-		verdict = cb_trial_key(trial, WARM_UP)
-				  ?: cb_trial_message(trial, WARM_UP, size_bytes);
+		verdict = cb_trial_key(trial, WARM_UP) ?: cb_trial_run(trial, WARM_UP, size_bytes);
 		findings->sampled_bytes = size_bytes;
 		findings->sampled_stack_bytes = trial->inspection.stack_bytes;
 	}
@@ -274,7 +271,7 @@ static bool differs_from_boot_digest(const struct cb_row *row)
 	    row->shape.nonce_bytes != shape.nonce_bytes) {
 		return false;
 	}
-	if (c->setkey) {
+	if (c->op->setkey) {
 		return cb_case_short_bytes(c) == 16 && row->figures.digest != known[CB_BOOT_SETKEY];
 	}
 	return row->size_bytes == CB_BOOT_BYTES && row->figures.digest != known[CB_BOOT_MESSAGE];
@@ -296,8 +293,8 @@ static enum cb_verdict run_row(struct cb_row *row, struct cb_trial *trial)
 						  ? heap_bytes
 						  : row->findings.heap_bytes;
 	}
-	if (verdict == CB_OK && cb_case_opens(row->c)) {
-		verdict = cb_forge_row(trial, WARM_UP);
+	if (verdict == CB_OK && row->c->partner != NULL) {
+		verdict = row->c->algorithm->kind->forge(trial, CB_FORGE_ROW, WARM_UP);
 	}
 	if (verdict == CB_OK && !cb_needs_interrupts(row->c->offer) && cb_counter_model() == 0 &&
 	    cb_arch_can_sample_stack()) {
@@ -322,7 +319,7 @@ void cb_row_time(struct cb_row *row)
 	figures->first_use_instructions[0] = figures->first_use_instructions[1] = UINT64_MAX;
 	row->verdict = run_row(row, &trial);
 	row->reason = trial.reason;
-	if (row->c->setkey && row->verdict == CB_OK) {
+	if (row->c->op->setkey && row->verdict == CB_OK) {
 		row->reason.code = cb_case_short_bytes(row->c);
 	}
 	cb_trial_release(&trial);

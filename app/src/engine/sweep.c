@@ -1,7 +1,6 @@
 #include "sweep.h"
 
 #include "chatter.h"
-#include "forgery.h"
 
 /* The host's secret_inputs.py makes the same inputs, and docs/leaks.md says why these. */
 #define SPREAD_INPUTS 256
@@ -66,9 +65,9 @@ static int call_marked(const struct cb_trial *trial, cb_call call, void *context
 }
 
 /* For each position, another permutation of the low byte of `number`. */
-static uint8_t spread(enum cb_input_kind kind, uint32_t number, uint32_t position)
+static uint8_t spread(enum cb_part part, uint32_t number, uint32_t position)
 {
-	uint32_t salt = (kind << 8 | position) * 0x9E3779B9U;
+	uint32_t salt = (part << 8 | position) * 0x9E3779B9U;
 
 	salt = (salt ^ salt >> 15) * 0x85EBCA6BU;
 
@@ -78,30 +77,34 @@ static uint8_t spread(enum cb_input_kind kind, uint32_t number, uint32_t positio
 	return x ^ x >> 3;
 }
 
-static uint8_t extreme(enum cb_input_kind kind, uint32_t number, uint32_t position)
+static uint8_t extreme(enum cb_part part, uint32_t number, uint32_t position)
 {
 	uint32_t key = number / EXTREME_MESSAGES;
 	uint32_t data = number % EXTREME_MESSAGES;
 
-	if (kind == CB_INPUT_DATA && data != sizeof(data_fills)) {
+	if (part == CB_PART_DATA && data != sizeof(data_fills)) {
 		return data < sizeof(data_fills) ? data_fills[data]
-						 : spread(kind, number, position);
+						 : spread(part, number, position);
 	}
 	if (key < sizeof(key_fills)) {
 		return key_fills[key];
 	}
-	return spread(CB_INPUT_KEY, key, key == sizeof(key_fills) ? position % 8 : position);
+	return spread(CB_PART_KEY, key, key == sizeof(key_fills) ? position % 8 : position);
 }
 
-static void fill_secret(const struct cb_trial *trial, enum cb_input_kind kind, uint8_t *out,
+static bool fill_secret(const struct cb_trial *trial, enum cb_part part, uint8_t *out,
 			size_t size_bytes)
 {
 	uint32_t number = ((const struct sweep *)trial)->secret;
 
-	for (size_t i = 0; i < size_bytes; i++) {
-		out[i] = number < SPREAD_INPUTS ? spread(kind, number, i)
-						: extreme(kind, number - SPREAD_INPUTS, i);
+	if (part != CB_PART_KEY && part != CB_PART_DATA) {
+		return false;
 	}
+	for (size_t i = 0; i < size_bytes; i++) {
+		out[i] = number < SPREAD_INPUTS ? spread(part, number, i)
+						: extreme(part, number - SPREAD_INPUTS, i);
+	}
+	return true;
 }
 
 /* Two blocks of 16, and part of a third if the provider takes that. */
@@ -115,17 +118,14 @@ static size_t short_bytes(const struct cb_case *c)
 static enum cb_verdict message(struct sweep *sweep, enum cb_step step, size_t size_bytes)
 {
 	sweep->step = step;
-	return cb_trial_message(&sweep->trial, PUBLIC_NUMBER, size_bytes);
+	return cb_trial_run(&sweep->trial, PUBLIC_NUMBER, size_bytes);
 }
 
 /* Each input spoils another byte of the tag, which shows a comparison that stops short. */
 static enum cb_verdict forgery(struct sweep *sweep)
 {
-	struct cb_forgery forged = {.part = CB_PART_TAG};
-
-	forged.flips[sweep->secret % sweep->trial.shape.tag_bytes] = 1;
 	sweep->step = CB_STEP_FORGED;
-	return cb_forgery_try(&sweep->trial, &forged);
+	return sweep->trial.c->algorithm->kind->forge(&sweep->trial, CB_FORGE_AT, sweep->secret);
 }
 
 /*
@@ -146,7 +146,7 @@ CB_OPAQUE static enum cb_verdict run_input(struct sweep *sweep)
 	if (verdict == CB_OK) {
 		verdict = message(sweep, CB_STEP_SHORT, short_bytes(trial->c));
 	}
-	if (verdict == CB_OK && sweep->secret < FORGED_INPUTS && trial->sealer != NULL) {
+	if (verdict == CB_OK && sweep->secret < FORGED_INPUTS && trial->c->partner != NULL) {
 		verdict = forgery(sweep);
 	}
 	if (verdict == CB_OK && sweep->secret < LONG_INPUTS) {

@@ -1,46 +1,42 @@
 #include "trial.h"
 
-#include <string.h>
-
 #include "batch.h"
 #include "chatter.h"
 #include "crc32.h"
 #include "heap_use.h"
 #include "machine.h"
 
-#define PIECE_BYTES       CONFIG_CIPHERBENCH_PIECE_BYTES
-#define SMALL_PIECE_BYTES 128
-
-/* Room for a misalignment, a tag and a canary. */
+/* Room for a misalignment, a digest and a canary. */
 #define AFTER_BYTES  (2 * CB_ALIGNMENT_BYTES)
-#define PACKET_BYTES (BEFORE_BYTES + PIECE_BYTES + AFTER_BYTES)
+#define PACKET_BYTES (BEFORE_BYTES + CB_PIECE_BYTES + AFTER_BYTES)
 
 /* A library.cmake may ask for more room in the images that hold its library. */
 #ifndef CB_EXTRA_CONTEXT_BYTES
 #define CB_EXTRA_CONTEXT_BYTES 0
 #endif
 
-_Static_assert(PIECE_BYTES >= 256 && PIECE_BYTES % 128 == 0, "A piece is 256 + 128 n bytes");
+_Static_assert(CB_PIECE_BYTES >= 256 && CB_PIECE_BYTES % 128 == 0, "A piece is 256 + 128 n bytes");
 
-/* A canary lies just before the key, the header and the contexts, and just after each. */
+/* A canary lies just before each of these, and just after. */
 static struct {
 	uint8_t before_key[CB_ALIGNMENT_BYTES] ALIGNED;
 	uint8_t key[ALIGNED_BYTES(CB_MAX_KEY_BYTES + 2 * CANARY_BYTES)];
+	uint8_t iv[ALIGNED_BYTES(CB_MAX_NONCE_BYTES + 2 * CANARY_BYTES)];
 	uint8_t aad[ALIGNED_BYTES(CB_MAX_AAD_BYTES + CANARY_BYTES)];
 	uint8_t in[PACKET_BYTES];
 	uint8_t out[PACKET_BYTES];
 	uint8_t before_contexts[CB_ALIGNMENT_BYTES];
-	/* The context under test, its canary, and the sealer's context. */
+	/* The context under test, its canary, and the partner's context. */
 	uint8_t contexts[CONFIG_CIPHERBENCH_CONTEXT_BYTES + CB_EXTRA_CONTEXT_BYTES];
 } memory;
 
 static struct cb_key key;
-static struct cb_key sealer_key;
+static struct cb_key partner_key;
 /* The provider may only read the key, so these are as it was given. */
 static size_t key_bytes;
 static uint32_t key_print;
 
-static size_t sealer_offset(const struct cb_trial *trial)
+static size_t partner_offset(const struct cb_trial *trial)
 {
 	return ALIGNED_BYTES(trial->c->offer->context_bytes + CANARY_BYTES);
 }
@@ -50,10 +46,10 @@ static uint32_t print_of_key(void)
 	return cb_fingerprint(memory.key, key_bytes) + cb_fingerprint(&key, sizeof(key));
 }
 
-/* A stand-in does this between its inputs. */
+/* A stand-in that makes the calls does this between its inputs. */
 static void keep_alive(const struct cb_trial *trial)
 {
-	if (trial->stand_in == NULL) {
+	if (trial->stand_in == NULL || trial->stand_in->call == NULL) {
 		cb_keep_alive();
 	}
 }
@@ -108,7 +104,7 @@ static enum cb_verdict call_under_test(struct cb_trial *trial, cb_call call, voi
 	uint32_t printed_bytes = cb_printed_bytes();
 	int result;
 
-	if (trial->stand_in != NULL) {
+	if (trial->stand_in != NULL && trial->stand_in->call != NULL) {
 		result = trial->stand_in->call(trial, call, memory.contexts, argument);
 	} else if (named && trial->samples_stack) {
 		result =
@@ -116,7 +112,7 @@ static enum cb_verdict call_under_test(struct cb_trial *trial, cb_call call, voi
 	} else if (cost == NULL) {
 		result = cb_inspect(call, memory.contexts, argument, interrupts,
 				    named ? trial->stack_limit : NULL, &trial->inspection);
-	} else if (CB_BATCHES) {
+	} else if (CB_BATCHES && trial->c->algorithm->kind->has_messages) {
 		result = cb_batch_call(trial->c, call, memory.contexts, argument, cost);
 	} else {
 		result = cb_measure(call, memory.contexts, argument, interrupts, cost);
@@ -133,14 +129,12 @@ static enum cb_verdict call_under_test(struct cb_trial *trial, cb_call call, voi
 	return verdict;
 }
 
-static enum cb_verdict call_sealer(struct cb_trial *trial, const struct cb_offer *sealer,
-				   cb_call call, void *argument)
+static enum cb_verdict call_partner(struct cb_trial *trial, cb_call call, void *argument)
 {
-	/* It runs the code that the timed call will, so the caches are much the same without it. */
 	cb_counter_tell_model(CB_MODEL_PAUSE);
 
-	int result = cb_inspect(call, memory.contexts + sealer_offset(trial), argument,
-				cb_needs_interrupts(sealer), NULL, &trial->inspection);
+	int result = cb_inspect(call, memory.contexts + partner_offset(trial), argument,
+				cb_needs_interrupts(trial->c->partner), NULL, &trial->inspection);
 
 	return judge(trial, result, false);
 }
@@ -183,215 +177,139 @@ void cb_trial_release(struct cb_trial *trial)
 	if (trial->keyed) {
 		release(trial->c->offer, memory.contexts);
 	}
-	if (trial->sealer != NULL) {
-		release(trial->sealer, memory.contexts + sealer_offset(trial));
+	if (trial->partner_keyed) {
+		release(trial->c->partner, memory.contexts + partner_offset(trial));
 	}
-	trial->keyed = false;
-	trial->sealer = NULL;
+	trial->keyed = trial->partner_keyed = false;
 }
 
-static size_t tag_bytes(const struct cb_trial *trial)
+uint8_t *cb_trial_place(enum cb_part part)
 {
-	return trial->shape.tag_bytes ?: cb_case_digest_bytes(trial->c);
+	static uint8_t *const places[] = {
+		[CB_PART_KEY] = memory.key,
+		[CB_PART_IV] = memory.iv,
+		[CB_PART_AAD] = memory.aad,
+		[CB_PART_DATA] = memory.in + BEFORE_BYTES,
+		[CB_PART_OUTPUT] = memory.out + BEFORE_BYTES,
+	};
+
+	return places[part];
+}
+
+void cb_trial_fill(const struct cb_trial *trial, struct cb_input *input, uint8_t *out,
+		   size_t size_bytes)
+{
+	if (trial->stand_in == NULL ||
+	    !trial->stand_in->fill(trial, input->part, out, size_bytes)) {
+		cb_input_read(input, out, size_bytes);
+	}
+}
+
+uint8_t *cb_trial_make(const struct cb_trial *trial, enum cb_part part, uint32_t number,
+		       size_t size_bytes)
+{
+	struct cb_input input = cb_input_start(part, number);
+
+	cb_trial_fill(trial, &input, cb_trial_place(part), size_bytes);
+	return cb_trial_place(part);
 }
 
 static void make_key(const struct cb_trial *trial, uint32_t number)
 {
-	const struct cb_case *c = trial->c;
+	const struct cb_algorithm *algorithm = trial->c->algorithm;
 
-	key_bytes = cb_case_key_bytes(c);
+	key_bytes = algorithm->key_bytes;
 	key = (struct cb_key){
-		.bytes = memory.key,
+		.bytes = cb_trial_make(trial, CB_PART_KEY, number, key_bytes),
 		.size_bytes = key_bytes,
-		.cipher = c->offer->cipher,
-		.mode = c->offer->mode,
-		.direction = c->direction,
-		.tag_bytes = tag_bytes(trial),
+		.cipher = algorithm->cipher,
+		.mode = algorithm->mode,
+		.direction = trial->c->op->direction,
+		.tag_bytes = trial->shape.tag_bytes ?: algorithm->digest_bytes,
 		.nonce_bytes = trial->shape.nonce_bytes,
 	};
-	if (trial->stand_in != NULL) {
-		trial->stand_in->fill(trial, CB_INPUT_KEY, memory.key, key.size_bytes);
-	} else {
-		cb_input_fill(CB_INPUT_KEY, number, memory.key, key.size_bytes);
-	}
-	cb_surround(memory.key, key.size_bytes);
+	cb_surround(memory.key, key_bytes);
 	key_print = print_of_key();
 }
 
-static enum cb_verdict key_sealer(struct cb_trial *trial, const struct cb_offer *sealer)
+static enum cb_verdict key_partner(struct cb_trial *trial)
 {
+	const struct cb_offer *partner = trial->c->partner;
 	const char *changed;
-	enum cb_verdict verdict =
-		sealer != trial->c->offer ? cb_trial_init(trial, sealer, &changed) : CB_OK;
+	enum cb_verdict verdict = CB_OK;
 
-	sealer_key = key;
-	sealer_key.direction = CB_ENCRYPT;
-	if (verdict == CB_OK) {
-		verdict = call_sealer(trial, sealer, (cb_call)sealer->setkey, &sealer_key);
+	partner_key = key;
+	partner_key.direction = trial->c->op->partner;
+	if (partner != trial->c->offer) {
+		verdict = cb_trial_init(trial, partner, &changed);
 	}
-	trial->sealer = verdict == CB_OK ? sealer : NULL;
+	if (verdict == CB_OK && partner->prepare != NULL) {
+		verdict = call_partner(trial, (cb_call)(void (*)(void))partner->prepare, NULL);
+		trial->partner_keyed = verdict == CB_OK;
+	}
+	verdict = verdict ?: call_partner(trial, (cb_call)partner->setkey, &partner_key);
+	trial->partner_keyed |= verdict == CB_OK;
 	return verdict;
 }
 
 enum cb_verdict cb_trial_key(struct cb_trial *trial, uint32_t number)
 {
 	const struct cb_case *c = trial->c;
-	const struct cb_offer *sealer = cb_case_opens(c) ? cb_case_sealer(c) : NULL;
-	size_t needed_bytes = sealer_offset(trial) + (sealer != NULL ? sealer->context_bytes : 0);
+	const struct cb_offer *offer = c->offer;
+	size_t needed_bytes = partner_offset(trial) + (c->partner ? c->partner->context_bytes : 0);
 
 	cb_trial_release(trial);
 	keep_alive(trial);
-	if (cb_case_opens(c) && sealer == NULL) {
-		return CB_SKIP_SEALER;
-	}
 	if (needed_bytes > sizeof(memory.contexts)) {
 		trial->reason.code = needed_bytes;
 		return CB_ERROR_CONTEXT;
 	}
 	make_key(trial, number);
 	cb_fill(memory.contexts, POISON, needed_bytes);
-	cb_surround(memory.contexts, c->offer->context_bytes);
+	cb_surround(memory.contexts, offer->context_bytes);
 
-	enum cb_verdict verdict = sealer != NULL ? key_sealer(trial, sealer) : CB_OK;
+	enum cb_verdict verdict = c->partner != NULL ? key_partner(trial) : CB_OK;
 
 	if (trial->marks_heap) {
 		trial->marks_heap = false;
 		cb_heap_mark();
 	}
-	if (verdict == CB_OK && c->offer->setkey != NULL) {
-		verdict = call_under_test(trial, (cb_call)c->offer->setkey, &key, trial->key_cost,
-					  c->setkey);
+	if (verdict == CB_OK && offer->prepare != NULL) {
+		int result = cb_inspect((cb_call)(void (*)(void))offer->prepare, memory.contexts,
+					NULL, cb_needs_interrupts(offer), NULL, &trial->inspection);
+
+		verdict = judge(trial, result, false);
+		trial->keyed = verdict == CB_OK;
 	}
-	trial->keyed = verdict == CB_OK;
+	if (verdict == CB_OK && offer->setkey != NULL) {
+		verdict = call_under_test(trial, (cb_call)offer->setkey, &key, trial->key_cost,
+					  c->op->setkey);
+	}
+	trial->keyed |= verdict == CB_OK;
 	return verdict;
 }
 
-/* Turns the plaintext in `out` into the ciphertext and tag in `in`. */
-static enum cb_verdict seal(struct cb_trial *trial, uint8_t *sealer_iv)
-{
-	const struct cb_message *opening = &trial->piece;
-	struct cb_message sealing = *opening;
-
-	sealing.in = opening->out;
-	sealing.out = (uint8_t *)opening->in;
-	sealing.direction = CB_ENCRYPT;
-	sealing.iv = memcpy(opening->out - IV_BYTES, sealer_iv, IV_BYTES);
-
-	enum cb_verdict verdict =
-		call_sealer(trial, trial->sealer, (cb_call)trial->sealer->crypt, &sealing);
-
-	memcpy(sealer_iv, opening->out - IV_BYTES, IV_BYTES);
-	return verdict;
-}
-
-static enum cb_verdict run_piece(struct cb_trial *trial)
-{
-	const struct cb_offer *offer = trial->c->offer;
-	const struct cb_message *piece = &trial->piece;
-	/* The provider gets a copy, and may change it. */
-	struct cb_message message = *piece;
-
-	cb_flip(piece, trial->forgery);
-	cb_guard_packet(offer, piece);
-
-	uint32_t input_print = cb_fingerprint(piece->in, cb_input_bytes(piece));
-	uint32_t header_print = cb_fingerprint(piece->aad, piece->aad_bytes);
-	enum cb_verdict verdict = call_under_test(trial, (cb_call)offer->crypt, &message,
-						  trial->message_cost, !trial->c->setkey);
-
-	if (!cb_packet_is_guarded(offer, piece) ||
-	    !cb_is_surrounded(piece->aad, piece->aad_bytes)) {
-		return CB_WRONG_OVERRUN;
-	}
-	if (cb_fingerprint(piece->in, cb_input_bytes(piece)) != input_print) {
-		return because(trial, CB_WRONG_INPUT, "input");
-	}
-	if (cb_fingerprint(piece->aad, piece->aad_bytes) != header_print) {
-		return because(trial, CB_WRONG_INPUT, "header");
-	}
-	cb_flip(piece, trial->forgery);
-	return verdict;
-}
-
-static void add_to_digest(struct cb_trial *trial)
-{
-	const struct cb_message *piece = &trial->piece;
-	size_t tag = piece->last ? piece->tag_bytes : 0;
-
-	if (piece->direction == CB_DECRYPT) {
-		/* The true tag joins the digest, which ties a round trip to the right key. */
-		memcpy(piece->out + piece->size_bytes, piece->tag, tag);
-	}
-	trial->digest = cb_crc32(trial->digest, piece->out, cb_text_output_bytes(piece) + tag);
-}
-
-static void start_message(struct cb_trial *trial, uint32_t number, size_t size_bytes)
-{
-	const struct cb_case *c = trial->c;
-	const struct cb_mode_entry *mode = cb_case_mode(c);
-	uint8_t *in = memory.in + BEFORE_BYTES + trial->offset_bytes;
-	size_t iv_bytes =
-		mode->kind == CB_KIND_MODE ? cb_case_block_bytes(c) : trial->shape.nonce_bytes;
-
-	trial->piece = (struct cb_message){
-		.in = in,
-		.out = memory.out + BEFORE_BYTES + trial->offset_bytes,
-		.direction = c->direction,
-		.iv = in - IV_BYTES,
-		.iv_bytes = iv_bytes,
-		.aad = memory.aad,
-		.aad_bytes = trial->shape.aad_bytes,
-		.tag_bytes = tag_bytes(trial),
-		.total_bytes = size_bytes,
-	};
-	cb_input_fill(CB_INPUT_IV, number, (uint8_t *)trial->iv, IV_BYTES);
-	/* Some engines can only count from zero, and some libraries only to 2^32. */
-	cb_fill((uint8_t *)trial->iv + iv_bytes - mode->counter_bytes, 0, mode->counter_bytes);
-	memcpy(trial->piece.iv, trial->iv, IV_BYTES);
-	cb_input_fill(CB_INPUT_AAD, number, memory.aad, trial->shape.aad_bytes);
-	cb_surround(memory.aad, trial->shape.aad_bytes);
-}
-
-enum cb_verdict cb_trial_message(struct cb_trial *trial, uint32_t number, size_t size_bytes)
-{
-	struct cb_message *piece = &trial->piece;
-	struct cb_input data = cb_input_start(CB_INPUT_DATA, number);
-	uint8_t sealer_iv[IV_BYTES];
-	enum cb_verdict verdict = CB_OK;
-
-	start_message(trial, number, size_bytes);
-	memcpy(sealer_iv, trial->iv, IV_BYTES);
-	for (size_t done = 0; done < size_bytes && verdict == CB_OK; done += piece->size_bytes) {
-		bool small = trial->small_pieces && done < 2 * SMALL_PIECE_BYTES;
-		size_t most_bytes = small ? SMALL_PIECE_BYTES : PIECE_BYTES;
-		uint8_t *made = trial->sealer != NULL ? piece->out : (uint8_t *)piece->in;
-
-		keep_alive(trial);
-		piece->first = done == 0;
-		piece->last = size_bytes - done <= most_bytes;
-		piece->size_bytes = piece->last ? size_bytes - done : most_bytes;
-		piece->tag = cb_tag_place(piece);
-		if (trial->stand_in != NULL) {
-			trial->stand_in->fill(trial, CB_INPUT_DATA, made, piece->size_bytes);
-		} else {
-			cb_input_read(&data, made, piece->size_bytes);
-		}
-		if (trial->sealer != NULL) {
-			verdict = seal(trial, sealer_iv);
-		}
-		if (verdict == CB_OK) {
-			verdict = run_piece(trial);
-		}
-		if (verdict == CB_OK && trial->forgery == NULL) {
-			add_to_digest(trial);
-		}
-	}
-	return verdict;
-}
-
-enum cb_verdict cb_trial_again(struct cb_trial *trial)
+enum cb_verdict cb_trial_call(struct cb_trial *trial, void *argument, struct cb_buffer *buffers,
+			      size_t count)
 {
 	keep_alive(trial);
-	memcpy(trial->piece.iv, trial->iv, IV_BYTES);
-	return run_piece(trial);
+	cb_guard(buffers, count);
+
+	enum cb_verdict verdict = call_under_test(trial, (cb_call)trial->c->offer->crypt, argument,
+						  trial->message_cost, !trial->c->op->setkey);
+
+	return cb_check_guards(buffers, count, &trial->reason.what) ?: verdict;
+}
+
+enum cb_verdict cb_trial_call_partner(struct cb_trial *trial, void *argument)
+{
+	keep_alive(trial);
+	return call_partner(trial, (cb_call)trial->c->partner->crypt, argument);
+}
+
+void cb_trial_keep(struct cb_trial *trial, const uint8_t *output, size_t size_bytes)
+{
+	trial->output = output;
+	trial->output_bytes = size_bytes;
+	trial->digest = cb_crc32(trial->digest, output, size_bytes);
 }

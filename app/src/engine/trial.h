@@ -1,22 +1,26 @@
-/* Calls a provider on fresh input, between guards, and keeps a digest of what it wrote. */
+/*
+ * The harness round a call: it owns the key, the contexts and the buffers, calls a provider between
+ * guards, and keeps a digest of what it wrote. What goes into a call is the business of its kind.
+ */
 
 #ifndef CIPHERBENCH_TRIAL_H_
 #define CIPHERBENCH_TRIAL_H_
 
 #include "cases.h"
 #include "counter.h"
-#include "flips.h"
 #include "guard.h"
 #include "input.h"
 #include "inspect.h"
 #include "verdict.h"
 
-struct cb_trial;
+#define CB_PIECE_BYTES CONFIG_CIPHERBENCH_PIECE_BYTES
 
-/* Takes the place of the numbered keys and messages, and of the usual way to call. */
+/* Takes the place of the numbered inputs, and of the usual way to call. */
 struct cb_stand_in {
-	void (*fill)(const struct cb_trial *trial, enum cb_input_kind kind, uint8_t *out,
+	/* Returns false to leave this part to the numbered inputs. */
+	bool (*fill)(const struct cb_trial *trial, enum cb_part part, uint8_t *out,
 		     size_t size_bytes);
+	/* May be NULL. */
 	int (*call)(const struct cb_trial *trial, cb_call call, void *context, void *argument);
 };
 
@@ -39,20 +43,19 @@ struct cb_trial {
 	bool pauses_model;
 	/* The heap is marked just before the next key under test is set. */
 	bool marks_heap;
-	const struct cb_forgery *forgery;
 	const struct cb_stand_in *stand_in;
 
 	/* The CRC-32 of every output and tag so far. */
 	uint32_t digest;
 	struct cb_inspection inspection;
 	struct cb_reason reason;
-	/* The last piece. In its output, the tag follows the text. */
-	struct cb_message piece;
+	/* What the last call wrote. A tag follows its text. */
+	const uint8_t *output;
+	size_t output_bytes;
 
-	/* Private. */
+	/* Private. Each is set once its context has to be released. */
 	bool keyed;
-	const struct cb_offer *sealer;
-	uint32_t iv[IV_BYTES / sizeof(uint32_t)];
+	bool partner_keyed;
 };
 
 /* Calls an offer's init(). `*changed` gets the name of a setting that had to be put back. */
@@ -62,12 +65,37 @@ enum cb_verdict cb_trial_init(struct cb_trial *trial, const struct cb_offer *off
 /* Sets key `number`, after releasing any earlier one. */
 enum cb_verdict cb_trial_key(struct cb_trial *trial, uint32_t number);
 
-/* Runs message `number` under that key. */
-enum cb_verdict cb_trial_message(struct cb_trial *trial, uint32_t number, size_t size_bytes);
-
-/* Runs the last message again, which must have been in one piece. It does not join the digest. */
-enum cb_verdict cb_trial_again(struct cb_trial *trial);
+/* Runs input `number` under that key. */
+static inline enum cb_verdict cb_trial_run(struct cb_trial *trial, uint32_t number,
+					   size_t size_bytes)
+{
+	return trial->c->algorithm->kind->run(trial, number, size_bytes);
+}
 
 void cb_trial_release(struct cb_trial *trial);
+
+/* The rest is for the kinds. */
+
+/*
+ * Where a part lies, with room for its canaries. CB_MAX_NONCE_BYTES before the data and the output
+ * are free for an IV, and CB_MAX_DIGEST_BYTES after a piece for a tag.
+ */
+uint8_t *cb_trial_place(enum cb_part part);
+
+/* Makes the next bytes of an input. */
+void cb_trial_fill(const struct cb_trial *trial, struct cb_input *input, uint8_t *out,
+		   size_t size_bytes);
+/* Makes a whole part of input `number` in its place, and returns that place. */
+uint8_t *cb_trial_make(const struct cb_trial *trial, enum cb_part part, uint32_t number,
+		       size_t size_bytes);
+
+/* Makes the case's call, with these buffers guarded. */
+enum cb_verdict cb_trial_call(struct cb_trial *trial, void *argument, struct cb_buffer *buffers,
+			      size_t count);
+/* Makes the partner's call, under the same key. It is never timed. */
+enum cb_verdict cb_trial_call_partner(struct cb_trial *trial, void *argument);
+
+/* Adds what a call wrote to the digest. */
+void cb_trial_keep(struct cb_trial *trial, const uint8_t *output, size_t size_bytes);
 
 #endif

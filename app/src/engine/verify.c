@@ -1,6 +1,5 @@
 #include "verify.h"
 
-#include "forgery.h"
 #include "heap_use.h"
 
 static const struct cb_answers *answers_for(const struct cb_case *c)
@@ -8,8 +7,8 @@ static const struct cb_answers *answers_for(const struct cb_case *c)
 	for (size_t i = 0; i < cb_answers_count; i++) {
 		const struct cb_answers *entry = &cb_answers[i];
 
-		if (entry->cipher == c->offer->cipher && entry->mode == c->offer->mode &&
-		    entry->key_bits == c->key_bits && (entry->directions & c->direction) != 0) {
+		if (&cb_algorithms[entry->algorithm] == c->algorithm &&
+		    (entry->directions & c->op->direction) != 0) {
 			return entry;
 		}
 	}
@@ -18,8 +17,8 @@ static const struct cb_answers *answers_for(const struct cb_case *c)
 
 static bool offer_is_sound(const struct cb_case *c)
 {
-	return (c->offer->setkey != NULL || cb_case_key_bytes(c) == 0) && c->offer->crypt != NULL &&
-	       CB_BASIC_BYTES % cb_case_width_bytes(c) == 0 &&
+	return (c->offer->setkey != NULL || c->algorithm->kind->needs_no_setkey) &&
+	       c->offer->crypt != NULL && CB_BASIC_BYTES % cb_case_width_bytes(c) == 0 &&
 	       (c->offer->alignment_bytes == 0 ||
 		CB_ALIGNMENT_BYTES % c->offer->alignment_bytes == 0);
 }
@@ -29,7 +28,7 @@ static bool can_be_asked(const struct cb_case *c, const struct cb_question *ques
 	size_t size_bytes = question->size_bytes;
 
 	return size_bytes % cb_case_width_bytes(c) == 0 &&
-	       (size_bytes <= CONFIG_CIPHERBENCH_PIECE_BYTES || cb_case_streams(c));
+	       (size_bytes <= CB_PIECE_BYTES || cb_case_streams(c));
 }
 
 static enum cb_verdict ask(struct cb_row *row, struct cb_trial *trial, size_t index)
@@ -51,15 +50,14 @@ static enum cb_verdict ask(struct cb_row *row, struct cb_trial *trial, size_t in
 	if (index == 0) {
 		row->findings.heap_bytes += cb_heap_peak_bytes(true);
 	}
-	verdict = verdict ?: cb_trial_message(trial, question->message, question->size_bytes);
+	verdict = verdict ?: cb_trial_run(trial, question->message, question->size_bytes);
 	if (verdict != CB_OK || trial->digest == answers->digests[CB_FIRST_ANSWER + index]) {
 		return verdict;
 	}
 	trial->reason = (struct cb_reason){index, trial->small_pieces ? "pieces" : NULL};
 	if (question->size_bytes <= CB_BASIC_BYTES) {
-		row->findings.got = trial->piece.out;
-		row->findings.got_bytes =
-			cb_text_output_bytes(&trial->piece) + trial->piece.tag_bytes;
+		row->findings.got = trial->output;
+		row->findings.got_bytes = trial->output_bytes;
 	}
 	return CB_WRONG_ANSWER;
 }
@@ -68,7 +66,7 @@ static enum cb_verdict ask(struct cb_row *row, struct cb_trial *trial, size_t in
 static enum cb_verdict check_answers(struct cb_row *row, struct cb_trial *trial)
 {
 	const struct cb_answers *answers = row->findings.answers;
-	size_t count = row->c->setkey ? CB_BASIC_ANSWERS : answers->count;
+	size_t count = row->c->op->setkey ? CB_BASIC_ANSWERS : answers->count;
 	enum cb_verdict verdict = CB_OK;
 	bool answered = false;
 
@@ -96,14 +94,17 @@ static enum cb_verdict check_answers(struct cb_row *row, struct cb_trial *trial)
 /* With lengths that the provider lacks there is nothing to forge, and the rows will say so. */
 static enum cb_verdict check_forgeries(const struct cb_row *row, struct cb_trial *trial)
 {
-	if (!cb_case_opens(row->c) || row->c->setkey || !cb_case_takes(row->c, row->shape, 0)) {
+	if (row->c->partner == NULL || row->c->op->setkey ||
+	    !cb_case_takes(row->c, row->shape, 0)) {
 		return CB_OK;
 	}
 	trial->shape = row->shape;
 	trial->offset_bytes = 0;
 	trial->small_pieces = false;
 
-	enum cb_verdict verdict = cb_trial_key(trial, 0) ?: cb_forge_thoroughly(trial);
+	enum cb_verdict verdict =
+		cb_trial_key(trial, 0)
+			?: row->c->algorithm->kind->forge(trial, CB_FORGE_THOROUGHLY, 0);
 
 	return verdict == CB_SKIP_UNSUPPORTED ? CB_OK : verdict;
 }
@@ -118,6 +119,10 @@ void cb_verify(struct cb_row *row)
 	};
 	if (row->findings.answers == NULL || !offer_is_sound(row->c)) {
 		row->verdict = CB_ERROR_OFFER;
+		return;
+	}
+	if (row->c->op->partner != 0 && row->c->partner == NULL) {
+		row->verdict = CB_SKIP_SEALER;
 		return;
 	}
 	row->verdict = cb_trial_init(&trial, row->c->offer, &row->findings.put_back);

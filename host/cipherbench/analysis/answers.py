@@ -16,6 +16,7 @@ JOBS: dict[Kind, str] = {
     "mode": "Plain encryption",
     "mac": "MAC",
     "hash": "Hash",
+    "kdf": "Key derivation",
 }
 NAMED_RIVALS = 2
 """How many level rivals are named beside a pick. The others are counted."""

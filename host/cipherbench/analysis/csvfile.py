@@ -46,14 +46,14 @@ def encode(results: Results) -> bytes:
     target = results.target
     board = _text(target.board)
     runtimes = {image.hash: _text(image.runtime) for image in results.images}
-    footprints = {footprint.case: footprint for footprint in results.footprints}
+    footprints = memory.footprints(results)
     needs, licence_of = memory.by_row(results), licences.by_provider(results)
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(COLUMNS)
     for row in results.rows:
         case = row.id
-        median, per_byte, *more = _figures(row, footprints.get(row.footprint_key))
+        median, per_byte, *more = _figures(row, footprints.get(row.key))
         ram_bytes = needs[row.key].ram_bytes if row.key in needs else None
         writer.writerow((
             _text(row.case), _text(case.provider), case.cipher, case.key_bits, case.mode, case.op,

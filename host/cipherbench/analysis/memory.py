@@ -24,6 +24,19 @@ class Memory:
         return sum(known) if len(known) == len(parts) else None
 
 
+def footprints(results: Results) -> dict[RowKey, Footprint]:
+    """Return the footprint of the build that each row ran in, where it has one."""
+    known = {(footprint.case, footprint.streamed): footprint for footprint in results.footprints}
+    found = (
+        (
+            row,
+            known.get((row.footprint_key, row.calls > 1)) or known.get((row.footprint_key, False)),
+        )
+        for row in results.rows
+    )
+    return {row.key: footprint for row, footprint in found if footprint}
+
+
 def of(row: Row, footprint: Footprint | None) -> Memory:
     return Memory(
         footprint.flash_bytes if footprint else None,
@@ -51,12 +64,12 @@ def by_row(results: Results) -> dict[RowKey, Memory]:
     No message is sent without a key, so a message's stack and heap are at least those of its key
     setup, where the run measured that.
     """
-    footprints = {footprint.case: footprint for footprint in results.footprints}
+    linked = footprints(results)
     rows = [row for row in results.rows if row.status == "ok"]
     key_setups = {row.footprint_key: row for row in rows if row.id.is_setkey}
 
     def needs(row: Row) -> Memory:
-        own, key_setup = of(row, footprints.get(row.footprint_key)), key_setups.get(row.case, row)
+        own, key_setup = of(row, linked.get(row.key)), key_setups.get(row.case, row)
         return replace(
             own,
             stack_bytes=peak((own.stack_bytes, key_setup.stack_bytes)),

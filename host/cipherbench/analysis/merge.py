@@ -74,11 +74,11 @@ def _built_alike(first: Results, second: Results) -> bool:
 
 def _are_shards(first: Results, second: Results) -> bool:
     rows = {row.key: row for row in first.rows}
-    footprints = {footprint.case: footprint for footprint in first.footprints}
+    footprints = {(each.case, each.streamed): each for each in first.footprints}
     return (
         _built_alike(first, second)
         and all(_agree(rows.get(row.key, row), row) for row in second.rows)
-        and all(footprints.get(each.case, each) == each for each in second.footprints)
+        and all(footprints.get((one.case, one.streamed), one) == one for one in second.footprints)
     )
 
 

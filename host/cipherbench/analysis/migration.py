@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 
 from cipherbench.catalogue import boards
-from cipherbench.results import FORMAT, Image, Library, Results, Row, Shard
+from cipherbench.results import Image, Library, Results, Row, Shard
 
 _SUITE_NOTE = re.compile(r"Suite ([a-z]+), after ")
 
@@ -53,7 +53,6 @@ def from_format_1(results: Results) -> Results:
     suites = (match[1] for note in results.notes if (match := _SUITE_NOTE.match(note)))
     return replace(
         results,
-        format=FORMAT,
         target=replace(results.target, chip=boards.chip_name(results.target.board)),
         images=tuple(map(_with_licences, results.images)),
         shard=_shard(results.command),

@@ -113,7 +113,7 @@ def _crossing_bytes(behind: Sequence[Row], ahead: Sequence[Row], engine: str) ->
     """Return the first whole block past the last rival, on straight lines between two sizes."""
     before, after = ({row.case: cost(row) for row in rows} for rows in (behind, ahead))
     low, high, case = behind[0].size, ahead[0].size, behind[0].id
-    block = case.block_bytes if case.known else 1
+    block = case.entry.block_bytes if case.known else 1
     shares = [0.0]
     for rival in (row.case for row in behind if not row.engine):
         deficit = before[engine] - before[rival]

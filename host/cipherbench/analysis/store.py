@@ -67,6 +67,8 @@ def load(path: Path) -> Results:
             raise ValueError(fault)
         if version == 1:
             results = migration.from_format_1(results)
+        # Format 3 only adds fields to 2.
+        results = msgspec.structs.replace(results, format=FORMAT)
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
         raise Unusable(
             f"{file} is damaged, or is not a {JSON_NAME}: {error}. "
@@ -139,6 +141,6 @@ def _faults(results: Results) -> Iterator[str]:
         Case.parse(footprint.case)
         if not _in_range(footprint.flash_bytes, footprint.ram_bytes):
             yield f"the footprint of {footprint.case} is negative or impossible"
-    for case, count in Counter(footprint.case for footprint in results.footprints).items():
+    for (case, _), count in Counter((f.case, f.streamed) for f in results.footprints).items():
         if count > 1:
             yield f"the footprint of {case} appears {count} times"

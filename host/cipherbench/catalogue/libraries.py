@@ -2,9 +2,10 @@
 
 import fnmatch
 import functools
+import itertools
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -41,8 +42,8 @@ class Library:
     """A product's configuration header."""
     alias: str = ""
     """Stands for its folder's name, if another folder in the run has that too."""
-    offered_in: Mapping[Case, Path] = field(default_factory=dict, compare=False, repr=False)
-    """The file of each case that the folder has at any release, without the suffix."""
+    offered_in: Mapping[Case, offers.Offer] = field(default_factory=dict, compare=False, repr=False)
+    """The offer of each case that the folder has at any release, without the suffix."""
 
     @property
     def name(self) -> str:
@@ -105,9 +106,11 @@ class Library:
         """Whether the case is one of its own, at this release or another."""
         return case.provider.endswith(self.suffix) and self._plain(case) in self.offered_in
 
-    def file_of(self, case: Case) -> Path:
-        """Return the source file that offers one of its cases."""
+    def offer_of(self, case: Case) -> offers.Offer:
         return self.offered_in[self._plain(case)]
+
+    def streams_apart(self, case: Case) -> bool:
+        return matches(str(self._plain(case)), self.manifest.streams_apart)
 
     def at(self, release: Release, suffix: str = "") -> "Library":
         """Return the folder at a release. If it has no recipe for that one, it has no cases."""
@@ -170,12 +173,20 @@ def _manifest(folder: Path) -> Manifest:
     return msgspec.structs.replace(manifest, release=releases, source=None)
 
 
-def _offered(folder: Path) -> dict[Case, Path]:
-    offered: dict[Case, Path] = {}
+def _cases(offer: offers.Offer) -> Iterator[Case]:
+    """Yield each algorithm's cases, and then their key setups."""
+    for _, group in itertools.groupby(offer.cases, lambda case: case.algorithm):
+        cases = list(group)
+        yield from (*cases, *filter(None, (case.key_setup for case in cases)))
+
+
+def _offered(folder: Path) -> dict[Case, offers.Offer]:
+    offered: dict[Case, offers.Offer] = {}
     for file in sorted(folder.iterdir()):
         if file.suffix in _SOURCE_SUFFIXES and not file.name.startswith(".") and file.is_file():
             try:
-                offered |= dict.fromkeys(offers.parse(source_text(file)), file)
+                for offer in offers.parse(source_text(file), file):
+                    offered |= dict.fromkeys(_cases(offer), offer)
             except ValueError as error:
                 raise Unusable(f"{file}: {error}") from None
     if not offered:

@@ -93,6 +93,8 @@ class Manifest(Entry, frozen=True, kw_only=True):
     boards: tuple[str, ...] = ("*",)
     not_boards: tuple[str, ...] = ()
     """Patterns over board names, for a user's code that is written for one board."""
+    streams_apart: tuple[str, ...] = ()
+    """Patterns over the cases that need more code or state for a message in pieces."""
     west_module: bool = False
     engine: bool = False
     probed: bool = False

@@ -4,8 +4,11 @@ The build reads no source: it takes the offers from the compiled objects. `firmw
 what was read here to those, so the two cannot differ without an error.
 """
 
+import difflib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
 
 from cipherbench import algorithms
 from cipherbench.cases import Case
@@ -18,20 +21,30 @@ _NOT_CODE = re.compile(
     r"""/\*.*?(?:\*/|\Z)|//(?:\\\n|[^\n])*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'""", re.DOTALL
 )
 _DIRECTIVE_OR_OFFER = re.compile(
-    r"^[ \t]*#[ \t]*(\w*)((?:\\\n|[^\n])*)|\bCB_OFFER[\s\\]*\(((?:[^,;()]*,){0,5})", re.MULTILINE
+    r"^[ \t]*#[ \t]*(\w*)((?:\\\n|[^\n])*)|\bCB_OFFER(_ONE)?[\s\\]*\(([^;]*)", re.MULTILINE
 )
 _DIRECTIONS = {
     "CB_ENCRYPT": ("encrypt",),
     "CB_DECRYPT": ("decrypt",),
     "CB_BOTH": ("encrypt", "decrypt"),
     "CB_DIGEST": ("digest",),
+    "CB_DERIVE": ("derive",),
 }
+_FUNCTION = re.compile(r"\.(setkey|crypt|digest|derive)=(\w+)[,)]")
+_BY_C_NAME = {algorithms.c_name(name): name for name in algorithms.ALGORITHMS}
 
 
-def offer_name(case: Case) -> str:
-    """Return the name of the case's offer in its source, as in `mbedtls_AES_CBC`."""
-    provider = case.provider.partition(RELEASE_MARK)[0].replace("-", "_")
-    return f"{provider}_{case.cipher.upper()}_{case.mode.upper()}"
+@dataclass(frozen=True)
+class Offer:
+    """One CB_OFFER or CB_OFFER_ONE."""
+
+    name: str
+    """Its symbol, after `cb_offer_`: `mbedtls_AES_CBC`."""
+    file: Path
+    cases: tuple[Case, ...]
+    """Without their key setups."""
+    functions: Mapping[str, str]
+    """What it gives for `setkey`, and as `crypt` for its kind's call, where it writes them out."""
 
 
 class _Conditions:
@@ -53,44 +66,64 @@ class _Conditions:
         return any(dead for dead, _ in self._groups)
 
 
-def parse(text: str) -> Iterator[Case]:
-    """Yield the cases in a provider's source. A bad offer raises ValueError with its line."""
+def parse(text: str, file: Path = Path()) -> Iterator[Offer]:
+    """Yield the offers in a provider's source. A bad offer raises ValueError with its line."""
     if "CB_OFFER" not in text:
         return
     text = _NOT_CODE.sub(lambda found: " " + "\\\n" * found[0].count("\n"), text.replace("\r", ""))
     conditions = _Conditions()
     for found in _DIRECTIVE_OR_OFFER.finditer(text):
-        directive, condition, arguments = found.groups()
+        directive, condition, one, arguments = found.groups()
         if arguments is None:
             conditions.follow(directive, condition.strip(" \t\\\n()"))
         elif not conditions.dead:
             try:
-                yield from _cases(re.sub(r"[\s\\]+", "", arguments).split(",")[:-1])
+                yield _offer(re.sub(r"[\s\\]+", "", arguments), bool(one), file)
             except ValueError as error:
                 line = text.count("\n", 0, found.start()) + 1
                 raise ValueError(f"line {line}: {error}") from None
 
 
-def _cases(arguments: list[str]) -> Iterator[Case]:
-    if len(arguments) != 5:
-        raise ValueError("CB_OFFER takes a name, a cipher, a mode, key sizes, directions and calls")
-    name, cipher, mode, keys, directions = arguments
+def _family(cipher: str, mode: str, keys: str) -> list[str]:
+    """Return the algorithms that have this cipher and mode, at these sizes."""
+    every = {name: algorithms.parts(name) for name in algorithms.ALGORITHMS}
+    cipher = _choose(cipher, dict.fromkeys(first.upper() for first, _, _ in every.values())).lower()
+    every = {name: parts for name, parts in every.items() if parts[0] == cipher}
+    mode = _choose(mode, dict.fromkeys(last.upper() for _, _, last in every.values())).lower()
+    sizes = {f"CB_{bits}": [name] for name, (_, bits, last) in every.items() if last == mode}
+    # A hash has no key, and CB_ANY_KEY is its usual length.
+    named = [name for (name,) in sizes.values()]
+    sizes["CB_ANY_KEY"] = named if cipher in algorithms.CIPHERS else named[:1]
+    chosen = {name for key in keys.split("|") for name in sizes[_choose(key, sizes)]}
+    return [name for name in named if name in chosen]
+
+
+def _offer(text: str, is_one: bool, file: Path) -> Offer:
+    count = 3 if is_one else 5
+    *arguments, _ = re.split(r"[()]", text)[0].split(",", count)
+    if len(arguments) != count:
+        raise ValueError(
+            "CB_OFFER_ONE takes a name, an algorithm, directions and calls"
+            if is_one
+            else "CB_OFFER takes a name, a cipher, a mode, key sizes, directions and calls"
+        )
+    name, *what, directions = arguments
     if not re.fullmatch(r"[a-z][a-z0-9_]{0,15}", name):
         raise ValueError(f"{name[:40]!r} must be up to 16 small letters, digits and underscores")
-    cipher = _choose(cipher, [known.upper() for known in algorithms.CIPHERS]).lower()
-    modes = [known.upper() for known in algorithms.MODES if algorithms.goes_with(cipher, known)]
-    mode = _choose(mode, modes).lower()
-    every, ops = algorithms.CIPHERS[cipher].key_bits, algorithms.MODES[mode].ops
-    sizes = {f"CB_{bits}": (bits,) for bits in every} | {"CB_ANY_KEY": every}
-    key_bits = {bits for key in keys.split("|") for bits in sizes[_choose(key, sizes)]}
+    if is_one and what[0] not in _BY_C_NAME:
+        (near,) = difflib.get_close_matches(what[0][:40], _BY_C_NAME, 1, 0)
+        raise ValueError(f"{what[0][:40]!r} is no algorithm. The nearest is {near}")
+    names = [_BY_C_NAME[what[0]]] if is_one else _family(*what)
+    ops = algorithms.ALGORITHMS[names[0]].ops
     fitting = [word for word, ways in _DIRECTIONS.items() if ways[0] in ops]
-    ways = tuple(
-        way for word in directions.split("|") for way in _DIRECTIONS[_choose(word, fitting)]
+    ways = {way for word in directions.split("|") for way in _DIRECTIONS[_choose(word, fitting)]}
+    provider = name.replace("_", "-")
+    return Offer(
+        "_".join([name, *what[:2]]),
+        file,
+        tuple(Case(provider, algorithm, op) for algorithm in names for op in ops if op in ways),
+        {"setkey" if field == "setkey" else "crypt": to for field, to in _FUNCTION.findall(text)},
     )
-    for bits in sorted(key_bits):
-        for op in ops:
-            if op.endswith(ways):
-                yield Case(name.replace("_", "-"), cipher, bits, mode, op)
 
 
 def _choose(word: str, choices: Iterable[str]) -> str:

@@ -128,7 +128,7 @@ SUITES = {
     "standard": Suite(
         "what a new design would choose from, and every older cipher in CBC",
         (
-            "*/{chacha20-256/poly1305,ascon-128/aead,aes-128/cmac,sha-256/hash}/*",
+            "*/{chacha20-256/poly1305,ascon-128/aead,aes-128/cmac,sha-*}/*",
             *_BLOCK_CIPHERS.patterns,
         ),
         _BLOCK_CIPHERS.sizes,

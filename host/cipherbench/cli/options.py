@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from cipherbench import system
+from cipherbench.algorithms import MAX_NONCE_BYTES
 from cipherbench.cases import DEFAULT_AAD_BYTES, DEFAULT_TAG_BYTES, MAX_AAD_BYTES
 from cipherbench.catalogue import boards
 from cipherbench.errors import Unusable
@@ -81,7 +82,7 @@ shape = _together(
         show_default=True, help="Tag bytes.",
     ),
     click.option(
-        "--nonce", type=click.IntRange(7, 16), metavar="N",
+        "--nonce", type=click.IntRange(7, MAX_NONCE_BYTES), metavar="N",
         help="Nonce bytes. Default: the usual length for each algorithm.",
     ),
 )  # fmt: skip

@@ -12,7 +12,8 @@ import weakref
 from collections.abc import Iterator
 
 from cipherbench import system
-from cipherbench.cases import Case
+from cipherbench.algorithms import Algorithm
+from cipherbench.decode.kinds import Given
 from cipherbench.errors import Unusable
 
 _NAMES = ("botan-3", "botan-2")
@@ -59,57 +60,64 @@ def _call(name: str, *arguments: object) -> None:
         raise Unusable(f"Botan, which checks the answers, failed in {name} with error {status}")
 
 
+def _span(data: bytes) -> tuple[bytes, ctypes.c_size_t]:
+    return data, _size(len(data))
+
+
+def derive(entry: Algorithm, given: Given, size_bytes: int) -> bytes:
+    out = ctypes.create_string_buffer(size_bytes)
+    spans = (*_span(given.key), *_span(given.iv), *_span(given.header))
+    _call("kdf", entry.botan.encode(), out, _size(size_bytes), *spans)
+    return out.raw
+
+
 class Message:
     """One message, in any number of pieces."""
 
-    def __init__(
-        self, case: Case, decrypt: bool, key: bytes, iv: bytes, aad: bytes, tag_bytes: int
-    ) -> None:
-        mode = case.mode_entry
-        name = mode.botan.format(
-            cipher=case.cipher_entry.botan.format(bits=case.key_bits),
-            tag=tag_bytes,
-            length_bytes=mode.nonce_and_length_bytes - len(iv),
+    def __init__(self, entry: Algorithm, given: Given) -> None:
+        name = entry.botan.format(
+            tag=given.tag_bytes, length_bytes=entry.nonce_and_length_bytes - len(given.iv)
         )
-        self._case, self._decrypt, self._tag_bytes = case, decrypt, tag_bytes
-        self._family = mode.kind if case.digests else "cipher" if mode.chained else "block_cipher"
+        self._entry, self._decrypt, self._tag_bytes = entry, given.decrypt, given.tag_bytes
+        ciphers = "cipher" if entry.chained else "block_cipher"
+        self._family = entry.kind if entry.digest_bytes else ciphers
         self._handle = ctypes.c_void_p()
         self._waiting, self._taken_bytes, self._given_bytes = b"", 0, 0
-        _call(f"{self._family}_init", ctypes.byref(self._handle), name.encode(), decrypt)
+        _call(f"{self._family}_init", ctypes.byref(self._handle), name.encode(), given.decrypt)
         weakref.finalize(self, _call, f"{self._family}_destroy", self._handle)
-        if key:
-            self._do("set_key", key, _size(len(key)))
-        if case.authenticated:
-            self._do("set_associated_data", aad, _size(len(aad)))
+        if given.key:
+            self._do("set_key", *_span(given.key))
+        if entry.kind == "aead":
+            self._do("set_associated_data", *_span(given.header))
         if self._family == "cipher":
-            self._do("start", iv, _size(len(iv)))
+            self._do("start", *_span(given.iv))
 
     def _do(self, verb: str, *arguments: object) -> None:
         _call(f"{self._family}_{verb}", self._handle, *arguments)
 
     def update(self, data: bytes, last: bool) -> bytes:
         """Return the output so far. The last piece's ends with the tag."""
-        if self._case.digests:
-            self._do("update", data, _size(len(data)))
-            out = ctypes.create_string_buffer(self._case.digest_bytes if last else 0)
+        if self._entry.digest_bytes:
+            self._do("update", *_span(data))
+            out = ctypes.create_string_buffer(self._entry.digest_bytes if last else 0)
             if last:
                 self._do("final", out)
             return out.raw
         if self._family == "block_cipher":
             out = ctypes.create_string_buffer(len(data))
-            blocks = _size(len(data) // self._case.block_bytes)
+            blocks = _size(len(data) // self._entry.block_bytes)
             self._do("decrypt_blocks" if self._decrypt else "encrypt_blocks", data, out, blocks)
             return out.raw
         self._taken_bytes += len(data)
         data = self._waiting + data
-        if self._case.mode_entry.nonce_and_length_bytes and not last:
+        if self._entry.nonce_and_length_bytes and not last:
             self._waiting = data  # Such a mode cannot start until it has the length.
             return b""
         out = ctypes.create_string_buffer(len(data) + 32)
         written, taken = _size(), _size()
         self._do(
             "update", _FINAL if last else 0, out, _size(len(out)), ctypes.byref(written),
-            data, _size(len(data)), ctypes.byref(taken),
+            *_span(data), ctypes.byref(taken),
         )  # fmt: skip
         self._waiting = data[taken.value :]
         # Where Botan makes only whole tags, a short one is the start of that.

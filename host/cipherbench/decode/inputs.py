@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from cipherbench.cases import Case, Shape
+from cipherbench.decode import kinds
 
 PERIOD_WORDS = 1021
 
@@ -21,7 +22,7 @@ _FURTHER_MESSAGES = 0x100
 """Past the number of any sample."""
 
 
-class Kind(IntEnum):
+class Part(IntEnum):
     KEY = 1
     IV = 2
     AAD = 3
@@ -29,8 +30,8 @@ class Kind(IntEnum):
 
 
 @functools.lru_cache(maxsize=1024)
-def _words(kind: Kind, number: int, count: int) -> bytes:
-    x = (kind << 16 | number) * 0x9E3779B9 & 0xFFFFFFFF
+def _words(part: Part, number: int, count: int) -> bytes:
+    x = (part << 16 | number) * 0x9E3779B9 & 0xFFFFFFFF
     words = []
     for _ in range(count):
         x ^= x << 13 & 0xFFFFFFFF
@@ -40,18 +41,23 @@ def _words(kind: Kind, number: int, count: int) -> bytes:
     return struct.pack(f"<{count}I", *words)
 
 
-def stream(kind: Kind, number: int, size_bytes: int, start: int = 0) -> bytes:
+def stream(part: Part, number: int, size_bytes: int, start: int = 0) -> bytes:
     """Return part of an input."""
-    period = _words(kind, number, max(1, min(PERIOD_WORDS, (start + size_bytes + 3) // 4)))
+    period = _words(part, number, max(1, min(PERIOD_WORDS, (start + size_bytes + 3) // 4)))
     start %= len(period)
     return (period * ((start + size_bytes) // len(period) + 1))[start : start + size_bytes]
 
 
 def iv(case: Case, number: int, shape: Shape) -> bytes:
-    if case.kind != "mode":
-        return stream(Kind.IV, number, shape.nonce)
-    counter_bytes = case.mode_entry.counter_bytes
-    return stream(Kind.IV, number, case.block_bytes - counter_bytes) + bytes(counter_bytes)
+    """Return the IV, nonce or salt."""
+    counter_bytes = case.entry.counter_bytes
+    size_bytes = shape.nonce or case.entry.iv_bytes
+    return stream(Part.IV, number, size_bytes - counter_bytes) + bytes(counter_bytes)
+
+
+def header(case: Case, number: int, shape: Shape) -> bytes:
+    """Return an AEAD's header, or a KDF's info."""
+    return stream(Part.AAD, number, shape.aad or case.entry.info_bytes)
 
 
 @dataclass(frozen=True)
@@ -72,16 +78,6 @@ class Question:
     """It is asked only of a provider that cannot take the one before."""
 
 
-def _awkward_sizes(case: Case) -> list[int]:
-    block = case.block_bytes
-    if case.mode_entry.whole_blocks:
-        return [block, 7 * block]
-    if case.digests:
-        # Where the padding, with a length of 8 bytes, just fits in a block and just does not.
-        return sorted({3, 61, block - 9, block - 8, block - 1, block})
-    return [3, 61]
-
-
 def questions(case: Case) -> tuple[Question, ...]:
     """Return the known answers' inputs, in the order in which the firmware asks them."""
     found = [
@@ -89,16 +85,16 @@ def questions(case: Case) -> tuple[Question, ...]:
         Question(BASIC_BYTES, 1, key=0, aad_bytes=1),
         Question(BASIC_BYTES, 2, aad_bytes=13, misaligned=True),
     ]
-    for place, size in enumerate(_awkward_sizes(case)):
+    for place, size in enumerate(kinds.of(case).awkward_sizes(case.entry)):
         aad_bytes = 47 if place else 32
         found.append(
             Question(size, _FURTHER_MESSAGES + place, aad_bytes=aad_bytes, misaligned=True)
         )
-    first_count = case.mode_entry.first_count
+    first_count = case.entry.first_count
     carries = first_count is not None
-    least = 3 * BASIC_BYTES if first_count is None else (257 - first_count) * case.block_bytes
+    least = 3 * BASIC_BYTES if first_count is None else (257 - first_count) * case.entry.block_bytes
     even = -(-least // BASIC_BYTES) * BASIC_BYTES
-    odd = even - (case.block_bytes if case.mode_entry.whole_blocks else 2)
+    odd = even - (case.entry.block_bytes if case.entry.whole_blocks else 2)
     found += (
         Question(size, 2 * _FURTHER_MESSAGES - 1, 1, 13, False, True, carries, spare=size == even)
         for size in (odd, even)

@@ -7,9 +7,10 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from cipherbench.algorithms import MAX_NONCE_BYTES
 from cipherbench.cases import MAX_AAD_BYTES, MAX_RECORDS, MAX_SAMPLES, MAX_SIZE_BYTES, Case, Shape
 
-VERSION = 2
+VERSION = 3
 TRIAL_RUN = "00000000"
 """The id under which a host asks for a header that it may not want to keep."""
 MAX_COMMAND_BYTES = 63
@@ -42,6 +43,22 @@ class Printed(Body, frozen=True):
     text: str
 
 
+class Output(Body, frozen=True):
+    """Some of the bytes that a call wrote, where the host gave it its input."""
+
+    at: _Size
+    hex: _Hex
+
+
+class Called(Body, frozen=True):
+    """How that call ended, and how many bytes it wrote."""
+
+    status: Literal["ok", "wrong", "error", "skipped"]
+    size: _Size
+    why: str = ""
+    code: int = 0
+
+
 class Done(Body, frozen=True):
     command: str
     image: _Hex = ""
@@ -71,6 +88,8 @@ class LibraryInfo(Body, frozen=True):
     hash: str
     licence: str = ""
     providers: tuple[str, ...] = ()
+    macros: str = ""
+    """As in the query of a URL."""
 
 
 class ClockInfo(Body, frozen=True):
@@ -99,7 +118,7 @@ class _OfCase(Body, frozen=True, kw_only=True):
     case: str
     aad: Annotated[int, msgspec.Meta(ge=0, le=MAX_AAD_BYTES)] = 0
     tag: Annotated[int, msgspec.Meta(ge=0, le=16)] = 0
-    nonce: Annotated[int, msgspec.Meta(ge=0, le=16)] = 0
+    nonce: Annotated[int, msgspec.Meta(ge=0, le=MAX_NONCE_BYTES)] = 0
 
     @property
     def id(self) -> Case:
@@ -171,6 +190,7 @@ class End(Body, frozen=True):
 _KINDS: dict[str, type[Body]] = {
     "ready": Ready, "busy": Busy, "done": Done, "image": ImageInfo, "library": LibraryInfo,
     "clock": ClockInfo, "case": Announcement, "row": RowInfo, "end": End, "print": Printed,
+    "output": Output, "called": Called,
 }  # fmt: skip
 _LISTS = {
     "sizes", "ticks", "instr", "light", "heavy", "spread", "use", "useinstr", "unchecked",

@@ -1,50 +1,51 @@
 """What the firmware should have written, by implementations that are not under test."""
 
+import dataclasses
 import functools
 import zlib
 from collections.abc import Iterator
 
 from cipherbench.cases import Case, Shape
 from cipherbench.decode import implementations, inputs
-from cipherbench.decode.implementations import Opener
-from cipherbench.decode.implementations import anyone as anyone
-from cipherbench.decode.implementations import needs as needs
-from cipherbench.decode.implementations import with_botan as with_botan
-from cipherbench.decode.implementations import with_cryptography as with_cryptography
-from cipherbench.decode.inputs import Kind
+from cipherbench.decode.inputs import Part
+from cipherbench.decode.kinds import Given, Opener, Update
 
 PIECE_BYTES = 1024 * 1024
+
+
+def anyone(case: Case) -> Case:
+    """Every provider must give the same bytes, so they share what is cached."""
+    return dataclasses.replace(case, provider="")
+
+
+def start(
+    case: Case, key: bytes, message: int, shape: Shape, opener: Opener | None = None
+) -> Update:
+    """Start a message under a key, with the public inputs that have its number.
+
+    Authenticated decryption starts from the message sealed, and gives it back with that tag.
+    """
+    opens = case.decrypts and case.authenticated
+    iv, header = inputs.iv(case, message, shape), inputs.header(case, message, shape)
+    given = Given(key, iv, header, shape.tag, decrypt=case.decrypts and not opens)
+    update = (opener or implementations.opener(case.entry))(case.entry, given)
+
+    def opened(data: bytes, last: bool) -> bytes:
+        sealed = update(data, last)
+        return data + sealed[-shape.tag :] if last else data
+
+    return opened if opens else update
 
 
 def output(
     case: Case, key: int, message: int, size: int, shape: Shape, opener: Opener | None = None
 ) -> Iterator[bytes]:
-    """Yield, in pieces, the output and then the tag for a numbered key and message.
-
-    Authenticated decryption starts from the message sealed, and gives it back with that tag.
-    """
-    update = (opener or implementations.opener(case))(
-        case,
-        case.decrypts and not case.authenticated,
-        inputs.stream(Kind.KEY, key, case.key_bytes),
-        inputs.iv(case, message, shape),
-        inputs.stream(Kind.AAD, message, shape.aad),
-        shape.tag,
-    )
-    for start in range(0, size, PIECE_BYTES):
-        last = start + PIECE_BYTES >= size
-        data = inputs.stream(Kind.DATA, message, min(PIECE_BYTES, size - start), start)
-        out = update(data, last)
-        if case.decrypts and case.authenticated:
-            out = data + (out[-shape.tag :] if last else b"")
-        yield out
-
-
-def output_for(case: Case, key: bytes, iv: bytes, aad: bytes, data: bytes, tag_bytes: int) -> bytes:
-    """Return what output() would, for a short message and a key that have no numbers."""
-    decrypt = case.decrypts and not case.authenticated
-    out = implementations.opener(case)(case, decrypt, key, iv, aad, tag_bytes)(data, True)
-    return data + out[-tag_bytes:] if case.decrypts and case.authenticated else out
+    """Yield, in pieces, the output and then the tag for a numbered key and message."""
+    secret = inputs.stream(Part.KEY, key, case.entry.key_bytes)
+    update = start(case, secret, message, shape, opener)
+    for done in range(0, size, PIECE_BYTES):
+        data = inputs.stream(Part.DATA, message, min(PIECE_BYTES, size - done), done)
+        yield update(data, done + PIECE_BYTES >= size)
 
 
 def known_answer(case: Case, question: inputs.Question, opener: Opener | None = None) -> bytes:

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import TypeVar
+from urllib.parse import parse_qsl
 
 import msgspec
 
@@ -39,9 +40,9 @@ def _subject(body: Body) -> object:
 
 
 def _library(info: LibraryInfo) -> Library:
-    library = msgspec.convert(info, Library, from_attributes=True)
     providers = dict.fromkeys(name.replace("_", "-") for name in info.providers)
-    return msgspec.structs.replace(library, providers=tuple(providers))
+    listed = {"providers": tuple(providers), "macros": dict(parse_qsl(info.macros))}
+    return msgspec.convert(msgspec.structs.asdict(info) | listed, Library)
 
 
 class Run:
@@ -128,6 +129,9 @@ class Run:
         if not ends:
             notes.append(f"The run was cut off after record {last}.")
         settled = _settled((row for row in found if isinstance(row, Row)), target)
+        if len(images) > 1:
+            # Which image holds a case is a matter of packing.
+            settled = tuple(sorted(settled, key=_place))
         return Results(
             tool_version=__version__,
             created=datetime.now(UTC).isoformat(timespec="seconds"),
@@ -138,6 +142,11 @@ class Run:
             rows=settled,
             skipped=tuple(dict.fromkeys(skip for skip in found if isinstance(skip, Skip))),
         )
+
+
+def _place(row: Row) -> tuple[object, ...]:
+    case = row.id
+    return case.provider, case.order, case.entry.ops.index(case.op), row.size
 
 
 def _lost(announced: Announcement, size: int, number: int) -> Row:

@@ -1,35 +1,62 @@
-"""Gives firmware images from the cache, and splits a plan that is too big for one."""
+"""Gives firmware images, from the cache where it can. Each holds the units of some cases."""
 
+import collections
+import contextlib
+import functools
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import partial
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 
-from cipherbench import cache, system
-from cipherbench.cases import Case
+from cipherbench import cache, progress, system
+from cipherbench.cases import MAX_SIZE_BYTES, Case
+from cipherbench.catalogue.boards import DESKTOP
 from cipherbench.catalogue.libraries import Library
 from cipherbench.console import say
-from cipherbench.firmware import inputs, outcome, packing, runtimes, selection, sources
+from cipherbench.errors import Unusable
+from cipherbench.firmware import (
+    inputs,
+    joining,
+    outcome,
+    packing,
+    runtimes,
+    selection,
+    sources,
+    units,
+    workshop,
+)
+from cipherbench.firmware.kit import Kit, in_parallel
 from cipherbench.firmware.records import (
     ELF_NAMES,
+    Base,
+    Compiled,
     Contents,
     Image,
+    Order,
     Recipe,
     TooBig,
     Unit,
     build_id,
 )
-from cipherbench.firmware.runtimes import APP, HOST_GCC, Tools, needs
+from cipherbench.firmware.runtimes import APP, HOST_GCC, needs
 from cipherbench.firmware.selection import Choice
 
 __all__ = [
-    "APP", "ELF_NAMES", "HOST_GCC", "Contents", "Image", "Recipe", "TooBig", "build_id", "image",
-    "images", "needs",
-]  # fmt: skip
+    "APP",
+    "ELF_NAMES",
+    "HOST_GCC",
+    "Builder",
+    "Contents",
+    "Image",
+    "Recipe",
+    "TooBig",
+    "build_id",
+    "images",
+    "needs",
+]
 
 _NAMED_LIBRARIES = 4
 _KEPT = (
@@ -40,103 +67,261 @@ _KEPT = (
 """What is kept of a build folder: the image, and what flashing it takes."""
 
 
-class _Record(msgspec.Struct, frozen=True, kw_only=True):
-    """How a build ended. It holds for as long as its inputs are the same."""
+class _Stock(msgspec.Struct, frozen=True, kw_only=True):
+    """What CMake made of some libraries. It holds for as long as its inputs are the same."""
 
     stamps: dict[str, inputs.Stamp]
     listings: dict[str, str]
     stated: str
-    hash: str = ""
-    units: dict[str, Unit] = {}
-    too_big: str = ""
+    base: Base
+    compiled: dict[str, Compiled]
+
+    def is_current(self, choices: Sequence[Choice]) -> bool:
+        listed = (inputs.listing(Path(n), self.stamps) == was for n, was in self.listings.items())
+        return self.stated == _stated(choices) and not inputs.changed(self.stamps) and all(listed)
+
+
+class _Batch(msgspec.Struct, kw_only=True):
+    """The images of some orders, each of which is known by its place in the list."""
+
+    images: list[tuple[str, list[int]]] = []
+    """Each one's hash, and the orders that are to run in it."""
+    units: dict[int, Unit] = {}
+    failures: dict[int, str] = {}
+    too_big: dict[int, str] = {}
 
 
 def _stated(choices: Sequence[Choice]) -> str:
     return cache.key([(one.origin, one.hash, one.library.manifest) for one in choices])
 
 
-def _current(file: Path, choices: Sequence[Choice]) -> _Record | None:
-    if not (record := cache.read(file, _Record)):
+def _partner(order: Order, libraries: Sequence[Library]) -> Order | None:
+    """Return the unit that encrypts an AEAD's input for it: its provider's, or any software's."""
+    if not (order.case.authenticated and order.case.decrypts):
         return None
-    listed = (
-        inputs.listing(Path(name), record.stamps) == was for name, was in record.listings.items()
+    wanted = replace(order.case, op="encrypt")
+    if wanted in order.library.case_set:
+        return replace(order, case=wanted, shuffle=0)
+    software = (library for library in libraries if not library.manifest.engine)
+    strangers = (
+        Order(library, case)
+        for library in software
+        for case in library.cases
+        if (case.algorithm, case.op) == (wanted.algorithm, wanted.op)
     )
-    same = record.stated == _stated(choices) and not inputs.changed(record.stamps) and all(listed)
-    return record if same else None
+    return next(strangers, None)
 
 
-def describe(recipe: Recipe, contents: Contents) -> str:
-    names = [library.name for library in contents.libraries]
-    what = f"{len(names)} libraries" if len(names) > _NAMED_LIBRARIES else ", ".join(names)
-    return f"{what} for {recipe.board.name}"
+class Builder:
+    """Makes images of some libraries by one recipe.
 
+    From the first thing that is not in the cache until it is closed, it holds the build folder.
+    """
 
-def _built(tools: Tools, contents: Contents, choices: Sequence[Choice], folder: Path) -> _Record:
-    from cipherbench.firmware import workshop
+    def __init__(self, recipe: Recipe, libraries: Sequence[Library], keep_in: Path) -> None:
+        self.recipe, self.libraries, self._keep_in = recipe, tuple(libraries), keep_in
+        self._tools, self._held = runtimes.tools(recipe), contextlib.ExitStack()
+        names = [library.name for library in libraries]
+        what = f"{len(names)} libraries" if len(names) > _NAMED_LIBRARIES else ", ".join(names)
+        self._what = f"{what} for {recipe.board.name}"
+        choices = [
+            selection.choice(library, recipe.runtime, checked=False) for library in libraries
+        ]
+        key = cache.key(self._tools.key, selection.as_cmake(choices))
+        self._file = cache.entry(f"images/{recipe.runtime}-{key}.json")
+        if (stock := cache.read(self._file, _Stock)) and stock.is_current(choices):
+            self.stock = stock
+        else:
+            with contextlib.ExitStack() as failing:
+                failing.callback(self.close)
+                _ = self.kit
+                failing.pop_all()
 
-    system.ensure(*needs(tools.recipe))
-    what = describe(tools.recipe, contents)
-    part = f", with {len(contents.offers)} of its offers" if contents.offers else ""
-    say(f"Building {what} ({tools.recipe.runtime}){part}")
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
-    with workshop.opened(tools) as shop:
-        too_big = ""
-        try:
-            shop.build(choices, contents.offers, what)
-        except TooBig as error:
-            too_big = str(error)
-        for file in (file for name in _KEPT if not too_big for file in shop.folder.glob(name)):
-            (copy := folder / file.relative_to(shop.folder)).parent.mkdir(exist_ok=True)
-            shutil.copy(file, copy)
-    return _Record(
-        stamps=shop.stamps,
-        listings=shop.listings,
-        stated=_stated(choices),
-        hash="" if too_big else build_id(folder / tools.elf),
-        units=shop.units,
-        too_big=too_big,
-    )
+    def close(self) -> None:
+        self._held.close()
 
+    @functools.cached_property
+    def kit(self) -> Kit:
+        """The build folder, brought up to date."""
+        system.ensure(*needs(self.recipe))
+        # This also restores a downloaded tree that has been edited.
+        choices = [selection.choice(library, self.recipe.runtime) for library in self.libraries]
+        say(f"Building {self._what} ({self.recipe.runtime})")
+        shop = self._held.enter_context(workshop.opened(self._tools))
+        scratch = self._held.enter_context(tempfile.TemporaryDirectory(prefix="cipherbench-"))
+        base, compiled = shop.compile(choices, self._what)
+        self.stock = _Stock(
+            stamps=shop.stamps,
+            listings=shop.listings,
+            stated=_stated(choices),
+            base=base,
+            compiled=compiled,
+        )
+        cache.write(self._file, self.stock)
+        return Kit(shop, base, compiled, Path(scratch))
 
-def _entry(tools: Tools, contents: Contents, checked: bool = False) -> tuple[str, list[Choice]]:
-    """Return an image's place in the cache, and what it is built from."""
-    runtime = tools.recipe.runtime
-    choices = [selection.choice(library, runtime, checked) for library in contents.libraries]
-    key = cache.key(tools.key, selection.as_cmake(choices), contents.offers)
-    return f"images/{runtime}-{key}", choices
+    def orders(self, cases: Collection[Case], largest_bytes: int = 0) -> list[Order]:
+        """Return an order for each of the cases that the compiler has kept."""
+        wanted = dict.fromkeys(case.message_case for case in cases)
+        orders = [
+            Order(library, case)
+            for library in self.libraries
+            for case in library.cases
+            if case in wanted
+            and not outcome.why_not(library, self.stock.compiled[library.name], case)
+        ]
+        if largest_bytes > self.stock.base.piece_bytes:
+            apart = [order for order in orders if order.library.streams_apart(order.case)]
+            orders += [replace(order, streamed=True) for order in apart]
+        return orders
 
+    def _entry(self, *asked: object) -> str:
+        keys = [compiled.key for compiled in self.stock.compiled.values()]
+        key = cache.key(self.stock.base.key, self.stock.stated, keys, units.code_key(), asked)
+        return f"images/{self.recipe.runtime}-{key}"
 
-def is_built(recipe: Recipe, contents: Contents) -> bool:
-    name, choices = _entry(runtimes.tools(recipe), contents)
-    record = _current(cache.entry(name) / "record.json", choices)
-    return record is not None and not record.too_big
+    def _batch(
+        self, asked: Callable[[], object], fill: Callable[[Path], _Batch]
+    ) -> tuple[_Batch, Path, list[Path]]:
+        """Return a batch, its folder in the cache, and a copy of each of its images."""
+        for building in (False, True):
+            if building:
+                _ = self.kit  # Whoever holds both takes the build folder first.
+            with cache.workplace(self._entry(asked())) as folder:
+                batch = cache.read(folder / "batch.json", _Batch)
+                if not batch and building:
+                    cache.write(folder / "batch.json", batch := fill(folder))
+                if batch:
+                    copies = [self._copy(folder / str(n)) for n in range(len(batch.images))]
+                    return batch, folder, copies
+        raise AssertionError
 
-
-def image(recipe: Recipe, contents: Contents, keep_in: Path) -> Image:
-    """Build one image, or find it built, and copy it into a new folder under `keep_in`."""
-    tools = runtimes.tools(recipe)
-    name, choices = _entry(tools, contents)
-    with cache.workplace(name) as folder:
-        file = folder / "record.json"
-        if not (record := _current(file, choices)):
-            choices = _entry(tools, contents, checked=True)[1]
-            record = _built(tools, contents, choices, folder)
-            cache.write(file, record)
-        if record.too_big:
-            raise TooBig(record.too_big)
-        copy = Path(tempfile.mkdtemp(dir=keep_in)) / "cipherbench.elf"
+    def _copy(self, folder: Path) -> Path:
+        copy = Path(tempfile.mkdtemp(dir=self._keep_in)) / "cipherbench.elf"
         for suffix in (".elf", ".bin", ".hex"):
-            if (built := (folder / tools.elf).with_suffix(suffix)).exists():
+            if (built := (folder / self._tools.elf).with_suffix(suffix)).exists():
                 shutil.copy(built, copy.with_suffix(suffix))
-    return Image(contents, copy, record.hash, folder, recipe, record.units)
+        return copy
 
+    def _link(self, held: Sequence[Unit], into: Path) -> str:
+        """Link an image, keep it in a folder, and return its hash. Raises TooBig."""
+        shop = self.kit.shop
+        objects = dict.fromkeys(Path(unit.sealed) for unit in held)
+        offers = {symbol: symbol for unit in held for symbol in unit.offers.values()}
+        shop.link(list(objects), offers, self._what)
+        shutil.rmtree(into, ignore_errors=True)
+        for file in (file for name in _KEPT for file in shop.folder.glob(name)):
+            (copy := into / file.relative_to(shop.folder)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, copy)
+        return build_id(into / self._tools.elf)
 
-def _attempt(recipe: Recipe, keep_in: Path, contents: Contents) -> Image | TooBig:
-    try:
-        return image(recipe, contents, keep_in)
-    except TooBig as error:
-        return error
+    def whole(self) -> Image:
+        """Return one image with each library whole, as a build without the host tool has them."""
+
+        def fill(folder: Path) -> _Batch:
+            present = (each for each in self.libraries if not self.stock.compiled[each.name].absent)
+            held = [units.whole(self.kit, library) for library in present]
+            return _Batch(images=[(self._link(held, folder / "0"), [])])
+
+        batch, folder, (elf,) = self._batch(lambda: "whole", fill)
+        contents, digest = Contents(self.libraries), batch.images[0][0]
+        return Image(contents, elf, digest, folder / "0", self.recipe, self.stock.compiled)
+
+    def _made(
+        self, orders: Sequence[Order], sized: Collection[Order]
+    ) -> dict[Order, Unit | Unusable]:
+        def attempt(order: Order) -> Unit | Unusable:
+            try:
+                return units.make(self.kit, order, order in sized)
+            except Unusable as error:
+                return error
+
+        made = {}
+        with progress.shown(len(orders), "units") as advance:
+            for order, unit in zip(orders, in_parallel(attempt, orders), strict=True):
+                made[order] = unit
+                advance(1, str(order.case))
+        return made
+
+    def _fill(self, orders: Sequence[Order], sized: bool, folder: Path) -> _Batch:
+        partners = {order: one for order in orders if (one := _partner(order, self.libraries))}
+        made = self._made(
+            [*dict.fromkeys([*orders, *partners.values()])], {*orders} if sized else ()
+        )
+        good = {order: unit for order, unit in made.items() if isinstance(unit, Unit)}
+        batch, bundles = _Batch(), collections.defaultdict(list)
+        for place, order in enumerate(orders):
+            if order not in good:
+                batch.failures[place] = str(made[order])
+                continue
+            batch.units[place] = good[order]
+            partner = partners.get(order)
+            # A unit goes with its partner. One that holds a whole library has all its cases.
+            bundles[good[partner if partner in good else order].sealed].append(place)
+
+        def held(places: Sequence[int]) -> list[Unit]:
+            own = [orders[place] for place in sorted(places)]
+            return [
+                good[one] for order in own for one in (order, partners.get(order)) if one in good
+            ]
+
+        def link(group: Sequence[Sequence[int]]) -> None:
+            places = sorted(place for bundle in group for place in bundle)
+            try:
+                batch.images.append(
+                    (self._link(held(places), folder / str(len(batch.images))), places)
+                )
+            except TooBig as error:
+                parts = group if group[1:] else [[place] for place in places]
+                for half in (
+                    (parts[: len(parts) // 2], parts[len(parts) // 2 :]) if parts[1:] else ()
+                ):
+                    link(half)
+                batch.too_big |= {} if parts[1:] else dict.fromkeys(places, str(error))
+
+        free = packing.room(self.stock.base.room, self.stock.base.piece_bytes)
+        alignment = joining.alignment_bytes(self.recipe.board)
+        # The two builds of a case have the same id, so they cannot share an image.
+        for streamed in (False, True):
+            alike = [each for each in bundles.values() if orders[each[0]].streamed == streamed]
+            sizes = [packing.needs(held(bundle), free, alignment) for bundle in alike]
+            for group in packing.pack(alike, sizes, free):
+                link(group)
+        return batch
+
+    def images(
+        self, orders: Sequence[Order], sized: bool
+    ) -> tuple[list[Image], dict[Order, Unusable]]:
+        """Return as few images as hold the orders' units, and why any order is in none."""
+
+        def asked() -> object:
+            base, compiled = self.stock.base, self.stock.compiled
+            return sized, [
+                units.key(o, compiled[o.library.name].key, base.runtime_key) for o in orders
+            ]
+
+        batch, folder, copies = self._batch(asked, lambda folder: self._fill(orders, sized, folder))
+        piece_bytes = self.stock.base.piece_bytes
+        streamed = {order.case for order in orders if order.streamed}
+
+        def sizes(order: Order) -> range:
+            most = piece_bytes if order.case in streamed and not order.streamed else MAX_SIZE_BYTES
+            return range(piece_bytes + 1 if order.streamed else 0, most + 1)
+
+        built = [
+            Image(
+                Contents(self.libraries, {orders[n].shown: sizes(orders[n]) for n in places}),
+                copies[number],
+                digest,
+                folder / str(number),
+                self.recipe,
+                self.stock.compiled,
+                {orders[n]: batch.units[n] for n in places},
+            )
+            for number, (digest, places) in enumerate(batch.images)
+        ]
+        errors = {orders[n]: Unusable(why) for n, why in batch.failures.items()}
+        return built, errors | {orders[n]: TooBig(why) for n, why in batch.too_big.items()}
 
 
 def at_hand(recipe: Recipe, library: Library) -> Library:
@@ -147,23 +332,38 @@ def at_hand(recipe: Recipe, library: Library) -> Library:
     return sources.obtainable(library) if downloaded else library
 
 
-@contextmanager
+@contextlib.contextmanager
 def images(
-    recipe: Recipe, libraries: Sequence[Library], cases: Sequence[Case], only: Sequence[str] = ()
+    recipe: Recipe,
+    libraries: Sequence[Library],
+    cases: Sequence[Case],
+    only: Sequence[str] = (),
+    *,
+    largest_bytes: int = 0,
+    sized: bool = False,
 ) -> Iterator[list[Image]]:
     """Yield as few images as hold these cases. Their files last until the block ends.
 
     `only` has the user's patterns. What those or the user's own folders ask for must be there.
+    With `sized`, each unit has its footprint.
     """
     used = tuple(at_hand(recipe, library) for library in libraries)
     for note in outcome.notes(recipe, used):
         say(note)
     with tempfile.TemporaryDirectory(prefix="cipherbench-") as name:
-        tried = packing.pack(Contents(used), cases, partial(_attempt, recipe, Path(name)))
-        if not (built := [each for each in tried if isinstance(each, Image)]):
-            raise TooBig(f"{tried[0]}. Leave it out.")
-        for error in (each for each in tried if isinstance(each, TooBig)):
-            say(f"Left out: {error}")
+        with contextlib.closing(Builder(recipe, used, Path(name))) as builder:
+            # A desktop program has no flash to size, and links the system's libraries.
+            errors: dict[Order, Unusable] = {}
+            if recipe.runtime == DESKTOP:
+                built = [builder.whole()]
+            else:
+                built, errors = builder.images(builder.orders(cases, largest_bytes), sized)
+        for order, error in errors.items():
+            if not isinstance(error, TooBig):
+                raise Unusable(f"{order.case}: {error}")
+            if not built:
+                raise TooBig(f"{error}, with {order.case} alone. Leave it out.")
+            say(f"Left out: {error}, with {order.case} alone")
         own = [case for each in used if each.users_own for case in cases if each.has_offered(case)]
-        outcome.require(built, cases, only, own)
+        outcome.require(used, builder.stock.compiled, built, cases, only, own)
         yield built

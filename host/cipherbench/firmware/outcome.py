@@ -1,28 +1,17 @@
 """Holds what was asked for to what the compiler made, and tells the results about the build."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import msgspec
 
-from cipherbench import results as stored
 from cipherbench.cases import Case
 from cipherbench.catalogue.libraries import Library, matches
-from cipherbench.catalogue.offers import offer_name
 from cipherbench.catalogue.plan import Plan
 from cipherbench.errors import Unusable
 from cipherbench.firmware import sources
-from cipherbench.firmware.records import Image, Recipe, Unit
-from cipherbench.results import Results, Skip
-
-
-def _units(images: Iterable[Image]) -> list[tuple[Library, Unit]]:
-    return [
-        (library, image.units[library.name])
-        for image in images
-        for library in image.contents.libraries
-        if library.name in image.units
-    ]
+from cipherbench.firmware.records import Compiled, Image, Recipe
+from cipherbench.results import Footprint, Skip
 
 
 def notes(recipe: Recipe, used: Iterable[Library]) -> list[str]:
@@ -33,47 +22,63 @@ def notes(recipe: Recipe, used: Iterable[Library]) -> list[str]:
     return list(dict.fromkeys(said))
 
 
-def _ruling_out(library: Library, unit: Unit, case: Case) -> str:
+def why_not(library: Library, compiled: Compiled, case: Case) -> str:
+    """Return why this build of a library lacks a case that it offers elsewhere, if it does."""
     rules = library.release.rules_out if library.release else ()
-    fitting = (name for name, cases in rules if name in unit.macros and matches(str(case), [cases]))
-    return next(fitting, "")
+    if compiled.absent:
+        return f"{library.name} was left out, as {compiled.absent}"
+    if case not in library.case_set and library.release:
+        return f"{library.manifest.title} {library.release.version} lacks it"
+    for setting, pattern in rules:
+        if setting in compiled.macros and matches(str(case), [pattern]):
+            return f"the setting {setting} rules it out"
+    if (offer := library.offer_of(case)).name not in compiled.offers:
+        return f"its CB_OFFER in {offer.file.name} was not compiled: an #if is false in this build"
+    return ""
 
 
-def absent(images: Sequence[Image], cases: Iterable[Case]) -> dict[Case, str]:
-    """Return the cases that did not reach an image, each with the reason."""
+def _absent(
+    libraries: Sequence[Library],
+    compiled: Mapping[str, Compiled],
+    images: Sequence[Image],
+    cases: Iterable[Case],
+) -> dict[Case, str]:
     reasons = {}
-    units = _units(images)
-    ours = all(image.recipe for image in images)
     for case in cases:
-        if ours and not any(image.contents.holds(case) for image in images):
+        owners = (each for each in libraries if each.has_offered(case))
+        if reason := next((why_not(each, compiled[each.name], case) for each in owners), ""):
+            reasons[case] = reason
+        elif not any(image.contents.holds(case) for image in images):
             reasons[case] = "it does not fit the board's memory, even alone"
-        for library, unit in (pair for pair in units if pair[0].has_offered(case)):
-            if unit.absent:
-                reasons[case] = f"{library.name} was left out, as {unit.absent}"
-            elif case not in library.case_set and library.release:
-                reasons[case] = f"{library.manifest.title} {library.release.version} lacks it"
-            elif setting := _ruling_out(library, unit, case):
-                reasons[case] = f"the setting {setting} rules it out"
-            elif offer_name(case) not in unit.offers:
-                file = library.file_of(case)
-                reasons[case] = (
-                    f"its CB_OFFER in {file.name} was not compiled: an #if is false in this build"
-                )
     return reasons
 
 
+def absent(images: Sequence[Image], cases: Iterable[Case]) -> dict[Case, str]:
+    """Return the cases that did not reach an image, each with the reason.
+
+    An image that the user built says for itself what it lacks.
+    """
+    first = images[0]
+    return _absent(first.contents.libraries, first.compiled, images, cases) if first.recipe else {}
+
+
 def require(
-    images: Sequence[Image], cases: Sequence[Case], only: Sequence[str], brought: Sequence[Case]
+    libraries: Sequence[Library],
+    compiled: Mapping[str, Compiled],
+    images: Sequence[Image],
+    cases: Sequence[Case],
+    only: Sequence[str],
+    brought: Sequence[Case],
 ) -> None:
     """Refuse images that lack what the user named or brought, or that have offers unread."""
-    own = [(library, unit) for library, unit in _units(images) if library.users_own]
-    for library, unit in own:
-        if unread := set(unit.offers) - set(map(offer_name, library.offered_in)):
+    for library in (each for each in libraries if each.users_own):
+        written = {offer.name for offer in library.offered_in.values()}
+        if unread := set(compiled[library.name].offers) - written:
             raise Unusable(
                 f"{library.folder} makes the offer {min(unread)}, through a macro or a header. "
                 "Write its CB_OFFER out in a C file of the folder, so that it can be planned."
             )
-    reasons = absent(images, cases)
+    reasons = _absent(libraries, compiled, images, cases)
     wanted = [[case] for case in reasons if case in brought]
     for pattern in [*only, "*"] if reasons else ():
         wanted.append([case for case in cases if matches(str(case), [pattern])])
@@ -103,20 +108,18 @@ def runnable(plan: Plan, images: Sequence[Image]) -> Plan:
     )
 
 
-def with_settings(results: Results, images: Sequence[Image]) -> Results:
-    """Return the results with each library's settings, as the compiler saw them."""
-    macros = {
-        provider: unit.macros
-        for library, unit in _units(images)
-        for provider in {library.name, *(case.provider for case in library.cases)}
-    }
+def footprints(images: Iterable[Image]) -> list[Footprint]:
+    """Return what each unit adds to an application."""
+    return [
+        msgspec.structs.replace(unit.footprint, streamed=order.streamed)
+        for image in images
+        for order, unit in image.units.items()
+        if unit.footprint
+    ]
 
-    def settled(library: stored.Library) -> stored.Library:
-        found = (macros[name] for name in (*library.providers, library.name) if name in macros)
-        return msgspec.structs.replace(library, macros=next(found, library.macros))
 
-    described = (
-        msgspec.structs.replace(image, libraries=tuple(map(settled, image.libraries)))
-        for image in results.images
-    )
-    return msgspec.structs.replace(results, images=tuple(described))
+def unsized(images: Iterable[Image]) -> list[str]:
+    """Return a sentence for each library whose footprints could not be linked."""
+    units = (pair for image in images for pair in image.units.items())
+    reasons = {order.library.name: unit.unsized for order, unit in units if unit.unsized}
+    return [f"{name} lacks flash and RAM figures, because {why}" for name, why in reasons.items()]

@@ -1,75 +1,82 @@
-"""Shares out libraries that are too big for one image. Only the linker knows what fits."""
+"""Shares units out between as few images as will hold them."""
 
-import bisect
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar
 
-from cipherbench.cases import Case
-from cipherbench.catalogue.offers import offer_name
-from cipherbench.console import say
-from cipherbench.firmware.records import Contents, Image, TooBig
+from cipherbench.firmware.records import Unit
 
-Attempt = Callable[[Contents], Image | TooBig]
+_T = TypeVar("_T")
 
+Bytes = Mapping[str, int]
+"""For each of the linker's regions."""
 
-def pack(whole: Contents, cases: Sequence[Case], attempt: Attempt) -> list[Image | TooBig]:
-    """Return images that hold the cases, and an error for each offer that fits in none.
-
-    No two of the images would fit together.
-    """
-    if isinstance(together := attempt(whole), Image):
-        return [together]
-    say(f"{together}, so it is split into several images")
-    libraries = whole.libraries
-    if middle := len(libraries) // 2:
-        halves = [attempt(Contents(part)) for part in (libraries[:middle], libraries[middle:])]
-        if all(isinstance(half, Image) for half in halves):
-            return halves
-    pieces = [piece for one in libraries for piece in _pieces(Contents((one,)), cases, attempt)]
-    images: list[Image] = []
-    # The largest first, each into the first image that has room for it.
-    for piece in sorted((p for p in pieces if isinstance(p, Image)), key=_flash_bytes)[::-1]:
-        for place, image in enumerate(images):
-            if isinstance(both := attempt(_joined(whole, cases, image, piece)), Image):
-                images[place] = both
-                break
-        else:
-            images.append(piece)
-    images.sort(key=lambda image: libraries.index(image.contents.libraries[0]))
-    return [*images, *(piece for piece in pieces if isinstance(piece, TooBig))]
+_FLASH = re.compile(r"FLASH|ROM", re.IGNORECASE)
+_RAM = re.compile(r"S?RAM", re.IGNORECASE)
+_OFFER_BYTES = 64
+"""Its place in the table, and the gaps between sections."""
+_SPARE_BYTES = 2048
+"""For what units bring in from the runtime, and for the libraries' descriptions."""
 
 
-def _offers(cases: Sequence[Case], *parts: Contents) -> tuple[str, ...]:
-    held = (case for case in cases if any(part.holds(case) for part in parts))
-    return tuple(dict.fromkeys(map(offer_name, held)))
+def room(free: Bytes, heap_bytes: int) -> dict[str, int]:
+    """Return what units may fill. A heap must be left, or a row would fail for its neighbours."""
+    return {
+        name: size
+        - (min(heap_bytes + _SPARE_BYTES, size // 8) if _RAM.fullmatch(name) else _SPARE_BYTES)
+        for name, size in free.items()
+    }
 
 
-def _pieces(alone: Contents, cases: Sequence[Case], attempt: Attempt) -> Iterator[Image | TooBig]:
-    """Yield one library's image, or else images with the longest runs of its offers that fit."""
-    left = _offers(cases, alone)
-    if isinstance(piece := attempt(alone), Image) or not left:
-        yield piece
-        return
+def needs(units: Iterable[Unit], regions: Iterable[str], alignment_bytes: int) -> dict[str, int]:
+    """Return what some units take of each region, which is known by its name."""
+    code = tables = data = zeroed = 0
+    for unit in {unit.sealed: unit for unit in units}.values():
+        own = sum(size for name, size in unit.sections if name.startswith(".text"))
+        code += -(-own // alignment_bytes) * alignment_bytes
+        tables += _OFFER_BYTES
+        for name, size in unit.sections:
+            if re.match(r"\.(s?bss|tbss|noinit)", name):
+                zeroed += size + 8
+            elif re.match(r"\.(s?data|tdata|ramfunc)", name):
+                data += size + 8
+            elif not name.startswith(".text"):
+                tables += size
+    regions = list(regions)
+    loaded = 0 if any(map(_FLASH.search, regions)) else code + tables
 
-    def first(count: int) -> Image | TooBig:
-        return attempt(Contents(alone.libraries, left[:count]))
+    def of(region: str) -> int:
+        if _FLASH.search(region):
+            return code + tables + data
+        if _RAM.fullmatch(region):
+            return data + zeroed + loaded
+        return {"CODE": code, "TABLES": tables}.get(region, 0)
 
-    while left:
-        if isinstance(piece := first(count := 1), TooBig):
-            yield TooBig(f"{piece}, with {left[0]} alone")
-        else:
-            longer = range(2, len(left) + 1)
-            count += bisect.bisect(longer, False, key=lambda n: isinstance(first(n), TooBig))
-            yield first(count)
-        left = left[count:]
+    return {region: of(region) for region in regions}
 
 
-def _joined(whole: Contents, cases: Sequence[Case], *images: Image) -> Contents:
-    parts = [image.contents for image in images]
-    libraries = (one for one in whole.libraries if any(one in part.libraries for part in parts))
-    narrowed = any(part.offers for part in parts)
-    return Contents(tuple(libraries), _offers(cases, *parts) if narrowed else ())
+def _first_fit(order: Iterable[int], sizes: Sequence[Bytes], free: Bytes) -> list[list[int]]:
+    bins: list[tuple[list[int], dict[str, int]]] = []
+    for index in order:
+        wanted = {region: size for region, size in sizes[index].items() if size}
+        fitting = (one for one in bins if all(one[1][r] >= size for r, size in wanted.items()))
+        if not (found := next(fitting, None)):
+            bins.append(found := ([], dict(free)))
+        found[0].append(index)
+        for region, size in wanted.items():
+            found[1][region] -= size
+    return sorted(sorted(members) for members, _ in bins)
 
 
-def _flash_bytes(image: Image) -> int:
-    binary = image.elf.with_suffix(".bin")
-    return binary.stat().st_size if binary.exists() else 0
+def pack(items: Sequence[_T], sizes: Sequence[Bytes], free: Bytes) -> list[list[_T]]:
+    """Return the items in groups that fit. One that is too big for any has a group of its own."""
+
+    def share(index: int) -> float:
+        return max((size / max(free[name], 1) for name, size in sizes[index].items()), default=0)
+
+    places = range(len(items))
+    # In their own order if that takes no more images, and otherwise the largest first.
+    orders = [places, sorted(places, key=share, reverse=True)]
+    orders += [sorted(places, key=[-each[name] for each in sizes].__getitem__) for name in free]
+    best = min((_first_fit(order, sizes, free) for order in orders), key=len)
+    return [[items[index] for index in members] for members in best]

@@ -23,7 +23,7 @@ class Rule(entries.Entry, frozen=True, kw_only=True):
 
 
 class Narrowing(Rule, frozen=True, kw_only=True):
-    """Files that bring in every configured cipher or mode, and so are compiled for each case."""
+    """Files that define names in a unit which they lack in the whole library."""
 
     files: tuple[str, ...]
 
@@ -71,10 +71,3 @@ def read(library: Library) -> Tuning:
 def plain_name(case: Case) -> str:
     """Return the provider's name without its release."""
     return case.provider.partition(RELEASE_MARK)[0]
-
-
-def narrowing_macros(case: Case) -> list[str]:
-    """Return the macros of app/include/cipherbench/narrowing.h that leave only this case."""
-    provider = plain_name(case).replace("-", "_")
-    only = (case.cipher.upper(), case.mode.upper(), f"PROVIDER_{provider}")
-    return ["CB_NARROWED", *(f"CB_ONLY_{name}" for name in only)]

@@ -7,8 +7,9 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from urllib.parse import urlencode
 
 import msgspec
 
@@ -21,18 +22,31 @@ from cipherbench.firmware import (
     commands,
     diagnosis,
     inputs,
+    joining,
     selection,
     toolchain,
 )
 from cipherbench.firmware.commands import Source
 from cipherbench.firmware.inputs import Stamp
-from cipherbench.firmware.records import Image, Unit
+from cipherbench.firmware.records import Base, Compiled
 from cipherbench.firmware.runtimes import APP, Tools
 from cipherbench.firmware.selection import Choice
 
 _KCONFIG = "zephyr/.config"
 _CMAKE_API = ".cmake/api/v1"
 _MACRO = re.compile(r"^#define (\w+)(.*)$", re.MULTILINE)
+_REGION = re.compile(r"^ *(\w+): +(\d+) (\w?)B +(\d+) (\w?)B +[\d.]+%", re.MULTILINE)
+_PIECE = re.compile(r"CONFIG_CIPHERBENCH_PIECE_BYTES=(\d+)")
+_LONGEST_SETTINGS = 4096
+"""They travel in one line of the log."""
+
+
+def _room(linker_output: str) -> dict[str, int]:
+    def size(number: str, prefix: str) -> int:
+        return int(number) << 10 * " KMG".index(prefix or " ")
+
+    regions = _REGION.findall(linker_output)
+    return {name: size(*its[2:]) - size(*its[:2]) for name, *its in regions if size(*its[:2])}
 
 
 class _Ledger(msgspec.Struct):
@@ -47,9 +61,8 @@ class _Ledger(msgspec.Struct):
     """The files that CMake read."""
     listings: dict[str, str] = {}
     macros: dict[str, dict[str, str]] = {}
-    """By a unit's key."""
-    units: dict[str, Unit] = {}
-    """Of the last build, if it came to an end."""
+    """By a library's key."""
+    base: Base | None = None
 
 
 class Workshop:
@@ -63,41 +76,105 @@ class Workshop:
         self.stamps: dict[str, Stamp] = {}
         """Of every file that the last build read."""
         self.listings: dict[str, str] = {}
-        self.units: dict[str, Unit] = {}
+        self._watched: list[Path] = []
 
-    def holds(self, image: Image) -> bool:
-        """Whether the last build here was of that image, and no file has changed since."""
-        return self._ledger.units == image.units and not inputs.changed(self._ledger.stamps)
-
-    def build(self, choices: Sequence[Choice], offers: Sequence[str], what: str) -> None:
-        """Bring the folder's image up to date, with these libraries in it."""
-        running = self.folder / ".running"
-        running.touch()
-        self._ledger.units = {}
-        self._began_ns = running.stat().st_ctime_ns
-        watched = [
+    def compile(self, choices: Sequence[Choice], what: str) -> tuple[Base, dict[str, Compiled]]:
+        """Bring the harness, the runtime and these libraries up to date."""
+        self._watched = [
             APP,
             *filter(None, [self.tools.recipe.board.folder]),
             *(folder for one in choices for folder in one.users_folders),
         ]
-        try:
-            self._forget_stale(watched)
+        with self._running():
+            self._forget_stale(self._watched)
             self._configure(selection.as_cmake(choices), what)
-            self._tell("offers.txt", "|".join(offers))
             try:
                 self._ninja("cipherbench_sealed", what)
-                self._note_reads()
-                self._state(choices)
-                for one in (one for one in choices if one.library.users_own):
-                    self._watch_neighbours(one)
-                self._ninja("all", what)
             finally:
                 self._note_reads()
+            compiled = {one.library.name: self._compiled(one) for one in choices}
+            self._state(choices, compiled)
+            for one in (one for one in choices if one.library.users_own):
+                self._watch_neighbours(one)
+            base = self._ledger.base = self._base(what)
+        return base, compiled
+
+    def link(self, objects: Sequence[Path], offers: Mapping[str, str], what: str) -> None:
+        """Make the folder's image, with these sealed objects and their offers in it."""
+        with self._running():
+            self._link(objects, offers, what)
+
+    @contextlib.contextmanager
+    def _running(self) -> Iterator[None]:
+        running = self.folder / ".running"
+        running.touch()
+        self._began_ns = self._began_ns or running.stat().st_ctime_ns
+        try:
+            yield
         except Unusable:
-            self._finish(watched)
+            self._finish(self._watched)
             raise
-        self.units = self._ledger.units = {one.library.name: self._unit(one) for one in choices}
-        self._finish(watched)
+        self._finish(self._watched)
+
+    def _link(self, objects: Sequence[Path], offers: Mapping[str, str], what: str) -> str:
+        units = self.folder / "units"
+        (units / "linked.json").write_text(json.dumps({"offers": offers}), "utf-8")
+        joining.join(commands.read(self.folder), objects, self.tools.recipe, units / "linked.o")
+        # Ninja goes by dates, and two links may fall within one tick of the clock.
+        (units / "offers.c").unlink(missing_ok=True)
+        (self.folder / self.tools.elf).unlink(missing_ok=True)
+        return self._ninja("all", what)
+
+    def _base(self, what: str) -> Base:
+        """Link an image with no unit, unless that is known. It says how much room there is."""
+        known = self._ledger.base
+        if known and known.key == self._base_key(harness=True):
+            return known
+        try:
+            room = _room(self._link([], {}, what))
+        finally:
+            self._note_reads()
+        kconfig = self.folder / _KCONFIG
+        settings = kconfig.read_text("utf-8") if kconfig.exists() else ""
+        piece = _PIECE.search(settings + "".join(source.command for source in self._read))
+        return Base(
+            key=self._base_key(harness=True),
+            runtime_key=self._base_key(harness=False),
+            piece_bytes=int(piece[1]) if piece else 0,
+            room=room,
+        )
+
+    def _base_key(self, harness: bool) -> str:
+        sources = [
+            source
+            for source in self._read
+            if not source.target.startswith("cipherbench_")
+            and (source.target != "app" or (harness and source.path.name != "offers.c"))
+        ]
+        scripts = (
+            path for path in self.stamps if path.endswith((".ld", ".py", ".conf", ".overlay"))
+        )
+        return self._key_of(sources, [*scripts])
+
+    def _key_of(self, sources: Sequence[Source], more: Iterable[str] = ()) -> str:
+        files = {*more, *(path for source in sources for path in self._read[source])}
+        contents = [(path, self.stamps[path].sha256) for path in sorted(files)]
+        if not all(digest for _, digest in contents):
+            return cache.key(os.urandom(8))  # A file changed while it was in use.
+        return cache.key(self.tools.key, sorted(source.command for source in sources), contents)
+
+    def source_key(self, source: Source) -> str:
+        """Return what changes with a file's command, and with anything that it reads."""
+        return self._key_of([source], self._product_files(source))
+
+    def _product_files(self, source: Source) -> list[str]:
+        """A product's header reaches each file through a generated one."""
+        readers = (each for each in self._read if each.target.endswith("_reader"))
+        own = (each for each in readers if source.target.startswith(each.target[: -len("reader")]))
+        return [path for each in own for path in self._read[each]]
+
+    def reads(self, source: Source, name: str) -> bool:
+        return any(path.endswith(name) for path in self._read[source])
 
     def _finish(self, watched: Iterable[Path]) -> None:
         self.listings = {str(folder): inputs.listing(folder, self.stamps) for folder in watched}
@@ -120,7 +197,7 @@ class Workshop:
             ledger.selection = ""
         made = {Path(name) for path in stale for name in ledger.readers.get(path, ())}
         if any(path not in ledger.readers for path in stale - ledger.configuring):
-            made |= {self.folder / self.tools.elf, *self.folder.glob("units/*/*.sealed.o")}
+            made |= {*self.folder.glob("units/*/*.sealed.o")}
         for file in made:
             file.unlink(missing_ok=True)
         for path in stale:
@@ -136,15 +213,15 @@ class Workshop:
             raise diagnosis.failure(done.stdout, what, self.folder / "build.log")
         return done.stdout
 
-    def _ninja(self, target: str, what: str) -> None:
+    def _ninja(self, target: str, what: str) -> str:
         command: system.Command = ["ninja", "-C", self.folder, "-d", "keepdepfile", target]
         try:
-            self._step(command, what)
+            return self._step(command, what)
         except diagnosis.LacksCxxHeaders:
             if not (needs := toolchain.cxx_needs(self.tools.recipe.board.architecture)):
                 raise
             system.ensure(*needs)
-            self._step(command, what)
+            return self._step(command, what)
 
     def _configure(self, text: str, what: str) -> None:
         if self._ledger.selection == text:
@@ -241,44 +318,37 @@ class Workshop:
             self._ledger.readers.setdefault(folder, set()).update(built)
         self._ledger.configuring |= folders
 
-    def _state(self, choices: Sequence[Choice]) -> None:
+    def _state(self, choices: Sequence[Choice], compiled: Mapping[str, Compiled]) -> None:
+        """Write what the firmware is to say of each library."""
         stated: dict[str, dict[str, str]] = {}
         for one in choices:
-            stated[one.unit] = {"licence": one.library.licence}
+            macros = urlencode(compiled[one.library.name].macros)
+            if len(macros) > _LONGEST_SETTINGS:
+                macros = macros[:_LONGEST_SETTINGS].rpartition("&")[0] + "&(and+more)=1"
+            stated[one.unit] = {"licence": one.library.licence, "macros": macros}
             if one.origin:
                 stated[one.unit] |= {
                     "origin": one.origin,
                     "hash": one.hash or self._users_hash(one),
                 }
-        self._tell("stated.json", json.dumps(stated))
+        (self.folder / "units" / "stated.json").write_text(json.dumps(stated), "utf-8")
 
-    def _tell(self, name: str, text: str) -> None:
-        """Write a file that the table of offers is made from."""
-        file = self.folder / "units" / name
-        if not file.exists() or file.read_text("utf-8") != text:
-            file.write_text(text, "utf-8")
-
-    def _unit(self, one: Choice) -> Unit:
+    def _compiled(self, one: Choice) -> Compiled:
         folder = self.unit_folder(one.unit)
         if absent := (folder / "about.txt").read_text("utf-8").partition("\n")[0].partition("=")[2]:
-            return Unit(name=one.unit, absent=absent)
-        offers = json.loads((folder / f"{one.unit}.sealed.json").read_bytes())["offers"]
+            return Compiled(name=one.unit, absent=absent)
+        report = json.loads((folder / f"{one.unit}.sealed.json").read_bytes())
         own = [source for source in self._read if source.is_of(one.unit)]
-        runtime = (
-            read for s, read in self._read.items() if not s.target.startswith("cipherbench_")
-        )
-        files = sorted(self._files_of(one).union(*runtime, self._linked_with()))
-        key = cache.key(
-            self.tools.key,
-            [source.command for source in own],
-            [(path, self.stamps[path].sha256) for path in files],
-        )
+        key = self._key_of(own, self._files_of(one))
         if key not in self._ledger.macros:
             self._ledger.macros[key] = self._macros(one, own)
-        return Unit(name=one.unit, offers=tuple(offers), key=key, macros=self._ledger.macros[key])
-
-    def _linked_with(self) -> list[str]:
-        return [path for path in self.stamps if path.endswith((".ld", ".py", ".conf", ".overlay"))]
+        return Compiled(
+            name=one.unit,
+            offers=tuple(report["offers"]),
+            key=key,
+            macros=self._ledger.macros[key],
+            registers=report["registers"],
+        )
 
     def _macros(self, one: Choice, own: Sequence[Source]) -> dict[str, str]:
         """Ask the compiler for the unit's settings, in a file of the provider and the library."""

@@ -69,7 +69,7 @@ def _of_case(case: Case, shape: str, lengths: tuple[int, int, int]) -> Record:
         "jobText": case.title + bracket + (", unfit for new designs" if case.unfit else ""),
         "unfitMark": " (unfit)" if case.unfit else "", "purpose": purpose,
         "kind": case.kind if case.known else "",
-        "peers": f"{purpose} in {case.mode_entry.title}" if by_mode else purpose,
+        "peers": f"{purpose} in {case.block_mode}" if by_mode else purpose,
     } | _known({"lengths": "/".join(map(str, lengths)) if any(lengths) else None})  # fmt: skip
 
 

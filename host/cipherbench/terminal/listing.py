@@ -75,7 +75,7 @@ def _support(cases: Sequence[Case], probed: bool) -> str:
 
 def _matrix(libraries: Sequence[Library]) -> Table:
     """The block ciphers, against their modes."""
-    modes = list(filter(_of_block_ciphers, MODES))
+    modes = list(MODES)
     headings = [_marked(mode, MODES[mode].unfit) for mode in modes]
     shown = table.plain_table(["case ids start with", *headings])
     for library in libraries:
@@ -95,14 +95,10 @@ def _matrix(libraries: Sequence[Library]) -> Table:
     return shown
 
 
-def _of_block_ciphers(mode: str) -> bool:
-    return all(CIPHERS[cipher].block_cipher for cipher in MODES[mode].ciphers)
-
-
 def _others(cases: Sequence[Case]) -> Table:
     providers: dict[str, dict[str, None]] = {}
     for case in sorted(cases, key=lambda case: case.order):
-        if not _of_block_ciphers(case.mode):
+        if case.mode not in MODES:
             providers.setdefault(case.algorithm, {})[case.provider] = None
     shown = table.plain_table(["other algorithms", "providers"])
     for algorithm, names in providers.items():
@@ -112,7 +108,7 @@ def _others(cases: Sequence[Case]) -> Table:
 
 def _legend(board: Board, probed: bool) -> Iterator[str]:
     yield "An id goes on with /MODE/OP, as in mbedtls/aes-128/cbc/encrypt; --cases prints them all."
-    yield "OP is encrypt, decrypt, setkey-encrypt or setkey-decrypt; for a MAC or hash, digest."
+    yield "OP is encrypt, decrypt, digest (a MAC or hash) or derive. setkey-OP times key setup."
     yield "-  Unsupported: the library does not offer it. enc, dec: in one direction only."
     if probed:
         yield "?  Found when it runs, by asking the driver."

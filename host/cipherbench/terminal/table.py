@@ -166,7 +166,7 @@ def heading(results: Results) -> Iterator[str]:
 
 
 def _mode_title(case: Case) -> str:
-    return case.mode_entry.title if case.known and not case.mode_entry.ciphers else case.title
+    return case.block_mode or case.title
 
 
 def _legend(results: Results) -> Iterator[str]:

@@ -59,7 +59,7 @@ def _from_rows(results: Results) -> dict[str, object]:
     """Return the request behind results that do not record it: a log's, or format 1's."""
     rows, image = results.rows, results.images[0]
     shaped = next((row for row in rows if row.tag), None)
-    usual = all(row.nonce == row.id.mode_entry.nonce_bytes[0] for row in rows if row.tag)
+    usual = all(row.nonce == row.id.entry.nonce_bytes.usual for row in rows if row.tag)
     shape = {"aad": shaped.aad, "tag": shaped.tag} if shaped else {}
     return {
         "board": results.target.board,

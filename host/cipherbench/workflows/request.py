@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from cipherbench import cache
+from cipherbench.algorithms import MAX_NONCE_BYTES
 from cipherbench.cases import (
     DEFAULT_AAD_BYTES,
     DEFAULT_TAG_BYTES,
@@ -44,7 +45,7 @@ class Request(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     sizes: Annotated[tuple[_Size, ...], msgspec.Meta(max_length=MAX_SIZES)] = ()
     aad: Annotated[int, msgspec.Meta(ge=0, le=MAX_AAD_BYTES)] = DEFAULT_AAD_BYTES
     tag: Annotated[int, msgspec.Meta(ge=4, le=16)] = DEFAULT_TAG_BYTES
-    nonce: Annotated[int, msgspec.Meta(ge=7, le=16)] | None = None
+    nonce: Annotated[int, msgspec.Meta(ge=7, le=MAX_NONCE_BYTES)] | None = None
     samples: Annotated[int, msgspec.Meta(ge=1, le=MAX_SAMPLES)] | None = None
     shard: tuple[_Part, _Part] | None = None
     opt: Literal["size", "speed"] | None = None

@@ -13,9 +13,10 @@ from cipherbench.analysis import store
 from cipherbench.bench import emulators
 from cipherbench.bench.links import Bench
 from cipherbench.catalogue import boards
+from cipherbench.console import say
 from cipherbench.decode import implementations
 from cipherbench.errors import Unusable
-from cipherbench.firmware import build, footprint, prebuilt
+from cipherbench.firmware import build, outcome, prebuilt
 from cipherbench.firmware.recipe import named_files
 from cipherbench.results import Footprint, Results
 from cipherbench.workflows import recorder, replay, runner
@@ -66,14 +67,21 @@ def _hider(job: Job, *more: Path) -> portable.Hider:
 
 
 def _describer(
-    job: Job, command: Sequence[str], replayable: bool, hide: portable.Hider
+    job: Job,
+    images: Sequence[build.Image],
+    command: Sequence[str],
+    replayable: bool,
+    hide: portable.Hider,
 ) -> Callable[[Results], Results]:
     request, files = job.request, named_files(job.recipe.arguments)
     # The request comes first, so that its stand-ins do not depend on how it was typed.
     hide(as_data(request))
     command = [portable.as_typed(word) for word in hide(list(command))]
 
+    footprints, unsized = outcome.footprints(images), outcome.unsized(images)
+
     def describe(results: Results) -> Results:
+        verified = {row.footprint_key for row in results.rows if row.status == "ok"}
         described = msgspec.structs.replace(
             results,
             target=msgspec.structs.replace(results.target, chip=job.recipe.board.chip_name),
@@ -83,14 +91,24 @@ def _describer(
             shard=job.shard,
             build_arguments=job.recipe.arguments,
             build_files=files,
+            notes=(*results.notes, *unsized),
+            footprints=tuple(each for each in footprints if each.case in verified),
         )
         return hide(described)
 
     return describe
 
 
-def _wants_footprints(job: Job) -> bool:
-    return job.request.footprint and job.recipe.runtime != boards.DESKTOP
+def _images(job: Job) -> contextlib.AbstractContextManager[list[build.Image]]:
+    work, request = job.whole, job.request
+    return build.images(
+        job.recipe,
+        work.libraries,
+        work.cases,
+        request.only,
+        largest_bytes=max(size for group in work.groups for size in group.sizes),
+        sized=request.footprint,
+    )
 
 
 def _benches(
@@ -139,24 +157,16 @@ def run(
             *([] if connection else emulators.needs(board)),
             *implementations.needs(work.cases),
         )
-        if image:
-            images = [image.image(work.libraries)]
-        else:
-            # Every shard builds the whole plan's images, as a figure can move with code's layout.
-            images = stack.enter_context(
-                build.images(job.recipe, work.libraries, work.cases, request.only)
-            )
-        linked = images if _wants_footprints(job) and not image else ()
-        with_footprints = stack.enter_context(footprint.meanwhile(linked, job.part.cases))
+        images = [image.image(work.libraries)] if image else stack.enter_context(_images(job))
         examined = None
         if board.renode and not connection:
             examined = stack.enter_context(named.meanwhile(job.recipe, images, jobs))
         hide = _hider(job, folder, *([image.elf.parent] if image else []))
-        describe = _describer(job, command, not image, hide)
+        describe = _describer(job, images, command, not image, hide)
         results = runner.measure(
             job.part, images, bench_for, folder, describe, output.resume, jobs=jobs
         )
-        results = hide(with_footprints(results))
+        results = hide(results)
         if examined:
             store.save(results, folder)  # The figures stand if the examination is cut off.
             results = hide(examined(results))
@@ -169,13 +179,13 @@ def build_only(request: Request, output: Output | None = None) -> Built:
     """Put a request's images in a folder, with the flash and static RAM of its cases."""
     output = output or Output()
     job = resolve(request, emulated=False)
-    work = job.whole
     with recorder.claim(output.path, output.overwrite, [FOOTPRINTS_NAME]) as folder:
         system.ensure(*build.needs(job.recipe))
-        with build.images(job.recipe, work.libraries, work.cases, request.only) as images:
+        with _images(job) as images:
             files = prebuilt.export(images, folder, output.overwrite)
-            linked = images if _wants_footprints(job) else ()
-            found = tuple(one for image in linked for one in footprint.measure(image, work.cases))
+            found = tuple(outcome.footprints(images))
+            for note in outcome.unsized(images):
+                say(note)
         if found:
             files.append(folder / FOOTPRINTS_NAME)
             files[-1].write_bytes(msgspec.json.format(msgspec.json.encode(found)))

@@ -1,6 +1,7 @@
 """Carries out a plan: each image in turn, into one folder."""
 
 import contextlib
+import dataclasses
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -20,7 +21,11 @@ from cipherbench.workflows.recorder import Recorder
 
 
 def _groups_in(image: Image, plan: Plan) -> list[Group]:
-    return [group for group in plan.groups if image.contents.holds(group.case)]
+    def held(group: Group) -> Group:
+        sizes = (size for size in group.sizes if image.contents.holds(group.case, size))
+        return dataclasses.replace(group, sizes=tuple(sizes))
+
+    return [group for group in map(held, plan.groups) if group.sizes]
 
 
 def measure(
@@ -41,7 +46,6 @@ def measure(
     def described(results: Results) -> Results:
         emulator = benches[0].name if benches[0].slowest_hz else ""
         skipped, notes = plan.skipped + results.skipped, plan.notes + results.notes
-        results = outcome.with_settings(results, images)
         return describe(
             msgspec.structs.replace(results, emulator=emulator, skipped=skipped, notes=notes)
         )

@@ -4,7 +4,7 @@
  */
 
 #include "engine/batch.h"
-#include "engine/guard.h"
+#include "kinds/message.h"
 
 #include <string.h>
 
@@ -14,8 +14,7 @@
 #define BATCH_BYTES   16384
 
 /* A message in pieces is never batched, since its one context holds the state between them. */
-#define PIECE_BYTES CONFIG_CIPHERBENCH_PIECE_BYTES
-#define WHOLE_BYTES (PIECE_BYTES < BATCH_BYTES ? PIECE_BYTES : BATCH_BYTES)
+#define WHOLE_BYTES (CB_PIECE_BYTES < BATCH_BYTES ? CB_PIECE_BYTES : BATCH_BYTES)
 
 #define ARENA_BYTES (BATCH_BYTES + MOST_MESSAGES * (BEFORE_BYTES + 3 * CB_ALIGNMENT_BYTES))
 
@@ -24,6 +23,7 @@ static struct {
 	uint8_t out[ARENA_BYTES] ALIGNED;
 	uint8_t contexts[ARENA_BYTES] ALIGNED;
 	struct cb_message messages[MOST_MESSAGES];
+	struct cb_buffer buffers[MOST_MESSAGES][CB_PACKET_BUFFERS];
 } copies;
 
 static struct {
@@ -33,7 +33,7 @@ static struct {
 
 static cb_call function;
 static uint32_t count = 1;
-/* How many calls of the last batch succeeded, and how many copies of a context hold a key. */
+/* How many calls of the last batch succeeded, and how many copies of a context need releasing. */
 static uint32_t succeeded;
 static uint32_t keyed;
 static enum cb_verdict verdict;
@@ -64,13 +64,16 @@ static int set_keys(const struct cb_offer *offer, void *key, struct cb_cost *cos
 	for (uint32_t i = 0; i + 1 < count; i++) {
 		calls[i].context = context_copy(offer, i);
 		cb_fill(calls[i].context, POISON, offer->context_bytes);
+		if (offer->prepare != NULL) {
+			(void)offer->prepare(calls[i].context);
+		}
 		calls[i].argument = key;
 		cb_fill(context_copy(offer, i) + offer->context_bytes, CANARY, CANARY_BYTES);
 	}
 
 	int result = cb_measure(call_each, NULL, NULL, false, cost);
 
-	keyed = succeeded < count ? succeeded : count - 1;
+	keyed = succeeded < count && offer->prepare == NULL ? succeeded : count - 1;
 	return result;
 }
 
@@ -88,7 +91,7 @@ static struct cb_message placed(const struct cb_message *m, uint32_t index)
 
 	copy.in = copies.in + packet_offset(m, index);
 	copy.out = copies.out + packet_offset(m, index);
-	copy.iv = (uint8_t *)copy.in - IV_BYTES;
+	copy.iv = (uint8_t *)copy.in - cb_iv_room_bytes(m);
 	copy.tag = cb_tag_place(&copy);
 	return copy;
 }
@@ -96,16 +99,17 @@ static struct cb_message placed(const struct cb_message *m, uint32_t index)
 static enum cb_verdict check_copy(const struct cb_case *c, const struct cb_message *m,
 				  uint32_t index)
 {
-	const struct cb_message copy = placed(m, index);
+	const struct cb_buffer *buffers = copies.buffers[index];
+	const uint8_t *after_context = context_copy(c->offer, index) + c->offer->context_bytes;
+	const char *what = NULL;
+	enum cb_verdict found = cb_check_guards(buffers, CB_PACKET_BUFFERS, &what);
 
-	if (!cb_packet_is_guarded(c->offer, &copy) ||
-	    (c->setkey && !cb_is_canary(context_copy(c->offer, index) + c->offer->context_bytes))) {
+	if (c->op->setkey && !cb_is_canary(after_context)) {
 		return CB_WRONG_OVERRUN;
 	}
-	if (memcmp(copy.in, m->in, cb_input_bytes(m)) != 0) {
-		return CB_WRONG_INPUT;
-	}
-	return memcmp(copy.out, m->out, cb_output_bytes(m)) == 0 ? CB_OK : CB_WRONG_TIMED;
+	return found
+		       ?: memcmp(buffers[1].start, m->out, buffers[1].size_bytes) ? CB_WRONG_TIMED
+										  : CB_OK;
 }
 
 /* After a batch of key setups, this shows each of their contexts at work. */
@@ -116,11 +120,13 @@ static int crypt_messages(const struct cb_case *c, void *context, const struct c
 
 	for (uint32_t i = 0; i + 1 < count; i++) {
 		struct cb_message *copy = &copies.messages[i];
+		struct cb_buffer *buffers = copies.buffers[i];
 
 		*copy = placed(&original, i);
-		memcpy(copy->iv, original.iv, IV_BYTES + cb_input_bytes(&original));
-		cb_guard_packet(c->offer, copy);
-		calls[i].context = c->setkey ? context_copy(c->offer, i) : context;
+		cb_packet_buffers(c->offer, copy, buffers);
+		memcpy(copy->iv, original.iv, buffers[0].lead_bytes + buffers[0].size_bytes);
+		cb_guard(buffers, CB_PACKET_BUFFERS);
+		calls[i].context = c->op->setkey ? context_copy(c->offer, i) : context;
 		calls[i].argument = copy;
 	}
 
@@ -165,11 +171,12 @@ uint32_t cb_batch_count(void)
 
 void cb_batch_choose(const struct cb_case *c, size_t size_bytes)
 {
-	uint32_t most = c->setkey ? MOST_KEYS : MOST_MESSAGES;
-	size_t each_bytes = c->setkey ? c->offer->context_bytes + 1 : size_bytes;
+	uint32_t most = c->op->setkey ? MOST_KEYS : MOST_MESSAGES;
+	size_t each_bytes = c->op->setkey ? c->offer->context_bytes + 1 : size_bytes;
 
-	count = each_bytes < (c->setkey ? BATCH_BYTES : WHOLE_BYTES) ? BATCH_BYTES / each_bytes : 1;
-	count = count < most ? count : most;
+	count = each_bytes < (c->op->setkey ? BATCH_BYTES : WHOLE_BYTES) ? BATCH_BYTES / each_bytes
+									 : 1;
+	count = !c->algorithm->kind->has_messages ? 1 : count < most ? count : most;
 }
 
 bool cb_batch_shrink(void)

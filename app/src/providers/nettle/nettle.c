@@ -212,7 +212,7 @@ DEFINE_SIZED_WAY(aes_forward, aes, encrypt, encrypt)
 DEFINE_SIZED_WAY(aes_inverse, aes, decrypt, decrypt)
 DEFINE_WIDE_KEYS(aes)
 
-#ifdef CB_FOOTPRINT
+#ifdef CB_UNIT_OFFER
 /* Here the compiler knows the function, but not that two names are two functions. */
 #define RUNS(c, function) __builtin_constant_p((c)->blocks == BLOCKS(function))
 #else

@@ -5,7 +5,7 @@
 
 #include "device.h"
 
-#if defined(SLEEPS) && !defined(CB_FOOTPRINT)
+#if defined(SLEEPS)
 static void stay_awake(void *a, void *b, void *c)
 {
 	ARG_UNUSED(a);

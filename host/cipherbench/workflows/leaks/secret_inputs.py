@@ -4,8 +4,8 @@ import functools
 import zlib
 
 from cipherbench.cases import Case, Shape
-from cipherbench.decode import inputs, reference
-from cipherbench.decode.inputs import Kind
+from cipherbench.decode import reference
+from cipherbench.decode.inputs import Part
 
 SPREAD_INPUTS = 256
 LONG_INPUTS = 8
@@ -16,9 +16,9 @@ _DATA_FILLS = (0x00, 0xFF)
 _PUBLIC_NUMBER = 0
 
 
-def _spread(kind: Kind, number: int) -> bytes:
+def _spread(part: Part, number: int) -> bytes:
     def byte(position: int) -> int:
-        salt = (kind << 8 | position) * 0x9E3779B9 & 0xFFFFFFFF
+        salt = (part << 8 | position) * 0x9E3779B9 & 0xFFFFFFFF
         salt = (salt ^ salt >> 15) * 0x85EBCA6B & 0xFFFFFFFF
         x = (number ^ salt) * (salt >> 8 | 1) & 0xFF
         x = ((x ^ x >> 4) + (salt >> 16)) * (salt >> 24 | 1) & 0xFF
@@ -30,7 +30,7 @@ def _spread(kind: Kind, number: int) -> bytes:
 @functools.cache
 def secrets() -> tuple[tuple[bytes, bytes], ...]:
     """Return each input's key and message. A case uses the start of each."""
-    pairs = [(_spread(Kind.KEY, n), _spread(Kind.DATA, n)) for n in range(SPREAD_INPUTS)]
+    pairs = [(_spread(Part.KEY, n), _spread(Part.DATA, n)) for n in range(SPREAD_INPUTS)]
     keys = [bytes([fill]) * LONG_BYTES for fill in _KEY_FILLS]
     keys += [pairs[len(keys)][0][:8] * (LONG_BYTES // 8), pairs[len(keys) + 1][0]]
     for key in keys:
@@ -43,13 +43,11 @@ def secrets() -> tuple[tuple[bytes, bytes], ...]:
 @functools.cache
 def _digest(case: Case, short_bytes: int) -> int:
     shape = Shape().of(case)
-    iv = inputs.iv(case, _PUBLIC_NUMBER, shape)
-    aad = inputs.stream(Kind.AAD, _PUBLIC_NUMBER, shape.aad)
     crc = 0
     for number, (key, data) in enumerate(secrets()):
         for size in (short_bytes, LONG_BYTES) if number < LONG_INPUTS else (short_bytes,):
-            out = reference.output_for(case, key[: case.key_bytes], iv, aad, data[:size], shape.tag)
-            crc = zlib.crc32(out, crc)
+            update = reference.start(case, key[: case.entry.key_bytes], _PUBLIC_NUMBER, shape)
+            crc = zlib.crc32(update(data[:size], True), crc)
     return crc
 
 

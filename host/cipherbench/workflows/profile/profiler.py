@@ -128,8 +128,11 @@ def profile(
     names = (JSON_NAME, CALLGRIND_NAME, SPEEDSCOPE_NAME)
     with recorder.claim(output.path, output.overwrite, names) as folder:
         system.ensure(*build.needs(recipe), *implementations.needs(work.cases))
-        with build.images(recipe, work.libraries, work.cases, [case]) as images:
-            (image,) = (each for each in images if each.contents.holds(work.cases[0]))
+        largest = max(work.groups[0].sizes)
+        with build.images(
+            recipe, work.libraries, work.cases, [case], largest_bytes=largest
+        ) as images:
+            (image,) = (each for each in images if each.contents.holds(work.cases[0], largest))
             results, booked = _measure(job, image)
             (row,) = results.rows
             if row.median is None:

@@ -8,7 +8,6 @@ from cipherbench import entries
 from cipherbench.cases import Case, Shape
 from cipherbench.catalogue.boards import Board
 from cipherbench.catalogue.libraries import FOLDER, Library
-from cipherbench.catalogue.offers import offer_name
 from cipherbench.errors import Unusable
 from cipherbench.firmware import tuning
 
@@ -84,7 +83,7 @@ def _interface(case: Case) -> tuple[str, str]:
             ".out = out, .iv = (uint8_t *)nonce, .iv_bytes = NONCE_BYTES, .aad = header,\n"
             "\t.aad_bytes = header_bytes, .tag = (uint8_t *)tag, .tag_bytes = TAG_BYTES,",
         )
-    if case.mode_entry.chained:
+    if case.entry.chained:
         return f"uint8_t *iv, {data}", ".out = out, .iv = iv, .iv_bytes = BLOCK_BYTES,"
     return data, ".out = out,"
 
@@ -94,7 +93,7 @@ def _advice(case: Case) -> str:
         return "Returns 0 if the tag is right. If not, discard `out`."
     if case.authenticated:
         return "Returns 0 for success. Never use a nonce twice with one key."
-    if case.kind == "mode" and case.mode_entry.chained:
+    if case.kind == "mode" and case.entry.chained:
         return "Returns 0 for success. Each message needs a fresh IV, and this may overwrite it."
     return "Returns 0 for success."
 
@@ -105,10 +104,11 @@ def text(library: Library, case: Case, shape: Shape, context_bytes: int, board: 
     own = _own_names(library, case) if calls_the_library(library, case) else _THROUGH_THE_OFFER
     names = {
         "bits": str(case.key_bits), "enc": case.op[:3], "encrypts": str(int(not case.decrypts)),
-        "offer": f"cb_offer_{offer_name(case)}", "context_bytes": str(max(context_bytes, 1)),
-        "tag_bytes": str(shape.tag or case.digest_bytes), "nonce_bytes": str(shape.nonce),
-        "members": members, "begin": "" if case.key_bytes else "start() || ",
-        "key_bytes": str(case.key_bytes), "compatible": re.sub(r"\W", "_", met),
+        "offer": f"cb_offer_{library.offer_of(case).name}",
+        "context_bytes": str(max(context_bytes, 1)),
+        "tag_bytes": str(shape.tag or case.entry.digest_bytes), "nonce_bytes": str(shape.nonce),
+        "members": members, "begin": "" if case.entry.key_bytes else "start() || ",
+        "key_bytes": str(case.entry.key_bytes), "compatible": re.sub(r"\W", "_", met),
         "includes": "", "state": "", "set_key": "return 0;",
     }  # fmt: skip
     for name, word in (("cipher", case.cipher), ("mode", case.mode), ("op", case.op)):
@@ -126,8 +126,9 @@ def text(library: Library, case: Case, shape: Shape, context_bytes: int, board: 
         return "{\n" + textwrap.indent(filled(name), "\t") + "\n}"
 
     sizes = {
-        "KEY": case.key_bytes, "NONCE": shape.nonce, "TAG": shape.tag, "DIGEST": case.digest_bytes,
-        "BLOCK": case.block_bytes if case.kind == "mode" else 0,
+        "KEY": case.entry.key_bytes, "NONCE": shape.nonce, "TAG": shape.tag,
+        "DIGEST": case.entry.digest_bytes,
+        "BLOCK": case.entry.block_bytes if case.kind == "mode" else 0,
     }  # fmt: skip
     defined = (name for name, size in sizes.items() if size)
     keyed = [
@@ -139,7 +140,7 @@ def text(library: Library, case: Case, shape: Shape, context_bytes: int, board: 
         filled("includes"),
         "\n".join(f"#define {name}_BYTES {sizes[name]}" for name in defined),
         filled("state"),
-        *(keyed if case.key_bytes else ()),
+        *(keyed if case.entry.key_bytes else ()),
         f"/* {_advice(case)} */\nint tuned_{case.op}({parameters})\n"
         + body(case.op if case.op in own else "message"),
     )

@@ -10,11 +10,11 @@ from cipherbench import system
 from cipherbench.analysis import wording
 from cipherbench.catalogue.libraries import Library
 from cipherbench.errors import Unusable
-from cipherbench.firmware import build, callers, tuning
+from cipherbench.firmware import build, joining, tuning, units
 from cipherbench.firmware.commands import Source
-from cipherbench.firmware.relink import Kit
+from cipherbench.firmware.kit import Kit
+from cipherbench.firmware.records import Unit
 from cipherbench.workflows.tune import copies, example, removals
-from cipherbench.workflows.tune.assembly import ALIGNMENT_BYTES, Assembler, Part
 from cipherbench.workflows.tune.copies import Copies
 from cipherbench.workflows.tune.request import Field
 from cipherbench.workflows.tune.variants import Figures, Variant, is_driver
@@ -61,7 +61,15 @@ def _header(kit: Kit, variant: Variant, like: Source) -> Iterator[str]:
     if not (header := tuning.read(variant.library).header):
         return
     path = (variant.library.folder / header).resolve()
-    command: system.Command = [*like.words, *variant.flags, "-w", "-E", "-dD", "-xc", path]
+    command: system.Command = [
+        *like.words,
+        *units.flags(variant.order),
+        "-w",
+        "-E",
+        "-dD",
+        "-xc",
+        path,
+    ]
     inside = False
     for line in system.run(command, f"reading {path.name}", kit.folder).splitlines():
         if marker := re.match(r'# \d+ "(.*)"', line):
@@ -147,10 +155,10 @@ def _module(variant: Variant, files: Sequence[Path]) -> Iterator[str]:
     )
 
 
-def _layout(part: Part) -> Iterator[str]:
+def _layout(unit: Unit) -> Iterator[str]:
     yield "/* Where code falls in the flash cache moves its cycles, so it is placed as measured. */"
-    yield f". = ALIGN({ALIGNMENT_BYTES});"
-    yield from part.layout
+    yield f". = ALIGN({joining.LINE_BYTES});"
+    yield from unit.layout
 
 
 def _beside(
@@ -173,21 +181,25 @@ def _beside(
 
 
 def _checked_example(
-    who: Field, kit: Kit, assembler: Assembler, variant: Variant, figures: Figures
+    who: Field, kit: Kit, variant: Variant, figures: Figures
 ) -> tuple[str, list[Source]]:
     """Return the example and the files that it needs, once it has compiled and linked with them."""
     library, case = variant.library, variant.case
-    provider = callers.offering(kit, library, case)
+    provider = units.offering(kit, variant.order)
     context_bytes = figures.memory.context_bytes or 0
     text = example.text(library, case, who.goal.shape.of(case), context_bytes, who.recipe.board)
     direct = example.calls_the_library(library, case)
     roots = ["tuned_set_key", f"tuned_{case.op}"]
     try:
-        calls = [kit.compile(replace(provider, path=Path(EXAMPLE)), variant.flags, text)]
+        calls = [
+            kit.compile(replace(provider, path=Path(EXAMPLE)), units.flags(variant.order), text)
+        ]
         if not direct:
-            calls.append(kit.recompile(provider, ["-DCB_FOOTPRINT", *variant.flags]))
-        needed = assembler.needed_by(variant, calls, roots)
-        kit.link([*calls, *needed.values(), *kit.archives(library)], roots, library)
+            calls.append(kit.recompile(provider, units.flags(variant.order)))
+        needed = units.needed(kit, variant.order, calls[-1])
+        linked = kit.link([*calls, *needed.values(), *kit.archives(library)], roots, library)
+        kept = {Path(file).as_posix() for file, _ in linked.kept}
+        needed = {source: built for source, built in needed.items() if built.as_posix() in kept}
     except Unusable as error:
         raise Unusable(f"the example for {case} does not build: {error}") from None
     return text, [*needed] if direct else [provider, *needed]
@@ -214,9 +226,7 @@ def _like(sources: Sequence[Source]) -> Source:
     return next((source for source in sources if source.path.suffix == ".c"), sources[0])
 
 
-def files(
-    who: Field, kit: Kit, assembler: Assembler, variant: Variant, figures: Figures
-) -> dict[str, str]:
+def files(who: Field, kit: Kit, unit: Unit, variant: Variant, figures: Figures) -> dict[str, str]:
     """Return the text of each file, by its name."""
     library, settings = variant.library, tuning.read(variant.library)
     about = ", ".join([f"From cipherbench tune: {variant.case}", variant.level, *variant.settings])
@@ -233,20 +243,19 @@ def files(
         *(settings.prj_conf if in_zephyr else ()),
     ]
     texts, copied = {CONF: conf}, Copies(())
-    call, sources = _checked_example(who, kit, assembler, variant, figures)
+    call, sources = _checked_example(who, kit, variant, figures)
     board = who.recipe.board.folder
     if library.manifest.probed and board and (board / "board.overlay").exists():
         texts[OVERLAY] = (board / "board.overlay").read_text("utf-8").splitlines()
     if not is_driver(library):
-        part = assembler.part(variant)
         known = [*kit.of_library(library), *kit.of_provider(library)]
-        sources += [s for s in known if s.path.as_posix() in part.sources and s not in sources]
+        sources += [s for s in known if s.path.as_posix() in unit.sources and s not in sources]
         header = dict.fromkeys(_header(kit, variant, _like(sources)))
         texts[_header_name(library)] = [f"/* {about} */", *header]
-        texts[LAYOUT] = list(_layout(part))
+        texts[LAYOUT] = list(_layout(unit))
         (caller := kit.scratch() / EXAMPLE).write_text(call, "utf-8")
-        compiled = [*sources, replace(callers.offering(kit, library, variant.case), path=caller)]
-        flags = ["-DCB_FOOTPRINT", *variant.flags]
+        compiled = [*sources, replace(units.offering(kit, variant.order), path=caller)]
+        flags = units.flags(variant.order)
         copied = Copies(file for s in compiled for file in copies.read_by(s, flags, kit.folder))
         texts[CMAKE] = [f"# {about}", *_cmake(kit, variant, sources, in_zephyr, copied)]
     written = {name: "\n".join([*lines, ""]) for name, lines in texts.items()}

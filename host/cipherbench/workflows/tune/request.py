@@ -97,7 +97,7 @@ def _offered(recipe: build.Recipe, request: Request) -> dict[Case, Library]:
     usable = [each for each in recipe.libraries if each.runs_on(recipe.board, recipe.runtime)]
     known = [case for library in usable for case in library.cases if not case.is_setkey]
     names = _algorithms(known, request.algorithm, recipe.board.name)
-    ops = (request.op,) if request.op else ("encrypt", "digest")
+    ops = (request.op,) if request.op else ("encrypt", "digest", "derive")
 
     def cases_of(library: Library) -> list[Case]:
         return [case for case in library.cases if case.algorithm in names and case.op in ops]

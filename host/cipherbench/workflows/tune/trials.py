@@ -1,8 +1,10 @@
 """Tries variants: builds them, verifies and times them on the board, and looks for leaks."""
 
 import contextlib
+import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import msgspec
 
@@ -11,22 +13,28 @@ from cipherbench.analysis import memory
 from cipherbench.bench import emulators, renode
 from cipherbench.catalogue import plan
 from cipherbench.console import say
-from cipherbench.errors import Unusable
-from cipherbench.firmware import build, relink
+from cipherbench.firmware import build
+from cipherbench.firmware.records import TooBig, Unit
 from cipherbench.results import Results, Row
 from cipherbench.workflows import runner
 from cipherbench.workflows.leaks.findings import Examiner
 from cipherbench.workflows.tune import constant_time
-from cipherbench.workflows.tune.assembly import Assembler, Part
 from cipherbench.workflows.tune.variants import Figures, Goal, Trial, Variant
 
 SAMPLES = 3
 
 
-def _judged(variant: Variant, part: Part, rows: Sequence[Row], run: Results, goal: Goal) -> Trial:
+def _cause(failure: str) -> str:
+    lines = failure.splitlines()
+    cause = next((line for line in lines if "error" in line), " ".join(lines[:2]))
+    return f"no build: {cause[:300]}"
+
+
+def _judged(variant: Variant, unit: Unit, rows: Sequence[Row], run: Results, goal: Goal) -> Trial:
     if failed := next((row for row in rows if row.status != "ok"), None):
         return Trial(variant, objection=f"{failed.status}: {failed.detail}")
-    footprint = msgspec.structs.replace(part.footprint, case=str(variant.alias))
+    if not (footprint := unit.footprint):
+        return Trial(variant, objection=_cause(unit.unsized))
     needs = memory.by_row(msgspec.structs.replace(run, rows=tuple(rows), footprints=(footprint,)))
     messages = sorted((row for row in rows if row.size), key=lambda row: row.size)
     figures = Figures(
@@ -46,50 +54,36 @@ def _judged(variant: Variant, part: Part, rows: Sequence[Row], run: Results, goa
 class Trials:
     """Everything that has been tried for one goal."""
 
-    def __init__(self, recipe: build.Recipe, kit: relink.Kit, goal: Goal) -> None:
-        self._recipe, self._kit, self._goal = recipe, kit, goal
-        self.assembler = Assembler(kit)
+    def __init__(self, builder: build.Builder, goal: Goal, scratch: Path) -> None:
+        self._builder, self._recipe, self._goal = builder, builder.recipe, goal
+        self._scratch = scratch
         self.done: dict[Variant, Trial] = {}
-        self.parts: dict[Variant, Part] = {}
+        self.units: dict[Variant, Unit] = {}
         self._images: list[build.Image] = []
-        self._examiner = Examiner(recipe, self._images, lines=False)
+        self._examiner = Examiner(self._recipe, self._images, lines=False)
         self.results: Results | None = None
         """Of the last round, for its board, clock and compiler."""
 
     def add(self, variants: Iterable[Variant]) -> None:
         new, board = [v for v in dict.fromkeys(variants) if v not in self.done], self._recipe.board
         with renode.warmed(emulators.platform(board)) if board.renode else contextlib.nullcontext():
-            built = self._build(new)
-            parts = [(variant, self.parts[variant]) for variant in built]
-            images = list(self.assembler.images(parts, self._goal.sizes[-1])) if parts else []
-            for variant in built:
-                self.done[variant] = Trial(variant, objection="it does not fit the board")
-            if held := [v for v in built if any(image.contents.holds(v.alias) for image in images)]:
-                self._time(held, images)
+            say("Building 1 variant" if len(new) == 1 else f"Building {len(new)} variants")
+            images, errors = self._builder.images([variant.order for variant in new], sized=True)
+            units = {order: unit for image in images for order, unit in image.units.items()}
+            for variant in new:
+                if not (error := errors.get(variant.order)):
+                    self.units[variant] = units[variant.order]
+                elif isinstance(error, TooBig):
+                    self.done[variant] = Trial(variant, objection="it does not fit the board")
+                else:
+                    self.done[variant] = Trial(variant, objection=_cause(str(error)))
+            if images:
+                self._time([variant for variant in new if variant in self.units], images)
         self._images += images
 
     def has_layout(self, variant: Variant) -> bool:
         """Whether it has functions to put in another order."""
-        return len(self.parts[replace(variant, shuffle=0)].layout) > 1
-
-    def _build(self, variants: Sequence[Variant]) -> list[Variant]:
-        def attempt(variant: Variant) -> Part | Unusable:
-            try:
-                return self.assembler.part(variant)
-            except Unusable as error:
-                return error
-
-        say("Building 1 variant" if len(variants) == 1 else f"Building {len(variants)} variants")
-        with progress.shown(len(variants), "variants") as advance:
-            for variant, part in zip(variants, relink.in_parallel(attempt, variants), strict=True):
-                advance(1, f"{variant.case.provider} {variant.level}")
-                if isinstance(part, Part):
-                    self.parts[variant] = part
-                else:
-                    lines = str(part).splitlines()
-                    cause = next((line for line in lines if "error" in line), " ".join(lines[:2]))
-                    self.done[variant] = Trial(variant, objection=f"no build: {cause[:300]}")
-        return [variant for variant in variants if variant in self.parts]
+        return len(self.units[replace(variant, shuffle=0)].layout) > 1
 
     def _time(self, variants: Sequence[Variant], images: Sequence[build.Image]) -> None:
         goal, board = self._goal, self._recipe.board
@@ -98,7 +92,7 @@ class Trials:
             plan.make((), cases, goal.sizes, goal.shape, SAMPLES, stop_early=True),
             images,
             lambda image: emulators.bench(board, image.elf),
-            self._kit.scratch(),
+            Path(tempfile.mkdtemp(dir=self._scratch)),
             resumable=False,
         )
         target = msgspec.structs.replace(run.target, chip=board.chip_name)
@@ -107,7 +101,7 @@ class Trials:
             names = set(map(str, variant.aliases))
             rows = [row for row in run.rows if row.case in names]
             if len(rows) == len(goal.sizes) + len(names) - 1 or not all(r.samples for r in rows):
-                self.done[variant] = _judged(variant, self.parts[variant], rows, run, goal)
+                self.done[variant] = _judged(variant, self.units[variant], rows, run, goal)
             else:
                 reasons = (skip.reason for skip in run.skipped if skip.case in names)
                 self.done[variant] = Trial(variant, objection=next(reasons, "its rows were lost"))

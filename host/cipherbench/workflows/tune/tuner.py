@@ -1,19 +1,18 @@
 """Finds the fastest verified build within a budget. docs/tune.md has the method."""
 
+import contextlib
 import itertools
 import tempfile
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
 from cipherbench import cache, system
 from cipherbench.bench import emulators
-from cipherbench.catalogue import plan
-from cipherbench.catalogue.offers import offer_name
 from cipherbench.decode import implementations
 from cipherbench.errors import Unusable
-from cipherbench.firmware import build, relink
+from cipherbench.firmware import build
 from cipherbench.results import Results, Target
 from cipherbench.workflows import recorder
 from cipherbench.workflows.tune import answer, paste, removals, search
@@ -22,8 +21,6 @@ from cipherbench.workflows.tune.trials import Trials
 from cipherbench.workflows.tune.variants import Goal, Trial, Variant
 
 LATER_ROUNDS = 7
-_RELINKABLE = "CONFIG_ISR_TABLES_LOCAL_DECLARATION=y"
-"""Without it, Zephyr's table of interrupts holds addresses from an earlier link."""
 
 
 @dataclass(frozen=True)
@@ -31,29 +28,6 @@ class Tuned:
     answer: answer.Answer
     target: Target
     folder: Path
-
-
-def _carrier(who: Field, folder: Path) -> build.Image:
-    """Build the image whose runtime, engine and commands every variant uses.
-
-    Its recipe is that of a plain `run` where it can be, so that the two share their objects.
-    The standard suite's image serves as it is, if that has been built.
-    """
-    recipe, own = who.recipe, who.recipe.board.folder
-    settings = "".join(file.read_text("utf-8-sig") for file in own.glob("*.conf")) if own else ""
-    if recipe.runtime == "zephyr" and _RELINKABLE not in settings.splitlines():
-        recipe = replace(recipe, arguments=(f"-D{_RELINKABLE}",))
-    libraries = tuple({start.library.name: start.library for start in who.starts}.values())
-    cases = plan.choose(recipe.libraries, recipe.board, recipe.runtime, None, ())
-    usual = [each for each in recipe.libraries if not each.case_set.isdisjoint(cases)]
-    if 2 * len(libraries) > len(usual):
-        standard = build.Contents(tuple(build.at_hand(recipe, each) for each in usual))
-        if all(each in standard.libraries for each in libraries) and build.is_built(
-            recipe, standard
-        ):
-            return build.image(recipe, standard, folder)
-    offers = tuple({start.library.name: offer_name(start.case) for start in who.starts}.values())
-    return build.image(recipe, build.Contents(libraries, offers), folder)
 
 
 def _examine_leader(trials: Trials, goal: Goal) -> None:
@@ -100,11 +74,12 @@ def _search(who: Field) -> tuple[answer.Answer, Target, dict[str, str]]:
     system.ensure(
         *build.needs(recipe), *emulators.needs(recipe.board), *implementations.needs(cases)
     )
+    libraries = list({start.library.name: start.library for start in who.starts}.values())
     with (
         tempfile.TemporaryDirectory(prefix="cipherbench-") as folder,
-        relink.kit(_carrier(who, Path(folder))) as kit,
+        contextlib.closing(build.Builder(recipe, libraries, Path(folder))) as builder,
     ):
-        trials = Trials(recipe, kit, who.goal)
+        trials = Trials(builder, who.goal, Path(folder))
         trials.add([*search.first_round(who.spaces, who.goal), *who.starts])
         outsider = who.baseline and not any(who.baseline in space for space in who.spaces)
         if who.baseline and outsider:
@@ -118,7 +93,9 @@ def _search(who: Field) -> tuple[answer.Answer, Target, dict[str, str]]:
         files = {}
         if found.best:
             winner, figures = search.ranked(trials.done.values(), who.goal)[0]
-            files = paste.files(who, kit, trials.assembler, winner.variant, figures)
+            files = paste.files(
+                who, builder.kit, trials.units[winner.variant], winner.variant, figures
+            )
             found = msgspec.structs.replace(found, removals=removals.sentences(winner.variant))
     return found, trials.results.target, files
 

@@ -11,6 +11,7 @@ from cipherbench.analysis.memory import Memory
 from cipherbench.cases import Case, Shape
 from cipherbench.catalogue.libraries import Library
 from cipherbench.firmware import tuning
+from cipherbench.firmware.records import Order
 
 LEVELS = ("-O2", "-Os", "-O3")
 """The search starts from the first."""
@@ -61,9 +62,9 @@ class Variant:
         return [macro for choice in self.choices for macro in choice.macros]
 
     @property
-    def flags(self) -> list[str]:
-        macros = (*tuning.narrowing_macros(self.case), *self.macros)
-        return [self.level, *(f"-D{macro}" for macro in macros)]
+    def order(self) -> Order:
+        flags = (self.level, *(f"-D{macro}" for macro in self.macros))
+        return Order(self.library, self.case, flags, self.alias.provider, self.shuffle)
 
     @property
     def settings(self) -> list[str]:
@@ -78,8 +79,7 @@ class Variant:
     @property
     def aliases(self) -> tuple[Case, ...]:
         """That, and its key setup if it has one."""
-        alias = self.alias
-        return (alias,) if alias.digests else (alias, replace(alias, op=f"setkey-{alias.op}"))
+        return tuple(filter(None, (self.alias, self.alias.key_setup)))
 
     def choosing(self, index: int, choice: Choice) -> "Variant":
         return replace(self, choices=(*self.choices[:index], choice, *self.choices[index + 1 :]))

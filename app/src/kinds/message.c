@@ -1,0 +1,133 @@
+#include "message.h"
+
+#include <string.h>
+
+#define SMALL_PIECE_BYTES 128
+#define IV_PREFIX_BYTES   16
+
+struct cb_message cb_piece;
+
+static size_t text_output_bytes(const struct cb_message *m)
+{
+	return m->direction == CB_DIGEST ? 0 : m->size_bytes;
+}
+
+uint8_t *cb_tag_place(const struct cb_message *m)
+{
+	return m->direction == CB_DECRYPT ? (uint8_t *)m->in + m->size_bytes
+					  : m->out + text_output_bytes(m);
+}
+
+void cb_packet_buffers(const struct cb_offer *offer, const struct cb_message *m,
+		       struct cb_buffer buffers[CB_PACKET_BUFFERS])
+{
+	size_t tag_bytes = m->last ? m->tag_bytes : 0;
+	size_t tag_in_bytes = m->direction == CB_DECRYPT ? tag_bytes : 0;
+
+	buffers[0] = (struct cb_buffer){
+		.start = m->in,
+		.size_bytes = m->size_bytes + tag_in_bytes,
+		.lead_bytes = cb_iv_room_bytes(m),
+		.name = "input",
+	};
+	buffers[1] = (struct cb_buffer){
+		.start = m->out,
+		.size_bytes = text_output_bytes(m) + tag_bytes - tag_in_bytes,
+		.lead_bytes = (offer->flags & CB_WRITES_IV_PREFIX) != 0 ? IV_PREFIX_BYTES : 0,
+	};
+	buffers[2] =
+		(struct cb_buffer){.start = m->aad, .size_bytes = m->aad_bytes, .name = "header"};
+}
+
+enum cb_verdict cb_message_call(struct cb_trial *trial)
+{
+	/* The provider gets a copy, and may change it. */
+	struct cb_message message = cb_piece;
+	struct cb_buffer buffers[CB_PACKET_BUFFERS];
+
+	cb_packet_buffers(trial->c->offer, &cb_piece, buffers);
+	return cb_trial_call(trial, &message, buffers, CB_PACKET_BUFFERS);
+}
+
+void cb_message_keep(struct cb_trial *trial)
+{
+	size_t tag_bytes = cb_piece.last ? cb_piece.tag_bytes : 0;
+
+	if (cb_piece.direction == CB_DECRYPT) {
+		/* The true tag joins the digest, which ties a round trip to the right key. */
+		memcpy(cb_piece.out + cb_piece.size_bytes, cb_piece.tag, tag_bytes);
+	}
+	cb_trial_keep(trial, cb_piece.out, text_output_bytes(&cb_piece) + tag_bytes);
+}
+
+void cb_message_rewind(void)
+{
+	memcpy(cb_piece.iv, cb_trial_place(CB_PART_IV), cb_iv_room_bytes(&cb_piece));
+}
+
+static void start(struct cb_trial *trial, uint32_t number, size_t size_bytes)
+{
+	const struct cb_algorithm *algorithm = trial->c->algorithm;
+	uint8_t *in = cb_trial_place(CB_PART_DATA) + trial->offset_bytes;
+
+	cb_piece = (struct cb_message){
+		.in = in,
+		.out = cb_trial_place(CB_PART_OUTPUT) + trial->offset_bytes,
+		.direction = trial->c->op->direction,
+		.iv_bytes = trial->shape.nonce_bytes ?: algorithm->iv_bytes,
+		.aad = cb_trial_make(trial, CB_PART_AAD, number, trial->shape.aad_bytes),
+		.aad_bytes = trial->shape.aad_bytes,
+		.tag_bytes = trial->shape.tag_bytes ?: algorithm->digest_bytes,
+		.total_bytes = size_bytes,
+	};
+	cb_piece.iv = in - cb_iv_room_bytes(&cb_piece);
+
+	uint8_t *iv = cb_trial_make(trial, CB_PART_IV, number, cb_piece.iv_bytes);
+
+	/* Some engines can only count from zero, and some libraries only to 2^32. */
+	cb_fill(iv + cb_piece.iv_bytes - algorithm->counter_bytes, 0, algorithm->counter_bytes);
+	cb_message_rewind();
+}
+
+enum cb_verdict cb_message_run_by(struct cb_trial *trial, uint32_t number, size_t size_bytes,
+				  cb_piece_step step)
+{
+	struct cb_input data = cb_input_start(CB_PART_DATA, number);
+	enum cb_verdict verdict = CB_OK;
+
+	start(trial, number, size_bytes);
+	for (size_t done = 0; !cb_piece.last && verdict == CB_OK; done += cb_piece.size_bytes) {
+		bool small = trial->small_pieces && done < 2 * SMALL_PIECE_BYTES;
+		size_t most_bytes = small ? SMALL_PIECE_BYTES : CB_PIECE_BYTES;
+
+		cb_piece.first = done == 0;
+		cb_piece.last = size_bytes - done <= most_bytes;
+		cb_piece.size_bytes = cb_piece.last ? size_bytes - done : most_bytes;
+		cb_piece.tag = cb_tag_place(&cb_piece);
+		verdict = step(trial, &data);
+	}
+	return verdict;
+}
+
+enum cb_verdict cb_message_plain_step(struct cb_trial *trial, struct cb_input *data)
+{
+	cb_trial_fill(trial, data, (uint8_t *)cb_piece.in, cb_piece.size_bytes);
+
+	enum cb_verdict verdict = cb_message_call(trial);
+
+	if (verdict == CB_OK) {
+		cb_message_keep(trial);
+	}
+	return verdict;
+}
+
+enum cb_verdict cb_message_run(struct cb_trial *trial, uint32_t number, size_t size_bytes)
+{
+	return cb_message_run_by(trial, number, size_bytes, cb_message_plain_step);
+}
+
+enum cb_verdict cb_message_again(struct cb_trial *trial)
+{
+	cb_message_rewind();
+	return cb_message_call(trial);
+}
