@@ -14,7 +14,7 @@
 #include "engine/port.h"
 #include "engine/record.h"
 
-#define MAX_MESSAGE_BYTES 6400
+#define MAX_MESSAGE_BYTES 12800
 #define PIECE_BYTES       128
 #define ALIGNED           __attribute__((aligned(CB_ALIGNMENT_BYTES)))
 
@@ -24,7 +24,8 @@ struct field {
 };
 
 struct vector {
-	/* A MAC or a hash has no `sealed`, and its digest is `tag`. */
+	/* A MAC or a hash has no `sealed`, and its digest is `tag`. A KDF's salt is `iv`, its info
+	 * `aad` and its output `sealed`. */
 	struct field key, iv, aad, plain, sealed, tag;
 	/* Not empty if decryption must be refused. */
 	struct field forged;
@@ -100,11 +101,12 @@ static enum outcome try_message(const struct cb_case *c, const struct vector *v,
 	size_t offset = CB_ALIGNMENT_BYTES + (c->offer->alignment_bytes ?: 4);
 	uint8_t *in = buffers[0] + offset;
 	uint8_t *out = buffers[1] + offset;
-	bool encrypts = c->direction != CB_DECRYPT;
-	bool digests = c->direction == CB_DIGEST;
+	bool encrypts = c->op->direction != CB_DECRYPT;
+	bool digests = c->op->direction == CB_DIGEST;
 	const uint8_t *source = encrypts ? v->plain.bytes : v->sealed.bytes;
 	const uint8_t *expected = encrypts ? v->sealed.bytes : v->plain.bytes;
-	uint8_t *iv = placed(v->iv.size_bytes > 16 ? long_nonce : in - 16, v->iv);
+	uint8_t *iv = placed(
+		v->iv.size_bytes > 32 ? long_nonce : in - (v->iv.size_bytes > 16 ? 32 : 16), v->iv);
 	size_t total_bytes = v->plain.size_bytes;
 	size_t done = 0;
 	bool right = true;
@@ -116,7 +118,7 @@ static enum outcome try_message(const struct cb_case *c, const struct vector *v,
 			.in = memcpy(in, source + done, size),
 			.out = memset(out, 0xA5, size + v->tag.size_bytes),
 			.size_bytes = size,
-			.direction = c->direction,
+			.direction = c->op->direction,
 			.iv = iv,
 			.iv_bytes = v->iv.size_bytes,
 			.aad = placed(buffers[2], v->aad),
@@ -142,37 +144,67 @@ static enum outcome try_message(const struct cb_case *c, const struct vector *v,
 	return (v->forged.size_bytes != 0 ? result != 0 : result == 0 && right) ? PASSED : FAILED;
 }
 
+static enum outcome try_derivation(const struct cb_case *c, const struct vector *v)
+{
+	static uint8_t buffers[4][512] ALIGNED;
+	struct cb_derivation call = {
+		.secret = placed(buffers[0], v->key),
+		.secret_bytes = v->key.size_bytes,
+		.salt = placed(buffers[1], v->iv),
+		.salt_bytes = v->iv.size_bytes,
+		.info = placed(buffers[2], v->aad),
+		.info_bytes = v->aad.size_bytes,
+		.out = memset(buffers[3], 0xA5, v->sealed.size_bytes),
+		.size_bytes = v->sealed.size_bytes,
+	};
+	int result = c->offer->derive(context, &call);
+
+	if (result == CB_UNSUPPORTED) {
+		return DECLINED;
+	}
+	return result == 0 && memcmp(call.out, v->sealed.bytes, call.size_bytes) == 0 ? PASSED
+										      : FAILED;
+}
+
 /* The message whole, and then under the same key again, in pieces if the offer takes them. */
+static enum outcome try_messages(const struct cb_case *c, const struct vector *v)
+{
+	enum outcome outcome = try_message(c, v, MAX_MESSAGE_BYTES);
+
+	if (outcome == PASSED && v->plain.size_bytes > PIECE_BYTES) {
+		outcome = try_message(c, v, cb_case_streams(c) ? PIECE_BYTES : MAX_MESSAGE_BYTES);
+	}
+	return outcome;
+}
+
 static enum outcome try_vector(const struct cb_case *c, const struct vector *v)
 {
-	static uint8_t key_bytes[56] ALIGNED;
+	static uint8_t key_bytes[128] ALIGNED;
 	const struct cb_offer *offer = c->offer;
 	struct cb_key key = {
 		.bytes = placed(key_bytes, v->key),
 		.size_bytes = v->key.size_bytes,
-		.cipher = offer->cipher,
-		.mode = offer->mode,
-		.direction = c->direction,
+		.cipher = c->algorithm->cipher,
+		.mode = c->algorithm->mode,
+		.direction = c->op->direction,
 		.tag_bytes = v->tag.size_bytes,
-		.nonce_bytes = cb_case_mode(c)->kind == CB_KIND_AEAD ? v->iv.size_bytes : 0,
+		.nonce_bytes = c->algorithm->kind == &cb_kind_aead ? v->iv.size_bytes : 0,
 	};
 
 	if (v->plain.size_bytes % cb_case_width_bytes(c) != 0) {
 		return DECLINED;
 	}
 	memset(context, 0xA5, offer->context_bytes);
-
+	if (offer->prepare != NULL && offer->prepare(context) != 0) {
+		return FAILED;
+	}
 	if (offer->setkey != NULL && offer->setkey(context, &key) != 0) {
 		return DECLINED;
 	}
 
-	enum outcome outcome = try_message(c, v, MAX_MESSAGE_BYTES);
+	enum outcome outcome =
+		c->algorithm->kind->has_messages ? try_messages(c, v) : try_derivation(c, v);
 
-	if (outcome == PASSED && v->plain.size_bytes > PIECE_BYTES) {
-		bool streams = offer->mode == CB_ECB || (offer->flags & CB_STREAMS) != 0;
-
-		outcome = try_message(c, v, streams ? PIECE_BYTES : MAX_MESSAGE_BYTES);
-	}
 	if (offer->release != NULL) {
 		offer->release(context);
 	}
@@ -188,7 +220,7 @@ static void try_case(const struct cb_case *c, struct field vectors)
 	for (int index = 0; vectors.size_bytes > 0; index++) {
 		struct vector v = take_vector(&vectors);
 
-		if (v.forged.size_bytes != 0 && c->direction == CB_ENCRYPT) {
+		if (v.forged.size_bytes != 0 && c->op->direction == CB_ENCRYPT) {
 			continue;
 		}
 		cb_port_feed_watchdog();
@@ -219,7 +251,7 @@ void __wrap_cb_engine_start(const struct cb_platform *platform, bool boot_suite)
 		struct cb_case c;
 
 		for (uint32_t at = 0; cb_case_find((const char *)pattern.bytes, &at, &c); at++) {
-			if (!c.setkey) {
+			if (!c.op->setkey) {
 				try_case(&c, vectors);
 			}
 		}

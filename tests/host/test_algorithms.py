@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from cipherbench import algorithms
 from cipherbench.cases import Case, Shape, misfit
 from cipherbench.decode import implementations
+from cipherbench.decode.kinds import Given
 from cipherbench.errors import Unusable
 from conftest import ROOT
 
@@ -18,8 +19,7 @@ KEY = bytes(range(16))
 
 
 def case(algorithm):
-    found = Case.parse(f"any/{algorithm}/encrypt")
-    return Case.parse(f"any/{algorithm}/{found.mode_entry.ops[0]}")
+    return Case("any", algorithm, algorithms.ALGORITHMS[algorithm].ops[0])
 
 
 def test_the_c_tables_are_current():
@@ -52,39 +52,44 @@ def test_the_first_releases_constants_keep_their_values():
 def test_published_vector(algorithm, key, iv, data, answer):
     one = case(algorithm)
     key, iv, data = map(bytes.fromhex, (key, iv, data))
-    update = implementations.opener(one)(one, False, key, iv, b"", Shape().of(one).tag)
+    update = implementations.opener(one.entry)(one.entry, Given(key, iv, b"", Shape().of(one).tag))
     assert update(data, True).hex() == answer
 
 
 def test_both_libraries_agree_on_every_algorithm_that_both_have():
     compared = set()
-    for cipher, bits, mode in algorithms.every():
-        one = case(f"{cipher}-{bits}/{mode}")
-        entry = one.mode_entry
-        shape = Shape(5, entry.tag_bytes[-1], entry.nonce_bytes[-1]) if one.authenticated else None
-        shape = shape or Shape(0, 0, 0)
-        key, iv = bytes(range(one.key_bytes)), bytes(shape.nonce or one.block_bytes)
+    for name, entry in algorithms.ALGORITHMS.items():
+        nonce_bytes, tag_bytes = entry.nonce_bytes.most, (0, *entry.tag_bytes)[-1]
+        header = bytes(5 if tag_bytes else entry.info_bytes)
+        key, iv = bytes(range(entry.key_bytes)), bytes(nonce_bytes or entry.iv_bytes)
         pieces = [bytes(range(256)) * 8, bytes(48 if entry.whole_blocks else 45)]
         outputs = []
         try:
             for opener in (implementations.with_botan, implementations.with_cryptography):
-                update = opener(one, False, key, iv, bytes(shape.aad), shape.tag)
+                update = opener(entry, Given(key, iv, header, tag_bytes))
                 outputs.append(update(pieces[0], False) + update(pieces[1], True))
         except UnsupportedAlgorithm:
             continue
-        assert len(outputs[0]) == (one.digest_bytes or sum(map(len, pieces)) + shape.tag)
-        assert zlib.crc32(outputs[0]) == zlib.crc32(outputs[1]), one
-        compared.add(mode)
-    assert compared == {name for name, mode in algorithms.MODES.items() if not mode.module}
+        assert len(outputs[0]) == (entry.digest_bytes or sum(map(len, pieces)) + tag_bytes)
+        assert zlib.crc32(outputs[0]) == zlib.crc32(outputs[1]), name
+        compared.add(name)
+    assert {case(name).mode for name in compared} >= algorithms.MODES.keys()
+    assert compared >= {
+        name
+        for name, entry in algorithms.ALGORITHMS.items()
+        if case(name).cipher not in algorithms.CIPHERS and not entry.module
+    }
 
 
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
         ("block_bytes = 16\nbotan", "blok_bytes = 16\nbotan", "cipher.aes: there is no key `blok"),
-        ('kind = "mac"', 'kind = "kdf"', "mode.cmac.kind: Invalid enum value"),
-        ('ciphers = ["sha"]', 'ciphers = ["md5"]', "mode.hash.ciphers: there is no cipher 'md5'"),
-        ("nonce_bytes = [12]\n", "", "mode.poly1305: an aead, and only an aead"),
+        ('kind = "mac"', 'kind = "kem"', "mode.cmac.kind: Invalid enum value"),
+        ('ciphers = ["aes"]', 'ciphers = ["md5"]', "mode.cmac.ciphers: there is no cipher 'md5'"),
+        ("tag_bytes = [16]\n", "", "chacha20-256/poly1305: an aead, and only an aead"),
+        ("key_bytes = 32\nsalt", "salt", "sha-256/hkdf: a hash has no key_bytes, and every other"),
+        ("block_bytes = 128\n", "", "sha-384/hash: it lacks block_bytes"),
         ("[mode.ofb]", "[mode.OFB]", "mode.OFB: a name is"),
         ("[mode.ofb]", "[mode.ofb", "is not valid TOML"),
     ],
@@ -131,5 +136,9 @@ def test_lengths_that_a_mode_cannot_take_are_explained():
         "ChaCha20-Poly1305 takes a tag of 16 bytes, and a nonce of 12"
     )
     assert misfit(case("aes-128/gcm"), 16, Shape(0, 5, 12)) == (
-        "GCM takes a tag of 4, 8 or 12 to 16 bytes, and a nonce of 8 to 16"
+        "GCM takes a tag of 4, 8 or 12 to 16 bytes, and a nonce of 8 to 32"
+    )
+    assert misfit(case("sha-256/hkdf"), 255 * 32, Shape(0, 0, 0)) is None
+    assert misfit(case("sha-256/hkdf"), 255 * 32 + 1, Shape(0, 0, 0)) == (
+        "HKDF-SHA-256 gives at most 8,160 bytes"
     )

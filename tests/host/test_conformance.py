@@ -4,6 +4,7 @@ An emulator gets a sample where that is enough or the whole is slow. With CIPHER
 set, every provider gets every vector everywhere.
 """
 
+import contextlib
 import itertools
 import os
 import re
@@ -128,9 +129,10 @@ def driver(request, tmp_path_factory):
     ]
     present = map(packages.as_installed, libraries) if runtime == "desktop" else libraries
     cases = frozenset(case for one in present for case in one.cases if not case.is_setkey)
-    contents = build.Contents((*libraries, DRIVER))
-    image = build.image(build.Recipe(board, runtime), contents, tmp_path_factory.mktemp(runtime))
-    return Driver(board, image.elf, cases)
+    recipe, folder = build.Recipe(board, runtime), tmp_path_factory.mktemp(runtime)
+    used = [build.at_hand(recipe, one) for one in libraries]
+    with contextlib.closing(build.Builder(recipe, [*used, DRIVER], folder)) as builder:
+        return Driver(board, builder.whole().elf, cases)
 
 
 def may_decline(board, case, vector):
@@ -138,7 +140,7 @@ def may_decline(board, case, vector):
     if case.provider.startswith("wolfcrypt") and case.mode == "gcm":
         return len(vector.tag) < 12
     if case.provider == "mbedtls-hw" and "nordic,nrf-ecb" in board.features:
-        return case.key_bits != 128 or (case.decrypts and case.mode_entry.inverse)
+        return case.key_bits != 128 or (case.decrypts and case.entry.inverse)
     if case.provider == "libtomcrypt" and case.mode == "poly1305":
         return not vector.plain and len(vector.aad) % 16 != 0
     if case.cipher == "ascon":
@@ -176,7 +178,14 @@ def test_the_package_is_read_whole():
     print(counts, counts.total())
     assert len(vectors.published()["aes-128/gcm"]) == 2 * 7875
     assert {"aes", "3des", "des", "camellia", "blowfish", "seed", "sm4"} < counts.keys()
-    assert (counts["chacha20"], counts["ascon"], counts["sha"]) == (66 + 5, 33 * 33, 65 + 64 + 100)
+    assert (counts["chacha20"], counts["ascon"]) == (66 + 5, 33 * 33)
+    assert {name: len(some) for name, some in vectors.published().items() if "sha" in name} == {
+        "sha-256/hash": 65 + 64 + 100,
+        "sha-384/hash": 129 + 128 + 100,
+        "sha-512/hash": 129 + 128 + 100,
+        "sha-256/hmac": 6,
+        "sha-256/hkdf": 3,
+    }
     assert [len(vectors.published()[f"aes-{bits}/cmac"]) for bits in (128, 192, 256)] == [4] * 3
 
 
@@ -204,7 +213,7 @@ def test_a_wrong_vector_fails(driver):
 
     wrong = {}
     for name in ("aes-128/ecb", "aes-128/ccm", "chacha20-256/poly1305", "ascon-128/aead",
-                 "aes-128/cmac", "sha-256/hash"):  # fmt: skip
+                 "aes-128/cmac", "sha-256/hash", "sha-256/hmac", "sha-256/hkdf"):  # fmt: skip
         right = vectors.published()[name][-1]
         part = "tag" if right.tag else "sealed"
         wrong[name] = [right, right._replace(**{part: spoilt(getattr(right, part))})]

@@ -51,10 +51,10 @@ def job(tmp_path_factory):
     """Two images with a case each, as for a small board."""
     board, work, recipe = pty_board.request("mps2/an385", ["mbedtls/aes-128/c[bt][cr]/encrypt"])
     folder = tmp_path_factory.mktemp("images")
-    images = [
-        build.image(recipe, build.Contents(work.libraries, (offer,)), folder)
-        for offer in ("mbedtls_AES_CBC", "mbedtls_AES_CTR")
-    ]
+    with contextlib.closing(build.Builder(recipe, work.libraries, folder)) as builder:
+        images = [
+            builder.images([order], sized=False)[0][0] for order in builder.orders(work.cases)
+        ]
     return SimpleNamespace(board=board, work=work, images=images)
 
 

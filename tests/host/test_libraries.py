@@ -34,7 +34,7 @@ def expected_sizes(case):
     if case.is_setkey:
         return {0}
     sizes = {WHOLE_BYTES}
-    if not case.mode_entry.whole_blocks:
+    if not case.entry.whole_blocks:
         sizes.add(ODD_BYTES)
     return sizes if (case.provider, case.mode) in WHOLE_ONLY else sizes | {STREAMED_BYTES}
 
@@ -52,7 +52,7 @@ def test_every_case_is_ok_at_every_size_that_it_takes(together):
 def test_all_ten_ciphers_run_both_ways_at_every_key_size(together):
     ran = {(row["cipher"], int(row["key_bits"]), row["op"]) for row in together.rows}
     ways = ("encrypt", "decrypt")
-    sizes = {name: each.key_bits for name, each in CIPHERS.items() if each.block_cipher}
+    sizes = {name: each.key_bits for name, each in CIPHERS.items()}
     assert len(sizes) == 10
     assert {(name, bits, op) for name in sizes for bits in sizes[name] for op in ways} <= ran
 

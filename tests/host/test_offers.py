@@ -22,10 +22,17 @@ _noise = st.lists(st.sampled_from(NOT_CODE), max_size=4).map(" ".join)
 @given(_noise, _noise, st.sampled_from([" ", "\n\t", " /* a, b */ ", " \\\n"]))
 def test_only_what_the_compiler_would_see_is_read(before, after, space):
     found = offers.parse(f"{before} {OFFER.replace(' ', space)} {after}")
-    assert sorted(map(str, found)) == [
-        "mine/aes-128/cbc/encrypt",
-        "mine/aes-128/cbc/setkey-encrypt",
-    ]
+    assert [str(case) for offer in found for case in offer.cases] == ["mine/aes-128/cbc/encrypt"]
+
+
+def test_one_algorithm_is_offered_by_its_name_and_a_misspelt_one_gets_a_hint():
+    one = "CB_OFFER_ONE(mine, SHA_256_HKDF, CB_DERIVE, .derive = f);"
+    (offer,) = offers.parse(one)
+    assert list(map(str, offer.cases)) == ["mine/sha-256/hkdf/derive"]
+    with pytest.raises(ValueError, match=r"line 1: .*nearest is SHA_256_HKDF"):
+        list(offers.parse(one.replace("SHA_256", "SHA256")))
+    with pytest.raises(ValueError, match="'CB_DIGEST' is none of CB_DERIVE"):
+        list(offers.parse(one.replace("CB_DERIVE", "CB_DIGEST")))
 
 
 @pytest.mark.parametrize(

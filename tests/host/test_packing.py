@@ -1,58 +1,51 @@
-"""Sharing out libraries over images, against a linker that only adds up sizes."""
+"""Sharing out units over images."""
 
-import dataclasses
 import itertools
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from cipherbench.catalogue import libraries
-from cipherbench.catalogue.offers import offer_name
 from cipherbench.firmware import packing
-from cipherbench.firmware.records import Contents, Image, TooBig
+from cipherbench.firmware.records import Unit
 
 ROOM = 100
-CASES = [case for library in libraries.built_in() for case in library.cases]
 
 
-def pack(folder, *sizes):
-    """Each list of sizes is a library's offers. Returns the images' sizes, errors and links."""
-    size_of, cases, made = {}, iter({offer_name(case): case for case in CASES}.values()), []
-    for offers in sizes:
-        own = tuple(itertools.islice(cases, len(offers)))
-        size_of |= zip(own, offers, strict=True)
-        made.append(dataclasses.replace(libraries.built_in()[0], cases=own))
-    linked = {}
-
-    def attempt(contents):
-        size = sum(size for case, size in size_of.items() if contents.holds(case))
-        linked[repr(contents)] = size
-        if size > ROOM:
-            return TooBig("too big")
-        (folder / f"{size}.bin").write_bytes(bytes(size))
-        return Image(contents, folder / f"{size}.elf", "", folder)
-
-    tried = packing.pack(Contents(tuple(made)), list(size_of), attempt)
-    images = [each for each in tried if isinstance(each, Image)]
-    for case, size in size_of.items():
-        assert sum(image.contents.holds(case) for image in images) == (size <= ROOM)
-    errors = [str(each) for each in tried if isinstance(each, TooBig)]
-    return sorted(int(image.elf.stem) for image in images), errors, len(linked)
+def pack(*sizes):
+    return packing.pack(sizes, [{"FLASH": size} for size in sizes], {"FLASH": ROOM})
 
 
-def test_a_little_too_much_takes_two_images_and_two_more_links(tmp_path):
-    assert pack(tmp_path, *[[17]] * 6) == ([51, 51], [], 3)
+def test_a_little_too_much_takes_two_images():
+    assert len(pack(*[17] * 6)) == 2
 
 
 @pytest.mark.parametrize("sizes", sorted(set(itertools.permutations((60, 60, 35, 35)))))
-def test_the_order_of_the_libraries_costs_no_image(tmp_path, sizes):
-    assert pack(tmp_path, *([size] for size in sizes))[0] == [95, 95]
+def test_the_order_of_the_units_costs_no_image(sizes):
+    assert list(map(sum, pack(*sizes))) == [95, 95]
 
 
-def test_a_large_library_fills_images_and_its_rest_shares_one(tmp_path):
-    assert pack(tmp_path, [10] * 22, [30, 40])[0] == [90, 100, 100]
+def test_small_units_fill_images_and_the_rest_share_one():
+    assert sorted(map(sum, pack(*[10] * 22, 30, 40))) == [90, 100, 100]
 
 
-def test_an_offer_that_fits_nowhere_is_named_and_its_neighbours_share_an_image(tmp_path):
-    images, (error,), _ = pack(tmp_path, [10, 101, 10], [20])
-    assert images == [40]
-    assert error.endswith(" alone")
+def test_a_unit_that_fits_nowhere_is_alone_and_its_neighbours_share_an_image():
+    assert pack(10, 101, 10, 20) == [[10, 10, 20], [101]]
+
+
+@given(st.lists(st.fixed_dictionaries(dict.fromkeys(("FLASH", "RAM"), st.integers(1, ROOM)))))
+def test_each_unit_is_in_one_image_and_no_region_overflows(sizes):
+    free = {"FLASH": ROOM, "RAM": ROOM}
+    groups = packing.pack(range(len(sizes)), sizes, free)
+    assert sorted(itertools.chain(*groups)) == list(range(len(sizes)))
+    assert all(sum(sizes[n][name] for n in group) <= ROOM for group in groups for name in free)
+
+
+def test_data_takes_both_memories_and_a_shared_unit_counts_once():
+    def needs(section, copies=1):
+        unit = Unit(sealed="unit.o", offers={}, sections=((section, 10_000),))
+        found = packing.needs([unit] * copies, ("FLASH", "RAM"), 64)
+        return [size // 10_000 for size in found.values()]
+
+    assert needs(".text") == needs(".rodata") == needs(".text", copies=2) == [1, 0]
+    assert (needs(".data"), needs(".bss")) == ([1, 1], [0, 1])

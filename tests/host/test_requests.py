@@ -109,15 +109,15 @@ def test_offers_are_read_whatever_the_layout(gaps):
     words = ["my_x", "AES", "CTR", f"CB_256{gap}|{gap}CB_128", "CB_DECRYPT", ".a = 1"]
     text = f"/*\nCB_OFFER(no, AES, ECB, CB_128, CB_BOTH, .a);\n*/\nCB_OFFER({gap}"
     text += f"{gap},{gap}".join(words) + ");"
-    assert [str(case) for case in offers.parse(text)] == [
-        f"my-x/aes-{bits}/ctr/{op}" for bits in (128, 256) for op in ("decrypt", "setkey-decrypt")
+    assert [str(case) for offer in offers.parse(text) for case in offer.cases] == [
+        f"my-x/aes-{bits}/ctr/decrypt" for bits in (128, 256)
     ]
 
 
 @given(st.text("CB_OFFER(),;|/*\n aAES128", max_size=80))
 def test_any_source_gives_cases_or_a_value_error(text):
     try:
-        assert all(case.provider for case in offers.parse("CB_OFFER(" + text))
+        assert all(offer.cases for offer in offers.parse("CB_OFFER(" + text))
     except ValueError as error:
         assert "line" in str(error)
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from cipherbench.algorithms import CIPHERS, MODES
+from cipherbench.algorithms import CIPHERS, OPS
 from conftest import ROOT
 
 QEMU = ("-b", "mps2/an385")
@@ -20,10 +20,7 @@ def standard(cli):
 def test_default_run_verifies_all_ten_ciphers_both_ways(standard):
     assert {row["status"] for row in standard.rows} == {"ok"}
     assert {(row["cipher"], row["op"]) for row in standard.rows} >= {
-        (name, op)
-        for name, cipher in CIPHERS.items()
-        if cipher.block_cipher
-        for op in MODES["cbc"].ops
+        (name, op) for name in CIPHERS for op in OPS["mode"]
     }
     assert {row["size"] for row in standard.rows} == {"0", "16", "256", "1024"}
     assert {"mbedtls", "nrf-ecb"} <= {row["provider"] for row in standard.rows}

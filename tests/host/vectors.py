@@ -12,8 +12,8 @@ from typing import NamedTuple
 import cryptography_vectors
 
 from cipherbench import algorithms
-from cipherbench.cases import Case
 from cipherbench.decode import implementations
+from cipherbench.decode.kinds import Given
 
 PACKAGE = Path(cryptography_vectors.__file__).parent
 ASCON = Path(__file__).parents[1] / "conformance" / "ascon" / "LWC_AEAD_KAT_128_128.txt"
@@ -35,7 +35,7 @@ _NAMES = {
     "k": "key", "keys": "key", "nonce": "iv", "adata": "aad", "p": "plaintext",
     "pt": "plaintext", "payload": "plaintext", "c": "ciphertext", "ct": "ciphertext",
     "in": "plaintext", "ad": "aad", "message": "plaintext", "msg": "plaintext", "md": "tag",
-    "output": "tag",
+    "output": "tag", "ikm": "key", "salt": "iv", "info": "aad", "okm": "ciphertext",
 }  # fmt: skip
 _FIELD = re.compile(r"(\w+)(?: No\.\d+)? *[=:] *([\w ]*)|(FAIL)")
 SEEDED_VECTORS_EACH = 24
@@ -108,14 +108,28 @@ def _digests(file):
         yield Vector(key, b"", b"", b"" if fields.get("len") == "0" else message, b"", tag)
 
 
-def _sha256_chain():
+def _hmacs():
+    """Yield RFC 4231's, each with a key of 32 bytes that HMAC treats just as the one given."""
+    for vector in _digests("HMAC/rfc-4231-sha256.txt"):
+        key = hashlib.sha256(vector.key).digest() if len(vector.key) > 64 else vector.key
+        yield vector._replace(key=key.ljust(32, b"\0"))
+
+
+def _derivations():
+    for fields in _records(PACKAGE / "KDF/rfc-5869-HKDF-SHA256.txt"):
+        vector = _vector(fields, "hkdf")
+        yield vector._replace(plain=bytes(len(vector.sealed)))
+
+
+def _chain(bits):
     """Yield the last message before each checkpoint of NIST's Monte Carlo test."""
-    checkpoints = [dict(one) for one in _records(PACKAGE / "hashes/SHA2/SHA256Monte.rsp", "tag")]
+    file = PACKAGE / f"hashes/SHA2/SHA{bits}Monte.rsp"
+    checkpoints = [dict(one) for one in _records(file, "tag")]
     seed = bytes.fromhex(checkpoints[0]["seed"])
     for fields in checkpoints:
         message = seed * 3
         for _ in range(999):
-            message = message[32:] + hashlib.sha256(message).digest()
+            message = message[len(seed) :] + hashlib.new(f"sha{bits}", message).digest()
         seed = bytes.fromhex(fields["tag"])
         yield Vector(b"", b"", b"", message, b"", seed)
 
@@ -134,40 +148,38 @@ def published():
     found["ascon-128/aead"] += (_vector(fields, "aead") for fields in _records(ASCON))
     for bits in algorithms.CIPHERS["aes"].key_bits:
         found[f"aes-{bits}/cmac"] += _digests(f"CMAC/nist-800-38b-aes{bits}.txt")
-    for length in ("Short", "Long"):
-        found["sha-256/hash"] += _digests(f"hashes/SHA2/SHA256{length}Msg.rsp")
-    found["sha-256/hash"] += _sha256_chain()
+    for bits in (256, 384, 512):
+        for length in ("Short", "Long"):
+            found[f"sha-{bits}/hash"] += _digests(f"hashes/SHA2/SHA{bits}{length}Msg.rsp")
+        found[f"sha-{bits}/hash"] += _chain(bits)
+    found["sha-256/hmac"] += _hmacs()
+    found["sha-256/hkdf"] += _derivations()
     return dict(found)
 
 
-def _seeded(case, chance):
-    mode = case.mode_entry
+def _seeded(entry, chance):
     size = chance.randint(1, 400)
-    if mode.whole_blocks:
-        size += -size % case.block_bytes
-    key, plain = chance.randbytes(case.key_bytes), chance.randbytes(size)
-    iv, aad, tag_bytes = b"" if case.digests else chance.randbytes(case.block_bytes), b"", 0
-    if mode.counter_bytes:
-        iv = iv[: -mode.counter_bytes] + bytes(mode.counter_bytes)
-    elif case.authenticated:
-        iv = iv[: chance.choice(mode.nonce_bytes)]
-        tag_bytes = chance.choice([one for one in (8, 12, 16, 16) if one in mode.tag_bytes])
+    if entry.whole_blocks:
+        size += -size % entry.block_bytes
+    key, plain = chance.randbytes(entry.key_bytes), chance.randbytes(size)
+    iv, aad, tag_bytes = chance.randbytes(entry.iv_bytes), chance.randbytes(entry.info_bytes), 0
+    if entry.counter_bytes:
+        iv = iv[: -entry.counter_bytes] + bytes(entry.counter_bytes)
+    elif entry.kind == "aead":
+        iv = chance.randbytes(chance.choice(entry.nonce_bytes.every))
+        tag_bytes = chance.choice([one for one in (8, 12, 16, 16) if one in entry.tag_bytes])
         aad = chance.randbytes(chance.randint(0, 40))
-    reference = implementations.with_botan if mode.botan else implementations.opener(case)
-    out = reference(case, False, key, iv, aad, tag_bytes)(plain, True)
-    sealed_bytes = 0 if case.digests else size
+    reference = implementations.with_botan if entry.botan else implementations.opener(entry)
+    out = reference(entry, Given(key, iv, aad, tag_bytes))(plain, True)
+    sealed_bytes = 0 if entry.digest_bytes else size
     return Vector(key, iv, aad, plain, out[:sealed_bytes], out[sealed_bytes:])
 
 
 @functools.cache
 def seeded():
     """Messages for every algorithm, with odd sizes, short tags and up to four pieces."""
-    cases = [
-        Case("", cipher, bits, mode, algorithms.MODES[mode].ops[0])
-        for cipher, bits, mode in algorithms.every()
-    ]
     chance = random.Random(1)
     return {
-        case.algorithm: [_seeded(case, chance) for _ in range(SEEDED_VECTORS_EACH)]
-        for case in cases
+        name: [_seeded(entry, chance) for _ in range(SEEDED_VECTORS_EACH)]
+        for name, entry in algorithms.ALGORITHMS.items()
     }
