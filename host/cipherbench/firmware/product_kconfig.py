@@ -1,6 +1,5 @@
 """Every Kconfig value of a product: those that it asks for, and those that Zephyr then gives it."""
 
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +13,6 @@ from cipherbench.errors import Unusable
 from cipherbench.firmware import facts, workspace
 from cipherbench.firmware.arguments import kconfig_lines
 
-_C_LIBRARIES = {"MINIMAL_LIBC", "NEWLIB_LIBC", "PICOLIBC"}
 _UNKNOWN = re.compile(r"to\s+the\s+undefined\s+symbol\s+(\w+)")
 
 
@@ -91,14 +89,6 @@ def _completed(conf: Path, asked: dict[str, str], board: Board) -> dict[str, str
     """Have Zephyr configure an empty application that asks for the same."""
     space = workspace.obtain(board.hal)
     arguments = ["-GNinja", *space.arguments_for(board.architecture), *facts.board_arguments(board)]
-    # Zephyr finds a distribution's picolibc only if it is told, and the product does not tell it.
-    told = "CROSS_COMPILE_TOOLCHAIN_PATH" in os.environ or asked.keys() & _C_LIBRARIES
-    if "-DTOOLCHAIN_HAS_PICOLIBC=ON" in arguments and not told:
-        asked = {"MINIMAL_LIBC": "y", **asked}
-        say(
-            f"{conf.name} names no C library, and with this compiler Zephyr takes its minimal one. "
-            "If the product is built with the Zephyr SDK, add -- -DCONFIG_PICOLIBC=y"
-        )
     root = conf.with_name("Kconfig")
     own = source_text(root) if root.is_file() else ""
     if "Kconfig.zephyr" in own:
@@ -131,7 +121,7 @@ def _completed(conf: Path, asked: dict[str, str], board: Board) -> dict[str, str
 
 def _refusal(conf: Path, board: Board, said: str, log: Path) -> Unusable:
     log.write_text(said, "utf-8")
-    found = re.search(r"^.*\b(error|warning):.*(\n.+){0,3}", said, re.MULTILINE | re.IGNORECASE)
+    found = re.search(r"^.*\b(error|warning)\b.*(\n.+){0,3}", said, re.MULTILINE | re.IGNORECASE)
     return Unusable(
         f"Zephyr cannot configure {conf} for {board.zephyr}. Give --config the product's build "
         f"folder instead.\n{found[0][:600] if found else ''}\nThe whole log is {log}"
