@@ -1,12 +1,14 @@
 """The system's Chromium and Firefox, driven by WebDriver. Neither is left to reach a network."""
 
 import asyncio
+import contextlib
 import os
 import shutil
 
 import pytest
 from selenium import webdriver
 from selenium.webdriver.common.by import By
+from selenium.webdriver.remote.client_config import ClientConfig
 from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 
@@ -15,6 +17,7 @@ from cipherbench.html import page as report
 
 NAMES = ("chromium", "firefox")
 GECKODRIVER = "0.37.1"
+_PATIENCE_S = 600  # For a busy machine.
 _CHROMIUM_FLAGS = (
     "--headless",
     "--disable-gpu",
@@ -89,16 +92,15 @@ def geckodriver():
     return str(folder / "prefix" / "bin" / "geckodriver")
 
 
-def start(name, downloads):
-    """Start a browser with a dark theme. Selenium is given each path, so fetches none."""
-    system.ensure(*NEEDS)
+def _setup(name, downloads):
+    """Return the driver and the options. Selenium is given each path, so it fetches nothing."""
     if name == "firefox":
         options = webdriver.FirefoxOptions()
         options.binary_location, options.enable_bidi = _firefox(), True
         options.add_argument("-headless")
         for setting in (*_FIREFOX_SETTINGS.items(), ("browser.download.dir", str(downloads))):
             options.set_preference(*setting)
-        return webdriver.Firefox(options, webdriver.FirefoxService(geckodriver()))
+        return webdriver.FirefoxService(geckodriver()), options
     options = webdriver.ChromeOptions()
     options.binary_location, options.enable_bidi = shutil.which("chromium"), True
     for flag in (*_CHROMIUM_FLAGS, *(["--no-sandbox"] if os.geteuid() == 0 else [])):
@@ -110,7 +112,23 @@ def start(name, downloads):
             "profile.default_content_setting_values.automatic_downloads": 1,
         },
     )
-    return webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver")))
+    return webdriver.ChromeService(shutil.which("chromedriver")), options
+
+
+@contextlib.contextmanager
+def start(name, downloads):
+    """Start a browser with a dark theme."""
+    system.ensure(*NEEDS)
+    service, options = _setup(name, downloads)
+    service.start()
+    with contextlib.ExitStack() as stack:
+        stack.callback(service.stop)
+        client = ClientConfig(
+            service.service_url, timeout=_PATIENCE_S, websocket_timeout=_PATIENCE_S
+        )
+        yield stack.enter_context(
+            webdriver.Remote(service.service_url, options=options, client_config=client)
+        )
 
 
 class Page:
@@ -118,7 +136,7 @@ class Page:
 
     def __init__(self, driver, downloads):
         self.driver, self._downloads = driver, downloads
-        driver.set_script_timeout(120)  # For a busy machine.
+        driver.set_script_timeout(_PATIENCE_S)
         driver.script.pin(_WATCH)
 
     def open(self, address):
@@ -197,7 +215,7 @@ class Page:
             return whole and files[0].stat().st_size and files[0]
 
         self.click(selector, text)
-        path = WebDriverWait(self.driver, 120, 0.05).until(finished)
+        path = WebDriverWait(self.driver, _PATIENCE_S, 0.05).until(finished)
         content = path.read_text(encoding="utf-8")
         path.unlink()
         return path.name, content
