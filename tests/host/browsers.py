@@ -193,7 +193,8 @@ class Page:
         )
 
     def click(self, selector, text=""):
-        self.find(selector, text).click()
+        """By the pointer, since Firefox's element click refuses a part of an SVG."""
+        webdriver.ActionChains(self.driver, duration=0).click(self.find(selector, text)).perform()
 
     def fill(self, selector, text):
         self.call(

@@ -74,7 +74,13 @@ def column(page, heading):
 
 BAD_LABELS = """(selector) => [...document.querySelectorAll(selector)].flatMap((svg) => {
     const frame = svg.getBoundingClientRect();
-    const boxes = [...svg.querySelectorAll("text")].map((t) => [t.textContent, t.getBoundingClientRect()]);
+    const boxes = [...svg.querySelectorAll("text")].map((text) => {
+        // Firefox pads the client rectangle of SVG text, so this takes the glyphs' own box.
+        const { x, y, width, height } = text.getBBox();
+        const [from, to] = [[x, y], [x + width, y + height]]
+            .map((point) => new DOMPoint(...point).matrixTransform(text.getScreenCTM()));
+        return [text.textContent, new DOMRect(from.x, from.y, to.x - from.x, to.y - from.y)];
+    });
     const apart = (a, b) => Math.max(a.left - b.right, b.left - a.right, a.top - b.bottom, b.top - a.bottom) > -1;
     return boxes.filter(([, a], index) =>
         a.left < frame.left || a.right > frame.right || a.top < frame.top || a.bottom > frame.bottom

@@ -15,8 +15,7 @@ from cipherbench.sizes import written
 Record = dict[str, Any]
 
 ENGINE_LATENCY = (
-    "An engine's latency is a figure from its maker's manual or model, not measured on a chip. "
-    "Only the software round it was counted."
+    "An engine's latency is a figure from its maker's manual or model, not measured on a chip."
 )
 
 
