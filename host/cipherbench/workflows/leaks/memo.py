@@ -3,8 +3,6 @@
 import hashlib
 from pathlib import Path
 
-import msgspec
-
 from cipherbench import cache
 from cipherbench.bench import renode
 from cipherbench.cases import Case
@@ -19,19 +17,15 @@ class Memo:
         files = [elf, *sorted(filter(Path.is_file, observer + timing))]
         digests = [hashlib.sha256(file.read_bytes()).digest() for file in files]
         key = cache.key(digests, board.name, board.chip, renode.version(), lines)
-        self.folder = cache.root() / "leaks" / key
+        self.folder = cache.entry(f"leaks/{key}")
 
     def _file(self, case: str) -> Path:
         return self.folder / f"{cache.key(case)}.json"
 
     def get(self, case: Case) -> Finding | None:
-        try:
-            return msgspec.json.decode(self._file(str(case)).read_bytes(), type=Finding)
-        except (OSError, ValueError):
-            return None
+        return cache.read(self._file(str(case)), Finding)
 
     def put(self, finding: Finding) -> None:
         """A failure is not kept: it may be the machine's, or the reference's."""
         if finding.verdict not in ("wrong", "error"):
-            self.folder.mkdir(parents=True, exist_ok=True)
-            cache.write_whole(self._file(finding.case), msgspec.json.encode(finding))
+            cache.write(self._file(finding.case), finding)
