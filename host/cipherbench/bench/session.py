@@ -32,7 +32,7 @@ def deadline_cycles(piece_bytes: int) -> int:
     return 16_000_000 + 20_000 * piece_bytes
 
 
-def _name_in_command(case: Case) -> str:
+def name_in_command(case: Case) -> str:
     """Return the id, or if that may be too long, what follows the provider."""
     fits = protocol.fits(f"hung {MAX_RECORDS} {case}")
     return str(case) if fits else str(case).removeprefix(case.provider)
@@ -256,15 +256,18 @@ class Session:
             "early": int(group.stop_early),
         }
         settings = {name: str(value) for name, value in wanted.items()}
-        if _name_in_command(group.case) != str(group.case):
+        if name_in_command(group.case) != str(group.case):
             settings["provider"] = group.case.provider
         if not group.case.is_setkey:
             settings["sizes"] = ",".join(map(str, group.sizes))
         for name, value in settings.items():
             if self._settings.get(name) != value:
-                if not any(self._ask(f"{name} {value}") for _ in range(ATTEMPTS)):
-                    raise Unusable(f"{self._name}: the firmware never confirmed `{name} {value}`")
+                self._confirm(f"{name} {value}")
                 self._settings[name] = value
+
+    def _confirm(self, text: str) -> None:
+        if not any(self._ask(text) for _ in range(ATTEMPTS)):
+            raise Unusable(f"{self._name}: the firmware never confirmed `{text}`")
 
     def _measure_group(self, group: Group, number: int) -> None:
         numbers = range(number, number + 1 + len(group.sizes))
@@ -279,9 +282,7 @@ class Session:
             hung = (group.case, group.sizes) in self._hung
             verb = "died" if restarts >= RESTARTS else "hung" if hung else group.verb
             try:
-                self._ask(
-                    f"{verb} {number} {_name_in_command(group.case)}", self._patience_s(group)
-                )
+                self._ask(f"{verb} {number} {name_in_command(group.case)}", self._patience_s(group))
             except Restarted:
                 self._attached = False
                 restarts += 1
