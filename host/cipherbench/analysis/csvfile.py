@@ -3,7 +3,7 @@
 import csv
 import io
 
-from cipherbench.analysis import licences, memory, stats, wording
+from cipherbench.analysis import c_library, licences, memory, stats, wording
 from cipherbench.console import printable
 from cipherbench.results import Footprint, Results, Row
 
@@ -14,7 +14,7 @@ COLUMNS = (
     "case", "provider", "cipher", "key_bits", "mode", "op", "size", "status", *FIGURES,
     "unit", "clock", "aad", "tag", "nonce", *STATISTICS, *MEMORY,
     "engine", "overhead_only", "board", "runtime", "detail",
-    "microseconds", "deferred", "total_ram_bytes", "licence", "leaks_time",
+    "microseconds", "deferred", "total_ram_bytes", "licence", "leaks_time", "c_library_share",
 )  # fmt: skip
 
 
@@ -63,5 +63,6 @@ def encode(results: Results) -> bytes:
             *_numbers(wording.microseconds(row.median, target), row.deferred, ram_bytes),
             _text(licence_of.get(case.provider, "")),
             "" if row.leaks_time is None else int(row.leaks_time),
+            *_numbers(c_library.share(row)),
         ))  # fmt: skip
     return text.getvalue().encode()

@@ -4,7 +4,17 @@ import functools
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from cipherbench.analysis import answers, choice, leads, licences, rankings, stats, versus, wording
+from cipherbench.analysis import (
+    answers,
+    c_library,
+    choice,
+    leads,
+    licences,
+    rankings,
+    stats,
+    versus,
+    wording,
+)
 from cipherbench.analysis.versus import Run
 from cipherbench.cases import Case
 from cipherbench.catalogue import cautions
@@ -121,6 +131,8 @@ class Records:
         if row.deferred:
             put_off = f"{wording.figure(row.deferred)} {self._run.target.unit}"
             notes.append(f"includes {put_off} put off to the first message")
+        if share := c_library.notable(row):
+            notes.append(f"{share:.0%} in the C library")
         if row.unchecked:
             notes.append(f"not checked: {', '.join(row.unchecked)}")
         return "; ".join(filter(None, notes))

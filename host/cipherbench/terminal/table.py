@@ -11,7 +11,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from cipherbench.analysis import memory, stats, wording
+from cipherbench.analysis import c_library, memory, stats, wording
 from cipherbench.cases import Case
 from cipherbench.catalogue import boards, suites
 from cipherbench.console import printable
@@ -194,6 +194,17 @@ def _legend(results: Results) -> Iterator[str]:
         )
     if any(row.deferred for row in rows):
         yield f"'{PUT_OFF}' is the part of key setup that the library leaves to the first message."
+    if resting := [(share, row) for row in rows if (share := c_library.notable(row))]:
+        share, row = max(resting, key=lambda pair: pair[0])
+        yield (
+            f"The C library's own calls, such as memset, take {share:.0%} of "
+            f"{wording.row_name(row)}"
+            + (
+                f", and over {c_library.NOTABLE:.0%} of {len(resting) - 1} more"
+                * (len(resting) > 1)
+            )
+            + ". See c_library_share in results.csv."
+        )
     if unchecked := dict.fromkeys(check for row in rows for check in row.unchecked):
         yield f"Not checked on this core: {', '.join(unchecked)}."
     if any(row.id.unfit for row in rows):
