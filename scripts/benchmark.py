@@ -1,4 +1,4 @@
-"""Time the tool itself, and print the tables of docs/speed.md. For Linux, on an idle machine.
+"""Time the tool itself, and print the tables of docs/internals/speed.md. For an idle Linux.
 
     scripts/python scripts/benchmark.py [rows] [ratios] [commands] [fresh] [cold]
 

@@ -1,4 +1,4 @@
-"""Set the desktop's figures beside `openssl speed -evp`, and print the table of docs/desktop.md.
+"""Set the desktop's figures beside `openssl speed -evp`, for docs/reference/desktop.md.
 
     scripts/python scripts/openssl_speed.py
 

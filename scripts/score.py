@@ -1,4 +1,4 @@
-"""Scores the timing model against reference counts. docs/timing-model.md has the CSV's columns.
+"""Scores the timing model against reference counts. See docs/internals/timing-model.md.
 
 scripts/python scripts/score.py FOLDER REFERENCES.csv > scored.csv
 """

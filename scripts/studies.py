@@ -1,4 +1,4 @@
-"""Run the five studies on the desktop and the modelled Cortex-M4, and rewrite docs/studies.md.
+"""Run the five studies on the desktop and the modelled Cortex-M4, for docs/reference/studies.md.
 
     scripts/python scripts/studies.py [DIR]
 
@@ -26,7 +26,7 @@ from cipherbench.decode import noise
 from cipherbench.results import Results
 from cipherbench.sizes import written
 
-PAGE = cache.PROJECT / "docs" / "studies.md"
+PAGE = cache.PROJECT / "docs/reference/studies.md"
 TARGETS = {"desktop": ("-b", boards.DESKTOP), "m4": ("-b", boards.DEFAULT, "--runtime", "bare")}
 STUDIES = [name for name, suite in suites.SUITES.items() if suite.desktop]
 KOMPARA_LIBRARIES = ("cryptopp", "libgcrypt", "nettle", "openssl")

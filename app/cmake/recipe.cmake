@@ -1,4 +1,4 @@
-# What a provider folder's library.cmake may call. docs/providers.md explains each. It sees:
+# What a provider folder's library.cmake may call. See docs/reference/providers.md. It sees:
 #
 #   folder            the provider's folder
 #   library_dir       the library's source tree

@@ -1,4 +1,4 @@
-"""The commands as Python functions, for a notebook or a test. docs/python.md has examples."""
+"""The commands as Python functions, for a notebook or a test. See docs/reference/python.md."""
 
 from cipherbench.analysis.answers import of as answers
 from cipherbench.analysis.compare import Limit

@@ -1,4 +1,4 @@
-"""The content of results.json. docs/results.md describes it for users."""
+"""The content of results.json. docs/reference/results.md describes it for users."""
 
 import statistics
 from typing import Literal

@@ -63,7 +63,7 @@ def test_each_chips_evidence_is_what_the_silicon_figures_yield_and_the_manual_sa
         figures = (len(found), round(statistics.median(found), 2), round(max(found), 2))
         assert (stated.figures, stated.median_percent, stated.worst_percent) == figures
         line = "| {} | {:g}% | {:g}% |".format(*figures).replace("| 0% |", "| under 0.01% |")
-        assert line in (docs / "timing-model.md").read_text()
+        assert line in (docs / "internals/timing-model.md").read_text()
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from cipherbench.bench import renode
 from cipherbench.catalogue import accuracy
 from thumb import CHIP_LAYOUT, assemble
 
-MANUAL = (cache.PROJECT / "docs" / "timing-model.md").read_text("utf-8")
+MANUAL = (cache.PROJECT / "docs/internals/timing-model.md").read_text("utf-8")
 PLATFORM = """
 cpu: CPU.CortexM @ sysbus { cpuType: "cortex-m4f"; nvic: nvic }
 nvic: IRQControllers.NVIC @ sysbus 0xE000E000 { -> cpu@0 }

@@ -1,4 +1,4 @@
-"""The CI recipe of docs/gate.md, run as it is written there, on real builds in Renode."""
+"""The CI recipe of docs/guide/gate.md, run as it is written there, on real builds in Renode."""
 
 import re
 import shlex
@@ -15,7 +15,7 @@ from conftest import COMMAND, ROOT, environment
 
 RECORD, GATE = re.findall(
     r"```sh\n(.*?)```",
-    (ROOT / "docs/gate.md").read_text("utf-8"),
+    (ROOT / "docs/guide/gate.md").read_text("utf-8"),
     re.DOTALL,
 )[:2]
 ROW = ("mbedtls/aes-128/cbc/encrypt", 1024, 0, 0, 0)

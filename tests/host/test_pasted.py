@@ -38,6 +38,6 @@ def test_the_example_finds_headers_that_the_recipe_generated(application):
 
 def test_an_application_that_silently_lost_picolibc_is_told_what_the_docs_tell(application):
     done = system.capture(["cmake", "-GNinja", "-Bwithout", "-DCONFIG_MINIMAL_LIBC=y"], application)
-    docs = (ROOT / "docs/zephyr.md").read_text("utf-8")
+    docs = (ROOT / "docs/guide/zephyr.md").read_text("utf-8")
     (export,) = re.findall(r"^export (CROSS_COMPILE_TOOLCHAIN_PATH=\S+)", docs, re.MULTILINE)
     assert done.returncode and export in done.stdout

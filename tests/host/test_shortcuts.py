@@ -1,4 +1,4 @@
-"""Resting and timing blocks from memory change no figure: see docs/simulator.md."""
+"""Resting and timing blocks from memory change no figure: see docs/internals/simulator.md."""
 
 import dataclasses
 

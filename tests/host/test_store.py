@@ -131,7 +131,7 @@ def test_device_text_cannot_become_a_formula(text):
 
 def test_the_published_schema_is_current():
     published = (ROOT / "docs/results.schema.json").read_text().strip()
-    assert published == store.schema(), "docs/results.md has the command that writes it again"
+    assert published == store.schema(), "docs/reference/results.md says how to write it again"
 
 
 def test_a_stored_run_of_format_1_still_loads():
@@ -154,5 +154,5 @@ def test_a_heap_of_zero_in_format_1_was_measured_only_on_a_cortex_m(tmp_path, co
 
 
 def test_every_csv_column_is_documented():
-    page = (ROOT / "docs/results.md").read_text()
+    page = (ROOT / "docs/reference/results.md").read_text()
     assert [name for name in csvfile.COLUMNS if f"`{name}`" not in page] == []

@@ -1,6 +1,6 @@
 /*
  * A build for one cipher and mode, to measure what they alone cost: for example
- * EXTRA_CFLAGS="-DCB_NARROWED -DCB_ONLY_AES -DCB_ONLY_GCM". docs/libraries.md has the rest.
+ * EXTRA_CFLAGS="-DCB_NARROWED -DCB_ONLY_AES -DCB_ONLY_GCM". See docs/reference/libraries.md.
  *
  * Assembly sources read this too, through a library's configuration.
  */

@@ -1,4 +1,4 @@
-/* The dialogue with a host or a person: see docs/protocol.md. */
+/* The dialogue with a host or a person: see docs/internals/protocol.md. */
 
 #include <string.h>
 

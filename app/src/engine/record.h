@@ -1,4 +1,4 @@
-/* Writes the lines of docs/protocol.md: CB1 <run> <number> <kind> name=value ... #<CRC-32> */
+/* Writes docs/internals/protocol.md: CB1 <run> <number> <kind> name=value ... #<CRC-32> */
 
 #ifndef CIPHERBENCH_RECORD_H_
 #define CIPHERBENCH_RECORD_H_

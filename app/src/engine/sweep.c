@@ -2,7 +2,7 @@
 
 #include "chatter.h"
 
-/* The host's secret_inputs.py makes the same inputs, and docs/leaks.md says why these. */
+/* The host's secret_inputs.py makes the same inputs, and docs/reference/leaks.md says why these. */
 #define SPREAD_INPUTS 256
 #define FORGED_INPUTS 16
 #define LONG_INPUTS   8

@@ -1,7 +1,7 @@
 #ifndef CIPHERBENCH_VERDICT_H_
 #define CIPHERBENCH_VERDICT_H_
 
-/* X(name, status, why): how a row ends. docs/protocol.md explains each. */
+/* X(name, status, why): how a row ends. docs/internals/protocol.md explains each. */
 #define CB_VERDICTS(X)                                                                             \
 	X(CB_OK, "ok", "")                                                                         \
 	X(CB_WRONG_ANSWER, "wrong", "answer")                                                      \

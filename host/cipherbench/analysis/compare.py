@@ -1,4 +1,4 @@
-"""Decides what changed between a baseline and a new run. docs/compare.md gives the rules."""
+"""Decides what changed between a baseline and a new run. See docs/reference/compare.md."""
 
 import dataclasses
 import math

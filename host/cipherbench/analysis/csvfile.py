@@ -1,4 +1,4 @@
-"""results.csv: one line for each case and size. docs/results.md lists the columns."""
+"""results.csv: one line for each case and size. docs/reference/results.md lists the columns."""
 
 import csv
 import io

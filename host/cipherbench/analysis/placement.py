@@ -1,4 +1,4 @@
-"""Sets two modelled rows side by side with the linker's luck taken out. See docs/compare.md."""
+"""Compares two modelled rows with the linker's luck taken out. See docs/reference/compare.md."""
 
 from cipherbench.results import Row
 

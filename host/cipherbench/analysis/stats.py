@@ -1,4 +1,4 @@
-"""Statistics that need only the standard library. docs/results.md gives the methods."""
+"""Statistics that need only the standard library. docs/reference/results.md gives the methods."""
 
 import functools
 import math

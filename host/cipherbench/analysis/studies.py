@@ -1,4 +1,4 @@
-"""A run of a study's suite beside what the study published. docs/studies.md gives the method."""
+"""A run of a study's suite beside what the study published. See docs/reference/studies.md."""
 
 import statistics
 from collections.abc import Iterable, Iterator, Mapping

@@ -1,4 +1,4 @@
-"""The catalogue of boards: one folder for each, ours or a user's. docs/boards.md has the keys."""
+"""The catalogue of boards: a folder for each, ours or a user's. See docs/reference/boards.md."""
 
 import dataclasses
 import functools
@@ -185,7 +185,7 @@ def _under(folder: Path) -> Iterator[Board]:
     if not files:
         raise Unusable(
             f"there is no {ENTRY} in {folder}, or in a folder directly under it. "
-            "docs/boards.md has an example."
+            "docs/reference/boards.md has an example."
         )
     return (read(file.parent) for file in files)
 

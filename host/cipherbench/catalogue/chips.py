@@ -1,4 +1,4 @@
-"""The catalogue of chips: one file for each in catalogue/chips. docs/boards.md has the keys."""
+"""The catalogue of chips: one file for each in catalogue/chips. See docs/reference/boards.md."""
 
 import functools
 from pathlib import Path

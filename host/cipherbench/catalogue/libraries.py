@@ -192,7 +192,7 @@ def _offered(folder: Path) -> dict[Case, offers.Offer]:
     if not offered:
         raise Unusable(
             f"no C file in {folder} has a CB_OFFER, written out and not made by a macro. "
-            "docs/providers.md has an example."
+            "docs/reference/providers.md has an example."
         )
     return offered
 

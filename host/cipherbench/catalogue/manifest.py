@@ -1,4 +1,4 @@
-"""A provider folder's library.toml, as records. docs/providers.md explains the keys."""
+"""A provider folder's library.toml, as records. docs/reference/providers.md explains the keys."""
 
 import re
 from typing import Annotated, Literal

@@ -1,4 +1,4 @@
-"""The cores and memory profiles of the timing model. docs/timing-model.md has the keys.
+"""The cores and memory profiles of the timing model. docs/internals/timing-model.md has the keys.
 
 scripts/generate writes them into the model's Catalogue.cs.
 """

@@ -1,4 +1,4 @@
-"""Named choices of cases and sizes. docs/studies.md describes the five studies."""
+"""Named choices of cases and sizes. docs/reference/studies.md describes the five studies."""
 
 import fnmatch
 import re

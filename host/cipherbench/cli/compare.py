@@ -55,7 +55,7 @@ def _model_error(hardware: Path, modelled: Path, file: Path, style: str) -> int:
         raise Unusable(f"--format {style} has no use with --model-error: it is not a gate")
     found = stored.model_error(hardware, modelled, file)
     click.echo(model_error.FORMATS[style](found).encode())
-    say(f"Wrote {file}. To help check the model, attach it to an issue: docs/compare.md says how.")
+    say(f"Wrote {file}. To help check the model, attach it to an issue: docs/reference/compare.md")
     return 0
 
 

@@ -1,4 +1,4 @@
-"""The line protocol of docs/protocol.md: records from the firmware, and commands to it."""
+"""The lines of docs/internals/protocol.md: records from the firmware, and commands to it."""
 
 import re
 import zlib

@@ -31,12 +31,13 @@ _ADVICE = (
         "",
         "A provider is linked with its own files and the C library, and with no other provider's. "
         "Put the file that defines it in the provider's folder, or add it to SOURCES or ARCHIVES "
-        'in library.cmake. A function in a C++ file needs extern "C". See docs/providers.md.',
+        'in library.cmake. A function in a C++ file needs extern "C". '
+        "See docs/reference/providers.md.",
     ),
 )
 _HINTS = {
     r"VFP register arguments": "A prebuilt archive must have the build's floating-point ABI: see "
-    "docs/providers.md for hard float.",
+    "docs/reference/providers.md for hard float.",
     r"file in wrong format|file format not recognized|incompatible": "A prebuilt archive must be "
     "built for this board's core.",
     _NO_CXX_HEADER: "The C++ headers are missing. On Debian, install libstdc++-arm-none-eabi-dev.",

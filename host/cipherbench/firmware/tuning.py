@@ -1,4 +1,4 @@
-"""A provider folder's tuning.toml: how its library is narrowed and tuned. See docs/tune.md."""
+"""A provider folder's tuning.toml: how to narrow and tune it. See docs/reference/tune.md."""
 
 import functools
 from pathlib import Path

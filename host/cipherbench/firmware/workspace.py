@@ -108,7 +108,7 @@ def obtain(hal: str | None) -> Workspace:
     if hal and hal not in known:
         raise Unusable(
             f"{hal} is not in cipherbench's west.yml. Run inside a west workspace that has it: "
-            "docs/zephyr.md shows how to make one"
+            "docs/guide/zephyr.md shows how to make one"
         )
     hals = known if hal is None else [hal] if hal else []
     name = f"zephyr/{cache.key(MANIFEST.read_bytes())}"

@@ -1,4 +1,4 @@
-// The filter of the long tables. docs/report.md gives its grammar.
+// The filter of the long tables. docs/reference/report.md gives its grammar.
 
 const MAX_FILTER_CHARACTERS = 300;
 const NUMBER = String.raw`\d+(?:,\d{3})*(?:\.\d+)?`;

@@ -1,4 +1,4 @@
-"""The report: one HTML file that needs nothing else. docs/report.md describes it."""
+"""The report: one HTML file that needs nothing else. docs/reference/report.md describes it."""
 
 import contextlib
 from collections.abc import Sequence

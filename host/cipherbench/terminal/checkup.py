@@ -54,7 +54,7 @@ def _zephyr() -> Iterator[Check]:
         yield Check("Zephyr SDK", each.suits(wanted), detail)
     if found:
         lacking = workspace.lacking_for_twister(found)
-        detail = f"its Python lacks {', '.join(lacking)}: see docs/zephyr.md" if lacking else ""
+        detail = f"its Python lacks {', '.join(lacking)}: docs/guide/zephyr.md" if lacking else ""
         yield Check("Twister", not lacking, detail)
 
 

@@ -1,4 +1,4 @@
-"""Builds the firmware for a request, and measures it. docs/python.md has examples."""
+"""Builds the firmware for a request, and measures it. docs/reference/python.md has examples."""
 
 import contextlib
 import os

@@ -17,7 +17,7 @@ from cipherbench.workflows import recorder
 Run = Results | Path | str
 """Results, or the folder or results.json that holds them."""
 
-# docs/compare.md has the measured layout noise and desktop drift behind these.
+# docs/reference/compare.md has the measured layout noise and desktop drift behind these.
 DEFAULT_LIMIT = Limit(2)
 DESKTOP_LIMIT = Limit(15)
 

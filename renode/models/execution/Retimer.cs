@@ -1,6 +1,6 @@
 // Times what ran once more, in a fresh layout at several alignments, to learn how many of its cycles
 // are owed to where the linker put it. It has a pipeline of its own, so no measurement is touched.
-// Operands, misaligned accesses and kinds of memory stay as they were. See docs/compare.md.
+// Operands, misaligned accesses and kinds of memory are unchanged. See docs/reference/compare.md.
 namespace Antmicro.Renode.Peripherals.Cipherbench
 {
     using System;

@@ -1,6 +1,6 @@
 // Gives each row its cycles by function, a hash of what ran without its addresses, and the cycles of
 // its first sample when placed anew. They are added to the row's record on its way to the host:
-// see docs/protocol.md.
+// see docs/internals/protocol.md.
 namespace Antmicro.Renode.Peripherals.Cipherbench
 {
     using System;

@@ -1,5 +1,5 @@
 // Follows a sweep (app/src/engine/sweep.c), and writes a line of JSON for each case.
-// host/cipherbench/workflows/leaks words the verdicts. See docs/leaks.md.
+// host/cipherbench/workflows/leaks words the verdicts. See docs/reference/leaks.md.
 namespace Antmicro.Renode.Peripherals.Cipherbench
 {
     using System;

@@ -1,5 +1,5 @@
 // Books each cycle of a row's samples to an instruction, a cause and the chain of calls that led
-// there. host/cipherbench/workflows/profile reads the answer. See docs/profile.md.
+// there. host/cipherbench/workflows/profile reads the answer. See docs/reference/profile.md.
 namespace Antmicro.Renode.Peripherals.Cipherbench
 {
     using System;

@@ -1,5 +1,5 @@
 // The timing model on a RISC-V core, where it serves the counters' CSRs. On the bus it has only
-// its window. See docs/cores.md.
+// its window. See docs/internals/cores.md.
 namespace Antmicro.Renode.Peripherals.Cipherbench
 {
     using System;

@@ -1,4 +1,4 @@
-// A cycle counter that reads what a Cortex-M's would on silicon. See docs/timing-model.md.
+// A counter that reads what a Cortex-M's would on silicon. See docs/internals/timing-model.md.
 namespace Antmicro.Renode.Peripherals.Cipherbench
 {
     using System.Linq;

@@ -1,4 +1,4 @@
-// Cortex-M3 and Cortex-M4. Sources, as docs/timing-model.md lists them in full:
+// Cortex-M3 and Cortex-M4. Sources, as docs/internals/timing-model.md lists them in full:
 //   [TRM]     the load and store timings of both Technical Reference Manuals
 //   [TRM-G]   Arm DDI 0337G, table 15-3: the stage that issues each branch's target
 //   [jnk0le]  Jan Oleksiewicz's pipeline measurements on STM32F103 and STM32F407

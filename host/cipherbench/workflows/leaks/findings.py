@@ -1,4 +1,4 @@
-"""Finds the branches and addresses that depend on secrets. docs/leaks.md has the method."""
+"""Finds the branches and addresses that depend on secrets. See docs/reference/leaks.md."""
 
 import dataclasses
 import functools

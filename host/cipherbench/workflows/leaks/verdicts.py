@@ -1,4 +1,4 @@
-"""What `leaks` concludes of a case, and what that means on a board. See docs/leaks.md."""
+"""What `leaks` concludes of a case, and what that means on a board. See docs/reference/leaks.md."""
 
 from collections.abc import Sequence
 from typing import Literal

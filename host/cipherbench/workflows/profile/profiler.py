@@ -1,4 +1,4 @@
-"""Measures one row with every cycle booked, and saves the profile. See docs/profile.md."""
+"""Measures one row with every cycle booked, and saves that. See docs/reference/profile.md."""
 
 import tempfile
 from collections import Counter

@@ -15,7 +15,7 @@ from cipherbench.workflows.tune.variants import ConstantTime, Figures, Goal, Tri
 
 
 class Build(msgspec.Struct, frozen=True, kw_only=True):
-    """One verified build. docs/tune.md describes the fields."""
+    """One verified build. docs/reference/tune.md describes the fields."""
 
     role: str = ""
     case: str

@@ -1,4 +1,4 @@
-"""A short C file that calls the winner, from its folder's example.toml. See docs/tune.md."""
+"""A short C file that calls the winner, from its example.toml. See docs/reference/tune.md."""
 
 import re
 import string

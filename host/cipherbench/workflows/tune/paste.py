@@ -238,7 +238,7 @@ def files(who: Field, kit: Kit, unit: Unit, variant: Variant, figures: Figures) 
         f"# It takes {stack} bytes of the calling thread's stack.",
         *(f"# {' '.join(sentence.split())}" for sentence in removals.sentences(variant)),
         "# With the minimal C library every small memcpy is a call, which is several times slower.",
-        "# With Debian's GCC this line needs CROSS_COMPILE_TOOLCHAIN_PATH: see docs/zephyr.md.",
+        "# With Debian's GCC this needs CROSS_COMPILE_TOOLCHAIN_PATH: see docs/guide/zephyr.md.",
         "CONFIG_PICOLIBC=y",
         *(settings.prj_conf if in_zephyr else ()),
     ]

@@ -1,4 +1,4 @@
-"""Finds the fastest verified build within a budget. docs/tune.md has the method."""
+"""Finds the fastest verified build within a budget. docs/reference/tune.md has the method."""
 
 import contextlib
 import itertools
