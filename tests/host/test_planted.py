@@ -23,7 +23,7 @@ def only(*patterns):
 def run(request, cli):
     cases = only(
         *(f"{name}/aes-128/ecb/encrypt" for name in [*ECB.split(), "two-wide", "my-aes"]),
-        *(f"{name}/aes-128/cbc/encrypt" for name in f"{CBC} {RUNTIME} mbedtls".split()),
+        *(f"{name}/aes-128/cbc/encrypt" for name in f"{CBC} {RUNTIME}".split()),
         *(f"{name}/aes-128/cbc/*encrypt" for name in ["plain", "lazy", "heap-once"]),
         *(f"{name}/aes-128/gcm/??crypt" for name in ["no-tag", "half-tag", "no-header", "opens-*"]),
     )
@@ -100,11 +100,7 @@ def test_ordinary_firmware_code_has_its_figure(run, provider):
 )
 def test_systick_costs_a_reset_only_if_the_second_clock_was_stopped(cli, board, provider, resets):
     """The provider has two cases, the message and its key setup."""
-    cases = only(
-        f"{provider}/aes-128/cbc/*encrypt",
-        "mbedtls/aes-128/cbc/encrypt",
-        "mbedtls/aes-128/gcm/encrypt",
-    )
+    cases = only(f"{provider}/aes-128/cbc/*encrypt", "plain/aes-128/cbc/encrypt")
     options = ("--sizes", "16", "--jobs", "1", "--no-footprint", "-o", "out", "--", SMALL_PIECES)
     done = cli("run", "-b", board, *PROVIDERS, *cases, *options, status=0)
     log = (done.folder / "out/uart.log").read_text("latin-1")
@@ -166,7 +162,7 @@ def test_stack_is_measured(run):
     stack = {
         row["case"]: row.get("stack_bytes") for row in run.results["rows"] if row["size"] == 16
     }
-    extra = stack["deep/aes-128/cbc/encrypt"] - stack["mbedtls/aes-128/cbc/encrypt"]
+    extra = stack["deep/aes-128/cbc/encrypt"] - stack["plain/aes-128/cbc/encrypt"]
     assert 1024 <= extra <= 1056
 
 
@@ -193,7 +189,7 @@ def test_wrong_only_when_long_has_no_figure_at_any_size(cli):
 
 
 def test_host_time_out_stands_in_for_a_missing_watchdog(cli):
-    cases = only("hangs/*/encrypt", "deep/*/encrypt", "mbedtls/aes-128/cbc/encrypt")
+    cases = only("hangs/*/encrypt", "deep/*/encrypt", "plain/aes-128/cbc/encrypt")
     run = cli(
         "run", "-b", "mps2/an385", *PROVIDERS[4:], *cases, "--sizes", "16,256", "-o", "out",
         "--no-footprint", "--", "-DCONFIG_CIPHERBENCH_WATCHDOG=n", status=1,

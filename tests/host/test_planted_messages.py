@@ -85,6 +85,14 @@ def test_forgeries_have_the_rows_own_lengths(measure):
     assert statuses(rows[HONEST[0]]) == {"ok"}
 
 
+def test_a_gcm_nonce_of_24_bytes_runs(cli):
+    done = cli(
+        "run", "-b", "mps2/an385", "--runtime=bare", f"--only=mbedtls/{GCM}/??crypt", "--nonce=24",
+        "--sizes=61", "--no-footprint", "-o", "out", status=0,
+    )  # fmt: skip
+    assert [(row["status"], row["nonce"]) for row in done.results["rows"]] == [("ok", 24)] * 2
+
+
 def test_key_setup_of_a_wrong_case_has_no_figure(rows):
     assert statuses(rows[f"one-bit/{GCM}/setkey-decrypt"]) == {"wrong"}
 

@@ -9,26 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include <cipherbench/provider.h>
-
-extern const struct cb_offer cb_offer_my_aes_AES_ECB;
-
-#define GOOD cb_offer_my_aes_AES_ECB
-
-static int init(void)
-{
-	return GOOD.init();
-}
-
-static int setkey(void *context, const struct cb_key *key)
-{
-	return GOOD.setkey(context, key);
-}
-
-static int encrypt(void *context, struct cb_message *m)
-{
-	return GOOD.crypt(context, m);
-}
+#include "../../planted/my_aes.h"
 
 /* Whether the address goes up in even steps, as it does in a batch but for the last call. */
 static bool in_mid_batch(const void *address)

@@ -2,31 +2,18 @@
 
 #include <string.h>
 
-#include <cipherbench/provider.h>
+#include "../my_aes.h"
 
 #define CONTEXT_BYTES 176
-
-extern const struct cb_offer cb_offer_my_aes_AES_ECB;
-#define RIGHT cb_offer_my_aes_AES_ECB
 
 CB_LIBRARY("planted", "", "");
 
 static unsigned int calls;
 
-static int init(void)
+static int start(void)
 {
 	calls = 0;
-	return RIGHT.init();
-}
-
-static int setkey(void *context, const struct cb_key *key)
-{
-	return RIGHT.setkey(context, key);
-}
-
-static int encrypt(void *context, struct cb_message *m)
-{
-	return RIGHT.crypt(context, m);
+	return init();
 }
 
 static int keep_first_key(void *context, const struct cb_key *key)
@@ -100,7 +87,7 @@ static int refuse(void *context, struct cb_message *m)
 }
 
 #define CALLS(key_call, call)                                                                      \
-	.context_bytes = CONTEXT_BYTES, .init = init, .setkey = key_call, .crypt = call
+	.context_bytes = CONTEXT_BYTES, .init = start, .setkey = key_call, .crypt = call
 
 CB_OFFER(stale_key, AES, ECB, CB_128, CB_ENCRYPT, CALLS(keep_first_key, encrypt));
 CB_OFFER(one_block, AES, ECB, CB_128, CB_ENCRYPT, CALLS(setkey, repeat_first_block));

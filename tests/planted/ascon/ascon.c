@@ -1,17 +1,31 @@
 /* Faults planted round wolfCrypt's Ascon. */
 
-#include <cipherbench/provider.h>
+#include <string.h>
 
-extern const struct cb_offer cb_offer_wolfcrypt_ASCON_AEAD;
+#include <cipherbench/provider.h>
+#include <wolfssl/wolfcrypt/ascon.h>
 
 static int setkey(void *context, const struct cb_key *key)
 {
-	return cb_offer_wolfcrypt_ASCON_AEAD.setkey(context, key);
+	memcpy(context, key->bytes, key->size_bytes);
+	return 0;
 }
 
-static int pass_on(void *context, struct cb_message *m)
+static int pass_on(void *key, struct cb_message *m)
 {
-	return cb_offer_wolfcrypt_ASCON_AEAD.crypt(context, m);
+	wc_AsconAEAD128 ascon;
+	int result = wc_AsconAEAD128_Init(&ascon) ?: wc_AsconAEAD128_SetKey(&ascon, key);
+
+	result = result ?: wc_AsconAEAD128_SetNonce(&ascon, m->iv);
+	result = result ?: wc_AsconAEAD128_SetAD(&ascon, m->aad, m->aad_bytes);
+	if (m->direction == CB_ENCRYPT) {
+		result = result
+				 ?: wc_AsconAEAD128_EncryptUpdate(&ascon, m->out, m->in,
+								  m->size_bytes);
+		return result ?: wc_AsconAEAD128_EncryptFinal(&ascon, m->tag);
+	}
+	result = result ?: wc_AsconAEAD128_DecryptUpdate(&ascon, m->out, m->in, m->size_bytes);
+	return result ?: wc_AsconAEAD128_DecryptFinal(&ascon, m->tag);
 }
 
 static int ignore_result(void *context, struct cb_message *m)
@@ -26,7 +40,7 @@ static int drop_header_tail(void *context, struct cb_message *m)
 	return pass_on(context, m);
 }
 
-#define CALLS(call) .context_bytes = 256, .setkey = setkey, .crypt = call
+#define CALLS(call) .context_bytes = 16, .setkey = setkey, .crypt = call
 
 CB_LIBRARY("planted", "1", "");
 CB_OFFER(honest, ASCON, AEAD, CB_128, CB_BOTH, CALLS(pass_on));

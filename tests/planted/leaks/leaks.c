@@ -1,11 +1,11 @@
 /*
  * Providers with a leak planted in them, and some that only look as if they had one. Each wraps
- * BearSSL's constant-time AES, so a run needs a bearssl-ct case too. The tests find a leak's line
- * by the provider's name in its comment.
+ * BearSSL's constant-time AES. The tests find a leak's line by the provider's name in its comment.
  */
 
 #include <string.h>
 
+#include <bearssl.h>
 #include <cipherbench/provider.h>
 
 #define CONTEXT_BYTES   512
@@ -13,11 +13,6 @@
 #define SYSTICK         ((volatile uint32_t *)0xE000E010)
 #define NRF_GPIO_OUT    (*(volatile uint32_t *)0x50000504)
 #define NRF_ECB_POINTER (*(volatile uint32_t *)0x4000E504)
-
-extern const struct cb_offer cb_offer_bearssl_ct_AES_CBC;
-extern const struct cb_offer cb_offer_bearssl_ct_AES_GCM;
-#define RIGHT_CBC cb_offer_bearssl_ct_AES_CBC
-#define RIGHT_GCM cb_offer_bearssl_ct_AES_GCM
 
 CB_LIBRARY("planted", "", "");
 
@@ -29,14 +24,43 @@ __attribute__((noipa)) static void work(void)
 	sink++;
 }
 
-static int setkey(void *context, const struct cb_key *key)
+struct keys {
+	br_aes_ct_ctr_keys ctr;
+	br_gcm_context gcm;
+};
+
+__attribute__((noipa)) static int setkey(void *context, const struct cb_key *key)
 {
-	return (key->mode == CB_GCM ? &RIGHT_GCM : &RIGHT_CBC)->setkey(context, key);
+	struct keys *keys = context;
+
+	if (key->mode == CB_GCM) {
+		br_aes_ct_ctr_init(&keys->ctr, key->bytes, key->size_bytes);
+		br_gcm_init(&keys->gcm, &keys->ctr.vtable, br_ghash_ctmul);
+	} else {
+		br_aes_ct_cbcenc_init(context, key->bytes, key->size_bytes);
+	}
+	return 0;
 }
 
-static int cbc(void *context, struct cb_message *m)
+__attribute__((noipa)) static int cbc(void *context, struct cb_message *m)
 {
-	return RIGHT_CBC.crypt(context, m);
+	br_aes_ct_cbcenc_run(context, m->iv, memcpy(m->out, m->in, m->size_bytes), m->size_bytes);
+	return 0;
+}
+
+static int gcm(struct keys *keys, struct cb_message *m)
+{
+	bool encrypts = m->direction == CB_ENCRYPT;
+
+	br_gcm_reset(&keys->gcm, m->iv, m->iv_bytes);
+	br_gcm_aad_inject(&keys->gcm, m->aad, m->aad_bytes);
+	br_gcm_flip(&keys->gcm);
+	br_gcm_run(&keys->gcm, encrypts, memcpy(m->out, m->in, m->size_bytes), m->size_bytes);
+	if (encrypts) {
+		br_gcm_get_tag_trunc(&keys->gcm, m->tag, m->tag_bytes);
+		return 0;
+	}
+	return br_gcm_check_tag_trunc(&keys->gcm, m->tag, m->tag_bytes) - 1;
 }
 
 __attribute__((always_inline)) static inline void test_bit(const uint8_t *bytes)
@@ -194,14 +218,14 @@ static int stop_at_mismatch(void *context, struct cb_message *m)
 	uint8_t tag[16];
 	struct cb_message sealing = *m;
 
-	if (RIGHT_GCM.crypt(context, m) == 0) {
+	if (gcm(context, m) == 0) {
 		return 0;
 	}
 	sealing.in = m->out;
 	sealing.out = again;
 	sealing.tag = tag;
 	sealing.direction = CB_ENCRYPT;
-	RIGHT_GCM.crypt(context, &sealing);
+	gcm(context, &sealing);
 	for (size_t i = 0; tag[i] == m->tag[i]; i++) { /* early-exit */
 		work();
 	}

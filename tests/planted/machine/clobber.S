@@ -6,6 +6,6 @@
 	.type planted_clobber, %function
 planted_clobber:
 	push {r4, lr}
-	bl planted_crypt
+	bl right_crypt
 	mov r9, r0
 	pop {r4, pc}

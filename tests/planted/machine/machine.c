@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include <cipherbench/provider.h>
+#include <right.h>
 
 #define REGISTER(address) (*(volatile uint32_t *)(address))
 #define DWT_CTRL          REGISTER(0xE0001000)
@@ -10,27 +10,7 @@
 #define MPS2_TIMER_CTRL   REGISTER(0x40000000)
 #define MPS2_TIMER_VALUE  REGISTER(0x40000004)
 
-extern const struct cb_offer cb_offer_mbedtls_AES_CBC, cb_offer_mbedtls_AES_GCM;
-
 CB_LIBRARY("planted", "", "");
-
-static const struct cb_offer *right;
-
-int planted_setkey(void *context, const struct cb_key *key)
-{
-	right = key->mode == CB_GCM ? &cb_offer_mbedtls_AES_GCM : &cb_offer_mbedtls_AES_CBC;
-	return right->setkey(context, key);
-}
-
-int planted_crypt(void *context, struct cb_message *m)
-{
-	return right->crypt(context, m);
-}
-
-static void release(void *context)
-{
-	right->release(context);
-}
 
 /* In clobber.S. */
 int planted_clobber(void *context, struct cb_message *m);
@@ -40,13 +20,13 @@ static int hang(void *context, struct cb_message *m)
 	while (m->size_bytes == 256) {
 		__asm__ volatile(".rept 64\nnop\n.endr");
 	}
-	return planted_crypt(context, m);
+	return right_crypt(context, m);
 }
 
 static int fault(void *context, struct cb_message *m)
 {
 	__asm__ volatile("udf #0");
-	return planted_crypt(context, m);
+	return right_crypt(context, m);
 }
 
 static int eat_stack(void *context, struct cb_message *m)
@@ -56,7 +36,7 @@ static int eat_stack(void *context, struct cb_message *m)
 	for (size_t i = sizeof(hoard); i-- > 0;) {
 		hoard[i] = 0;
 	}
-	return planted_crypt(context, m);
+	return right_crypt(context, m);
 }
 
 static int use_kilobyte_of_stack(void *context, struct cb_message *m)
@@ -64,7 +44,7 @@ static int use_kilobyte_of_stack(void *context, struct cb_message *m)
 	volatile uint8_t hoard[1024];
 
 	hoard[0] = 0;
-	return planted_crypt(context, m) + hoard[0];
+	return right_crypt(context, m) + hoard[0];
 }
 
 static bool has_dwt(void)
@@ -89,7 +69,7 @@ static int stop_counter(void *context, struct cb_message *m)
 	if (m->size_bytes == 256) {
 		*counter_switch() = 0;
 	}
-	return planted_crypt(context, m);
+	return right_crypt(context, m);
 }
 
 static int pause_counter(void *context, struct cb_message *m)
@@ -98,7 +78,7 @@ static int pause_counter(void *context, struct cb_message *m)
 
 	*control &= ~1U;
 
-	int result = planted_crypt(context, m);
+	int result = right_crypt(context, m);
 
 	*control |= 1;
 	return result;
@@ -107,7 +87,7 @@ static int pause_counter(void *context, struct cb_message *m)
 static int rewind_counter(void *context, struct cb_message *m)
 {
 	uint32_t start = *counter();
-	int result = planted_crypt(context, m);
+	int result = right_crypt(context, m);
 
 	*counter() = start;
 	return result;
@@ -115,7 +95,7 @@ static int rewind_counter(void *context, struct cb_message *m)
 
 static int read_counter(void *context, struct cb_message *m)
 {
-	int result = planted_crypt(context, m);
+	int result = right_crypt(context, m);
 
 	(void)has_dwt();
 	return result;
@@ -130,19 +110,19 @@ static int ignore_tag(void *context, struct cb_message *m)
 		m->direction = CB_ENCRYPT;
 		m->tag = unused;
 	}
-	return planted_crypt(context, m);
+	return right_crypt(context, m);
 }
 
 static int check_half_of_tag(void *context, struct cb_message *m)
 {
 	m->tag_bytes = m->direction == CB_DECRYPT ? 8 : m->tag_bytes;
-	return planted_crypt(context, m);
+	return right_crypt(context, m);
 }
 
 static int drop_short_header(void *context, struct cb_message *m)
 {
 	m->aad_bytes = m->aad_bytes == 1 ? 0 : m->aad_bytes;
-	return planted_crypt(context, m);
+	return right_crypt(context, m);
 }
 
 static int forget_chain(void *context, struct cb_message *m)
@@ -151,24 +131,24 @@ static int forget_chain(void *context, struct cb_message *m)
 
 	memcpy(iv, m->iv, sizeof(iv));
 	m->iv = iv;
-	return planted_crypt(context, m);
+	return right_crypt(context, m);
 }
 
 #define CALLS(key_call, call)                                                                      \
-	.context_bytes = 1024, .setkey = key_call, .crypt = call, .release = release
+	.context_bytes = 1024, .setkey = key_call, .crypt = call, .release = right_release
 
-CB_OFFER(hangs, AES, CBC, CB_128, CB_ENCRYPT, CALLS(planted_setkey, hang));
-CB_OFFER(faults, AES, CBC, CB_128, CB_ENCRYPT, CALLS(planted_setkey, fault));
-CB_OFFER(no_stack, AES, CBC, CB_128, CB_ENCRYPT, CALLS(planted_setkey, eat_stack));
-CB_OFFER(deep, AES, CBC, CB_128, CB_ENCRYPT, CALLS(planted_setkey, use_kilobyte_of_stack));
-CB_OFFER(clobbers, AES, CBC, CB_128, CB_ENCRYPT, CALLS(planted_setkey, planted_clobber));
-CB_OFFER(stuck, AES, CBC, CB_128, CB_ENCRYPT, CALLS(planted_setkey, stop_counter));
-CB_OFFER(pauses, AES, CBC, CB_128, CB_ENCRYPT, CALLS(planted_setkey, pause_counter));
-CB_OFFER(rewinds, AES, CBC, CB_128, CB_ENCRYPT, CALLS(planted_setkey, rewind_counter));
-CB_OFFER(reads, AES, CBC, CB_128, CB_ENCRYPT, CALLS(planted_setkey, read_counter));
-CB_OFFER(no_chain, AES, CBC, CB_128, CB_ENCRYPT, CALLS(planted_setkey, forget_chain),
+CB_OFFER(hangs, AES, CBC, CB_128, CB_ENCRYPT, CALLS(right_setkey, hang));
+CB_OFFER(faults, AES, CBC, CB_128, CB_ENCRYPT, CALLS(right_setkey, fault));
+CB_OFFER(no_stack, AES, CBC, CB_128, CB_ENCRYPT, CALLS(right_setkey, eat_stack));
+CB_OFFER(deep, AES, CBC, CB_128, CB_ENCRYPT, CALLS(right_setkey, use_kilobyte_of_stack));
+CB_OFFER(clobbers, AES, CBC, CB_128, CB_ENCRYPT, CALLS(right_setkey, planted_clobber));
+CB_OFFER(stuck, AES, CBC, CB_128, CB_ENCRYPT, CALLS(right_setkey, stop_counter));
+CB_OFFER(pauses, AES, CBC, CB_128, CB_ENCRYPT, CALLS(right_setkey, pause_counter));
+CB_OFFER(rewinds, AES, CBC, CB_128, CB_ENCRYPT, CALLS(right_setkey, rewind_counter));
+CB_OFFER(reads, AES, CBC, CB_128, CB_ENCRYPT, CALLS(right_setkey, read_counter));
+CB_OFFER(no_chain, AES, CBC, CB_128, CB_ENCRYPT, CALLS(right_setkey, forget_chain),
 	 .flags = CB_STREAMS);
-CB_OFFER(no_tag, AES, GCM, CB_128, CB_BOTH, CALLS(planted_setkey, ignore_tag));
-CB_OFFER(half_tag, AES, GCM, CB_128, CB_BOTH, CALLS(planted_setkey, check_half_of_tag));
-CB_OFFER(no_header, AES, GCM, CB_128, CB_ENCRYPT, CALLS(planted_setkey, drop_short_header));
-CB_OFFER(opens_only, AES, GCM, CB_128, CB_DECRYPT, CALLS(planted_setkey, planted_crypt));
+CB_OFFER(no_tag, AES, GCM, CB_128, CB_BOTH, CALLS(right_setkey, ignore_tag));
+CB_OFFER(half_tag, AES, GCM, CB_128, CB_BOTH, CALLS(right_setkey, check_half_of_tag));
+CB_OFFER(no_header, AES, GCM, CB_128, CB_ENCRYPT, CALLS(right_setkey, drop_short_header));
+CB_OFFER(opens_only, AES, GCM, CB_128, CB_DECRYPT, CALLS(right_setkey, right_crypt));

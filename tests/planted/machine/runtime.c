@@ -5,20 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <cipherbench/provider.h>
+#include <right.h>
 
 #define REGISTER(address) (*(volatile uint32_t *)(address))
 #define CPUID             REGISTER(0xE000ED00)
 #define SYST_CSR          REGISTER(0xE000E010)
 #define NVMC_ICACHECNF    REGISTER(0x4001E540)
 
-#define CONTEXT_BYTES 1024
-
 CB_LIBRARY("planted", "", "");
-
-/* In machine.c. */
-int planted_setkey(void *context, const struct cb_key *key);
-int planted_crypt(void *context, struct cb_message *m);
 
 static bool constructed;
 static void *volatile block;
@@ -36,7 +30,7 @@ static int need_constructor(void)
 static int check_size(void *context, struct cb_message *m)
 {
 	assert(m->size_bytes != 256);
-	return planted_crypt(context, m);
+	return right_crypt(context, m);
 }
 
 static int greet(void)
@@ -48,21 +42,21 @@ static int greet(void)
 static int trace(void *context, struct cb_message *m)
 {
 	putchar('.');
-	return planted_crypt(context, m);
+	return right_crypt(context, m);
 }
 
 static int take_much(void *context, struct cb_message *m)
 {
 	block = malloc(70000);
 	free(block);
-	return planted_crypt(context, m);
+	return right_crypt(context, m);
 }
 
 static int take_by_size(void *context, struct cb_message *m)
 {
 	block = malloc(m->size_bytes);
 	free(block);
-	return planted_crypt(context, m);
+	return right_crypt(context, m);
 }
 
 static int take_in_init(void)
@@ -77,13 +71,13 @@ static int take_once(void *context, const struct cb_key *key)
 	static void *volatile kept;
 
 	kept = kept ?: malloc(5000);
-	return planted_setkey(context, key);
+	return right_setkey(context, key);
 }
 
 /* The key waits at the end of the context. */
 static const struct cb_key **waiting_key(void *context)
 {
-	return (const struct cb_key **)((uint8_t *)context + CONTEXT_BYTES) - 1;
+	return (const struct cb_key **)((uint8_t *)context + RIGHT_CONTEXT_BYTES) - 1;
 }
 
 static int put_key_off(void *context, const struct cb_key *key)
@@ -95,10 +89,10 @@ static int put_key_off(void *context, const struct cb_key *key)
 static int key_then_crypt(void *context, struct cb_message *m)
 {
 	if (*waiting_key(context) != NULL) {
-		planted_setkey(context, *waiting_key(context));
+		right_setkey(context, *waiting_key(context));
 		*waiting_key(context) = NULL;
 	}
-	return planted_crypt(context, m);
+	return right_crypt(context, m);
 }
 
 __attribute__((noipa)) static int touch_top_of_frame(void)
@@ -111,19 +105,19 @@ __attribute__((noipa)) static int touch_top_of_frame(void)
 
 static int leave_frame_unwritten(void *context, struct cb_message *m)
 {
-	return planted_crypt(context, m) + touch_top_of_frame();
+	return right_crypt(context, m) + touch_top_of_frame();
 }
 
 static int leave_interrupts_off(void *context, struct cb_message *m)
 {
 	__asm__ volatile("cpsid i");
-	return planted_crypt(context, m);
+	return right_crypt(context, m);
 }
 
 static int lock_briefly(void *context, struct cb_message *m)
 {
 	__asm__ volatile("cpsid i\n cpsie i");
-	return planted_crypt(context, m);
+	return right_crypt(context, m);
 }
 
 /* SysTick is the second clock, and no other provider's row may suffer for this. */
@@ -156,33 +150,33 @@ static int cache_off_in_init(void)
 static int cache_off(void *context, struct cb_message *m)
 {
 	NVMC_ICACHECNF = 0;
-	return planted_crypt(context, m);
+	return right_crypt(context, m);
 }
 
 static int spill_to_s0(void *context, struct cb_message *m)
 {
 	__asm__ volatile(".inst.w 0xEE000A10"); /* vmov s0, r0 */
-	return planted_crypt(context, m);
+	return right_crypt(context, m);
 }
 
 static int spill_to_s31(void *context, struct cb_message *m)
 {
 	__asm__ volatile(".inst.w 0xEE0F0A90"); /* vmov s31, r0 */
-	return planted_crypt(context, m);
+	return right_crypt(context, m);
 }
 
 #define CALLS(start, key_call, call)                                                               \
-	.context_bytes = CONTEXT_BYTES, .init = start, .setkey = key_call, .crypt = call
-#define INIT(start)       CALLS(start, planted_setkey, planted_crypt)
-#define CRYPT(call)       CALLS(NULL, planted_setkey, call)
-#define ON_NRF52840(call) CALLS(need_nrf52, planted_setkey, call)
+	.context_bytes = RIGHT_CONTEXT_BYTES, .init = start, .setkey = key_call, .crypt = call
+#define INIT(start)       CALLS(start, right_setkey, right_crypt)
+#define CRYPT(call)       CALLS(NULL, right_setkey, call)
+#define ON_NRF52840(call) CALLS(need_nrf52, right_setkey, call)
 
 CB_OFFER(plain, AES, CBC, CB_128, CB_ENCRYPT, INIT(NULL));
 CB_OFFER(constructs, AES, CBC, CB_128, CB_ENCRYPT, INIT(need_constructor));
 CB_OFFER(asserts, AES, CBC, CB_128, CB_ENCRYPT, CRYPT(check_size));
 CB_OFFER(greets, AES, CBC, CB_128, CB_ENCRYPT, INIT(greet));
 CB_OFFER(traces, AES, CBC, CB_128, CB_ENCRYPT, CRYPT(trace));
-CB_OFFER(heap_once, AES, CBC, CB_128, CB_ENCRYPT, CALLS(NULL, take_once, planted_crypt));
+CB_OFFER(heap_once, AES, CBC, CB_128, CB_ENCRYPT, CALLS(NULL, take_once, right_crypt));
 CB_OFFER(heap_large, AES, CBC, CB_128, CB_ENCRYPT, CRYPT(take_much));
 CB_OFFER(heap_sized, AES, CBC, CB_128, CB_ENCRYPT, CRYPT(take_by_size));
 CB_OFFER(heap_init, AES, CBC, CB_128, CB_ENCRYPT, INIT(take_in_init));

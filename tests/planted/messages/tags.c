@@ -12,14 +12,14 @@ static int open_with(comparison matches, void *context, struct cb_message *m)
 	uint8_t due[16];
 
 	if (m->direction == CB_ENCRYPT) {
-		return pass_on(context, m);
+		return right_crypt(context, m);
 	}
 	again.direction = CB_ENCRYPT;
 	again.tag = due;
-	pass_on(context, &again);
+	right_crypt(context, &again);
 	again.in = m->out;
 	again.out = scratch;
-	pass_on(context, &again);
+	right_crypt(context, &again);
 	return !matches(m->tag, due, m);
 }
 
@@ -80,7 +80,7 @@ OPENER(as_text, strncmp((const char *)given, (const char *)due, m->tag_bytes) ==
 static int remember_tag(void *context, struct cb_message *m)
 {
 	static uint8_t made[16];
-	int result = pass_on(context, m);
+	int result = right_crypt(context, m);
 
 	if (m->direction == CB_ENCRYPT) {
 		memcpy(made, m->tag, m->tag_bytes);
@@ -91,7 +91,7 @@ static int remember_tag(void *context, struct cb_message *m)
 
 static int ignore_result(void *context, struct cb_message *m)
 {
-	pass_on(context, m);
+	right_crypt(context, m);
 	return 0;
 }
 
