@@ -31,7 +31,8 @@ def enum(name: str, members: Iterable[str]) -> str:
 def header() -> Iterator[str]:
     yield HEAD
     yield "#ifndef CIPHERBENCH_ALGORITHMS_H_\n#define CIPHERBENCH_ALGORITHMS_H_\n"
-    yield "/* The parts of an algorithm's name: primitive, construction, and size in bits. */"
+    parts = "its primitive, its construction, and its size in bits"
+    yield f"/* The parts of an algorithm's name: {parts}. */"
     yield enum("cb_cipher ", map(constant, CIPHERS))
     yield enum("cb_mode ", map(constant, CONSTRUCTIONS))
     yield "/* These may be combined with |. CB_ANY_KEY is every key size that a cipher has. */"

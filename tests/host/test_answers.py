@@ -208,9 +208,9 @@ def test_work_put_off_to_the_first_message_is_shown(capsys):
 def test_the_screen_keeps_its_size_whatever_the_run_holds(target):
     big = large(900, target, noise=0.01)
     long = [
-        f"{letter * 32}/{rest}/digest"
+        f"{letter * 32}/{rest}"
         for letter in "ab"
-        for rest in ("aes-128/cmac", "sha-256/hash")
+        for rest in ("aes-128/cmac/digest", "sha-256/hash/digest", "sha-256/hkdf/derive")
     ]
     failures = [row(f"p{n}/{GCM}", status="error", detail="why " * 60) for n in range(50)]
     measured = replace(big, rows=(*big.rows, *map(row, long), *failures), notes=("note " * 90,))

@@ -1,5 +1,7 @@
 """What is decided for a Zephyr board with no entry, from Kconfig outputs and SDKs made up here."""
 
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,6 +9,7 @@ from hypothesis import strategies as st
 from cipherbench.catalogue import boards, libraries
 from cipherbench.errors import Unusable
 from cipherbench.firmware import build, emulation, facts, outcome, sdk, workspace
+from cipherbench.firmware.records import Compiled
 
 M0 = 'CONFIG_ARCH="arm"\nCONFIG_CPU_CORTEX_M=y\nCONFIG_SERIAL_HAS_DRIVER=y\n'
 M4 = M0 + "CONFIG_ARMV7_M_ARMV8_M_MAINLINE=y\nCONFIG_CPU_CORTEX_M4=y\n"
@@ -107,12 +110,24 @@ def test_an_engine_is_left_out_in_an_emulator_that_may_not_have_it():
 
 
 def test_what_does_not_fit_a_small_board_is_skipped_unless_it_was_named(monkeypatch):
-    def image(recipe, contents, keep_in):
-        if len(contents.libraries) > 1 or contents.libraries[0].name == "mbedtls":
-            raise build.TooBig("it needs 4 bytes more RAM")
-        return build.Image(contents, keep_in, "", keep_in, recipe)
+    class Small(build.Builder):
+        def __init__(self, recipe, used, keep_in):
+            self.recipe, self.libraries, self.folder = recipe, used, keep_in
+            offers = {each.name: [one.name for one in each.offered_in.values()] for each in used}
+            compiled = {name: Compiled(name=name, offers=its) for name, its in offers.items()}
+            self.stock = SimpleNamespace(compiled=compiled, base=SimpleNamespace(piece_bytes=512))
 
-    monkeypatch.setattr(build, "image", image)
+        def close(self):
+            pass
+
+        def images(self, orders, sized):
+            big = [order for order in orders if order.library.name == "mbedtls"]
+            held = {order.case: range(512) for order in orders if order not in big}
+            contents, folder = build.Contents(self.libraries, held), self.folder
+            image = build.Image(contents, folder, "", folder, self.recipe, self.stock.compiled)
+            return [image], dict.fromkeys(big, build.TooBig("it needs 4 bytes more RAM"))
+
+    monkeypatch.setattr(build, "Builder", Small)
     two = [each for each in libraries.built_in() if each.name in ("mbedtls", "tinycrypt")]
     cases = [case for each in two for case in each.cases if case.algorithm == "aes-128/cbc"]
     recipe = build.Recipe(described(M0), "zephyr")

@@ -8,7 +8,7 @@ import pytest
 from cipherbench.catalogue import libraries as catalogue
 from cipherbench.firmware import sources, toolchain
 from conftest import ROOT
-from own_code import EXAMPLE
+from own_code import EXAMPLE, QEMU, offer
 
 MINIMAL = ROOT / "tests" / "minimal"
 FLAGS = "-Os -mcpu=cortex-m4 -mthumb -fno-strict-aliasing -ffunction-sections -fdata-sections -w"
@@ -127,6 +127,25 @@ def test_an_edit_to_a_provider_changes_its_footprint_and_the_option_skips_it(cli
         assert int(second[column]) - int(first[column]) == pytest.approx(1000, abs=8)
     skipped = row(text, "--no-footprint")
     assert skipped["flash_bytes"] == "" and skipped["stack_bytes"]
+
+
+def test_a_users_provider_of_both_directions_is_sized_for_one(cli, tmp_path):
+    text = (
+        EXAMPLE.partition("CB_LIBRARY(")[0]
+        + """
+        static const uint8_t table[3000] = {1};
+        static int decrypt(struct cb_message *m) { return table[m->in[0]]; }
+        static int either(void *context, struct cb_message *m)
+        { return m->direction == CB_ENCRYPT ? encrypt(context, m) : decrypt(m); }
+        CB_LIBRARY("mine", "1", "");
+    """
+    )
+    both = offer("both", "either").replace("CB_ENCRYPT", "CB_BOTH")
+    (tmp_path / "mine.c").write_text(text + offer("one") + both)
+    only = ("--only=one/*/encrypt", "--only=both/*/encrypt")
+    run = cli("run", *QEMU, "--provider", tmp_path, *only, status=0)
+    one, both = (int(row["flash_bytes"]) for row in run.rows)
+    assert both == pytest.approx(one, abs=32)
 
 
 def test_a_footprint_is_of_the_configuration_that_was_timed(cli):

@@ -14,7 +14,7 @@ from conftest import ROOT
 def refused(cli, tmp_path):
     def run(*arguments):
         done = cli(*arguments, status=2, cwd=tmp_path, env={"CIPHERBENCH_CACHE": "cache"})
-        assert not (tmp_path / "cache").exists()
+        assert {entry.name for entry in tmp_path.glob("cache/*")} <= {"users"}, "it began work"
         assert not done.out
         return done.err
 

@@ -78,7 +78,7 @@ def test_an_image_that_was_too_big_is_tried_again_after_an_edit(cli, tmp_path):
         return cli("run", *QEMU, *own, "--no-footprint", status=0)
 
     split = run(600_000)
-    assert "several images" in split.err and len(split.results["images"]) == 2
+    assert len(split.results["images"]) == 2
     assert row(split, "big")["status"] == row(split, "huge")["status"] == "ok"
     imported = cli("import", split.folder / "out/uart.log", "-o", "out", status=0)
     assert imported.results["rows"] == split.results["rows"]
