@@ -77,7 +77,7 @@ def test_a_usb_console_takes_commands_with_sysbuild_as_wests_default(cli, tmp_pa
     (tmp_path / "config").write_text("[build]\nsysbuild = true\npristine = always\n")
     usb = ROOT / "tests/usb_console"
     done = cli(
-        *("run", "--only=tinycrypt/aes-128/ctr/*", "--sizes=64", "-o", tmp_path / "out", "--"),
+        *("run", "--only=tinycrypt/aes-128/ctr/setkey-*", "-o", tmp_path / "out", "--"),
         f"-DEXTRA_ZEPHYR_MODULES={usb}",
         f"-DEXTRA_CONF_FILE={usb}/usb.conf",
         f"-DEXTRA_DTC_OVERLAY_FILE={usb}/usb.overlay",
