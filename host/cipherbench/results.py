@@ -114,6 +114,8 @@ class Row(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     stack_bytes: int | None = None
     stack_exact: bool = False
     """The stack pointer was followed. Otherwise `stack_bytes` is the deepest byte written."""
+    key_stack_bytes: int | None = None
+    """The stack that it takes to make the context ready and set its key."""
     context_bytes: int | None = None
     heap_bytes: int | None = None
     """The most in use at once, up to the end of the message. None if it was not measured."""

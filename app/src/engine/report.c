@@ -241,6 +241,7 @@ static void report_figures(const struct cb_row *row)
 	}
 	if (figures->stack_bytes >= 0) {
 		cb_record_number(figures->stack_exact ? "sp" : "stack", figures->stack_bytes);
+		cb_record_number("keystack", row->findings.key_stack_bytes);
 	}
 	if (figures->heap_bytes >= 0) {
 		cb_record_number("heap", figures->heap_bytes);

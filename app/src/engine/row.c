@@ -4,6 +4,7 @@
 #include "batch.h"
 #include "chatter.h"
 #include "heap_use.h"
+#include "key_stack.h"
 
 /* Inputs are numbered: the basic answers first, then the warm-up, then the samples. */
 #define WARM_UP      CB_BASIC_ANSWERS
@@ -299,6 +300,12 @@ static enum cb_verdict run_row(struct cb_row *row, struct cb_trial *trial)
 	if (verdict == CB_OK && !cb_needs_interrupts(row->c->offer) && cb_counter_model() == 0 &&
 	    cb_arch_can_sample_stack()) {
 		verdict = sample_stack(row, trial);
+	}
+	if (verdict == CB_OK && row->figures.stack_bytes >= 0 &&
+	    !row->findings.key_stack_is_known) {
+		verdict = cb_key_stack(trial, WARM_UP, row->platform->stack_limit,
+				       &row->findings.key_stack_bytes);
+		row->findings.key_stack_is_known = verdict == CB_OK;
 	}
 	return verdict == CB_OK && differs_from_boot_digest(row) ? CB_WRONG_TIMED : verdict;
 }

@@ -22,6 +22,9 @@ struct cb_findings {
 	/* The size at which the stack pointer was last sampled, and how deep it went. */
 	uint32_t sampled_bytes;
 	int32_t sampled_stack_bytes;
+	/* The stack of prepare() and setkey(). */
+	bool key_stack_is_known;
+	int32_t key_stack_bytes;
 	/* The peak in init() and the first key setup. */
 	size_t heap_bytes;
 	/* With CB_WRONG_ANSWER, the reason's code numbers the answer. A short one has its bytes. */

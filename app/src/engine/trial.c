@@ -101,17 +101,18 @@ static enum cb_verdict call_under_test(struct cb_trial *trial, cb_call call, voi
 				       struct cb_cost *cost, bool named)
 {
 	bool interrupts = cb_needs_interrupts(trial->c->offer);
+	bool inspected = named || trial->inspects_key;
 	uint32_t printed_bytes = cb_printed_bytes();
 	int result;
 
 	if (trial->stand_in != NULL && trial->stand_in->call != NULL) {
 		result = trial->stand_in->call(trial, call, memory.contexts, argument);
-	} else if (named && trial->samples_stack) {
+	} else if (inspected && trial->samples_stack) {
 		result =
 			cb_inspect_by_sampling(call, memory.contexts, argument, &trial->inspection);
 	} else if (cost == NULL) {
 		result = cb_inspect(call, memory.contexts, argument, interrupts,
-				    named ? trial->stack_limit : NULL, &trial->inspection);
+				    inspected ? trial->stack_limit : NULL, &trial->inspection);
 	} else if (CB_BATCHES && trial->c->algorithm->kind->has_messages) {
 		result = cb_batch_call(trial->c, call, memory.contexts, argument, cost);
 	} else {
@@ -276,7 +277,9 @@ enum cb_verdict cb_trial_key(struct cb_trial *trial, uint32_t number)
 	}
 	if (verdict == CB_OK && offer->prepare != NULL) {
 		int result = cb_inspect((cb_call)(void (*)(void))offer->prepare, memory.contexts,
-					NULL, cb_needs_interrupts(offer), NULL, &trial->inspection);
+					NULL, cb_needs_interrupts(offer),
+					trial->inspects_key ? trial->stack_limit : NULL,
+					&trial->inspection);
 
 		verdict = judge(trial, result, false);
 		trial->keyed = verdict == CB_OK;

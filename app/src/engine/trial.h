@@ -39,6 +39,8 @@ struct cb_trial {
 	uint32_t *stack_limit;
 	/* In those calls the stack pointer is sampled. That borrows the second clock. */
 	bool samples_stack;
+	/* The stack is measured in prepare() and setkey() too. */
+	bool inspects_key;
 	/* The timing model passes over all that comes between two calls. */
 	bool pauses_model;
 	/* The heap is marked just before the next key under test is set. */

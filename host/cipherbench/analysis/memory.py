@@ -61,8 +61,8 @@ def most(needs: Sequence[Memory]) -> Memory:
 def by_row(results: Results) -> dict[RowKey, Memory]:
     """Return what each verified row needs.
 
-    No message is sent without a key, so a message's stack and heap are at least those of its key
-    setup, where the run measured that.
+    No message is sent without a key, so a row's stack is at least that of its key setup. Formats 1
+    and 2 know that only where the run had a row of key setup.
     """
     linked = footprints(results)
     rows = [row for row in results.rows if row.status == "ok"]
@@ -70,6 +70,8 @@ def by_row(results: Results) -> dict[RowKey, Memory]:
 
     def needs(row: Row) -> Memory:
         own, key_setup = of(row, linked.get(row.key)), key_setups.get(row.case, row)
+        if row.key_stack_bytes is not None:
+            return replace(own, stack_bytes=peak((own.stack_bytes, row.key_stack_bytes)))
         return replace(
             own,
             stack_bytes=peak((own.stack_bytes, key_setup.stack_bytes)),

@@ -114,7 +114,7 @@ def _row_fault(row: Row) -> str | None:
     if row.status != "ok" and row.samples:
         return f"is {row.status}, but has samples"
     counts = (row.size, row.aad, row.tag, row.nonce, row.instructions, row.placed_ticks)
-    sizes = (row.stack_bytes, row.context_bytes, row.heap_bytes)
+    sizes = (row.stack_bytes, row.key_stack_bytes, row.context_bytes, row.heap_bytes)
     if not _in_range(*counts, *row.samples, *sizes, row.deferred, *row.functions.values()):
         return "has a negative or impossible figure"
     return None

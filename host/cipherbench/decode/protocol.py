@@ -164,6 +164,7 @@ class RowInfo(_OfCase, frozen=True, kw_only=True):
     instr0: _Count = 0
     flags: _Count = 0
     stack: _Count | None = None
+    keystack: _Count | None = None
     context: _Count | None = None
     sp: _Count | None = None
     heap: _Count | None = None

@@ -139,6 +139,7 @@ def convert(info: RowInfo, target: Target, image: str, protocol: int = VERSION) 
         deferred=deferred,
         stack_bytes=info.stack if info.sp is None else info.sp,
         stack_exact=info.sp is not None,
+        key_stack_bytes=info.keystack,
         unchecked=tuple(_CHECKS.get(check, check) for check in info.unchecked),
         context_bytes=info.context,
         heap_bytes=_heap_bytes(info, target, protocol),
