@@ -20,14 +20,17 @@ from cipherbench.algorithms import CIPHERS
 from cipherbench.analysis import significance, store, studies, wording
 from cipherbench.analysis.studies import Replication
 from cipherbench.cases import Case
-from cipherbench.catalogue import boards, packages, suites
+from cipherbench.catalogue import boards, packages, runtimes, suites
 from cipherbench.catalogue.studies import Finding
 from cipherbench.decode import noise
 from cipherbench.results import Results
 from cipherbench.sizes import written
 
 PAGE = cache.PROJECT / "docs/reference/studies.md"
-TARGETS = {"desktop": ("-b", boards.DESKTOP), "m4": ("-b", boards.DEFAULT, "--runtime", "bare")}
+TARGETS = {
+    "desktop": ("-b", runtimes.DESKTOP.name),
+    "m4": ("-b", boards.DEFAULT, "--runtime", "bare"),
+}
 STUDIES = [name for name, suite in suites.SUITES.items() if suite.desktop]
 KOMPARA_LIBRARIES = ("cryptopp", "libgcrypt", "nettle", "openssl")
 KOMPARA_MEAN_GAINS = (2.5, 14.9)

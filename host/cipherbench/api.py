@@ -2,6 +2,7 @@
 
 from cipherbench.analysis.answers import of as answers
 from cipherbench.analysis.compare import Limit
+from cipherbench.console import quiet
 from cipherbench.errors import Unusable
 from cipherbench.html.page import write as report
 from cipherbench.results import Results, Row
@@ -33,6 +34,7 @@ __all__ = [
     "load",
     "model_error",
     "profile",
+    "quiet",
     "replay",
     "report",
     "run",

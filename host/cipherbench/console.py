@@ -2,6 +2,22 @@
 
 import contextlib
 import sys
+from collections.abc import Iterator
+from contextvars import ContextVar
+
+_quiet = ContextVar("quiet", default=False)
+
+
+@contextlib.contextmanager
+def quiet() -> Iterator[None]:
+    """Print no progress and no notes within this block. Other threads are not silenced."""
+    with contextlib.ExitStack() as stack:
+        stack.callback(_quiet.reset, _quiet.set(True))
+        yield
+
+
+def is_quiet() -> bool:
+    return _quiet.get()
 
 
 def printable(text: str) -> str:
@@ -11,6 +27,8 @@ def printable(text: str) -> str:
 
 def say(message: str) -> None:
     """Print progress or a note on standard error. A closed stream does not stop the work."""
+    if is_quiet():
+        return
     with contextlib.suppress(OSError):
         print(printable(message), file=sys.stderr, flush=True)
 

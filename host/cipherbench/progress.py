@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 
-from cipherbench.console import say
+from cipherbench.console import is_quiet, say
 
 _LINE_EVERY_S = 10
 
@@ -15,7 +15,7 @@ Advance = Callable[[int, str], None]
 
 @contextlib.contextmanager
 def shown(total: int, unit: str = "rows") -> Iterator[Advance]:
-    if sys.stderr.isatty():
+    if sys.stderr.isatty() and not is_quiet():
         from rich import progress
         from rich.console import Console
 

@@ -1,6 +1,7 @@
 """Programs and libraries that come from the operating system, and how to run the programs."""
 
 import contextlib
+import contextvars
 import os
 import shlex
 import shutil
@@ -8,9 +9,10 @@ import signal
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from cipherbench import cache
 from cipherbench.console import attended, confirm, say
@@ -20,6 +22,7 @@ Command = Sequence[str | Path]
 
 INSTALL = "CIPHERBENCH_INSTALL"
 """The variable that says whether to install what is missing: ask, yes or never."""
+_answer = contextvars.ContextVar("answer", default="")
 
 
 @dataclass(frozen=True)
@@ -63,18 +66,15 @@ def _setting() -> str:
     value = os.environ.get(INSTALL) or "ask"
     if value not in ("ask", "yes", "never"):
         raise Unusable(f"{INSTALL} is {value[:40]!r}, and should be ask, yes or never")
-    return value
+    return value if value == "never" else _answer.get() or value
 
 
-def agree_to_install() -> None:
-    """Give the consent that installing system packages needs. It does not override `never`."""
-    if _setting() == "ask":
-        os.environ[INSTALL] = "yes"
-
-
-def forbid_installing() -> None:
-    """For a command that only reads."""
-    os.environ[INSTALL] = "never"
+@contextlib.contextmanager
+def installing(answer: Literal["yes", "never"]) -> Iterator[None]:
+    """Within this block, agree to install what is missing, or forbid it. `never` always wins."""
+    with contextlib.ExitStack() as stack:
+        stack.callback(_answer.reset, _answer.set(answer))
+        yield
 
 
 def may_install(what: str) -> None:
@@ -124,6 +124,17 @@ def cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def threads(count: int | None) -> ThreadPoolExecutor:
+    """Return a pool whose threads are as quiet, and as free to install, as this one."""
+    context = contextvars.copy_context()
+
+    def inherit() -> None:
+        for variable, value in context.items():
+            variable.set(value)
+
+    return ThreadPoolExecutor(count, initializer=inherit)
 
 
 @contextlib.contextmanager

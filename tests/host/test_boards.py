@@ -76,7 +76,7 @@ def test_a_board_may_bring_its_own_chip_and_platform(tmp_path):
 
 def test_the_hosts_code_names_no_board_or_chip_but_the_default():
     names = {name for board in boards.built_in() for name in (board.name, *board.aliases)}
-    pattern = "|".join(map(re.escape, {*names, *chips.names()} - {boards.DESKTOP}))
+    pattern = "|".join(map(re.escape, {*names, *chips.names()} - {"desktop"}))
     naming = set()
     for file in (ROOT / "host").rglob("*.py"):
         nodes = list(ast.walk(ast.parse(file.read_text())))

@@ -63,7 +63,7 @@ class Driver:
 
     @property
     def machine(self):
-        if self.board.name == boards.DESKTOP:
+        if self.board.native:
             return "desktop"
         return "qemu" if self.board.qemu else "renode"
 

@@ -1,5 +1,6 @@
 """Nothing is installed unasked. apt-get and sudo are mocks that note their calls."""
 
+import contextlib
 import os
 import pty
 import shutil
@@ -42,9 +43,8 @@ def machine(tmp_path, monkeypatch):
 def test_without_a_terminal(machine, monkeypatch, user, setting, yes, installs):
     monkeypatch.setattr(os, "geteuid", lambda: user)
     monkeypatch.setenv(system.INSTALL, setting)
-    if yes:
-        system.agree_to_install()
-    with pytest.raises(Unusable, match="cmake ninja-build'"):
+    consent = system.installing("yes") if yes else contextlib.nullcontext()
+    with consent, pytest.raises(Unusable, match="cmake ninja-build'"):
         system.ensure(system.CMAKE, system.NINJA)
     assert ("cmake ninja-build" in machine()) == installs
 

@@ -2,7 +2,7 @@
 
 import re
 
-from cipherbench.catalogue import accuracy, boards
+from cipherbench.catalogue import accuracy, runtimes
 from cipherbench.results import Image, Results, Row, Target
 from cipherbench.sizes import written
 
@@ -107,7 +107,7 @@ def trust_line(target: Target) -> str:
         )
     if target.clock == "unclear":
         return caveat(target)
-    if target.board == boards.DESKTOP:
+    if runtimes.is_native(target.board):
         return (
             "Timed on this computer: other load moves it, and it says little of a microcontroller."
         )

@@ -8,7 +8,7 @@ import collections
 import contextlib
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future
 
 from cipherbench import system
 from cipherbench.bench.links import Bench
@@ -108,7 +108,7 @@ def measure(
             if other.done():
                 other.result()
 
-    with ThreadPoolExecutor(count) as pool:
+    with system.threads(count) as pool:
         try:
             for index in range(1, count):
                 work = lane(index, stop_with_first).measure

@@ -11,12 +11,11 @@ from typing import Annotated, Literal
 import msgspec
 
 from cipherbench import cache, entries
-from cipherbench.catalogue import chips
+from cipherbench.catalogue import chips, runtimes
 from cipherbench.catalogue.chips import Chip
 from cipherbench.errors import Unusable
 
 DEFAULT = "nrf52840dk/nrf52840"
-DESKTOP = "desktop"
 FOLDER = cache.PROJECT / "boards"
 ENTRY = "board.toml"
 BARE_SOURCES = cache.PROJECT / "app" / "src" / "ports" / "bare"
@@ -100,9 +99,13 @@ class Board:
     folder: Path | None = None
 
     @property
+    def native(self) -> bool:
+        return runtimes.is_native(self.name)
+
+    @property
     def runtimes(self) -> tuple[str, ...]:
-        if self.name == DESKTOP:
-            return (DESKTOP,)
+        if self.native:
+            return (self.name,)
         offered = {"zephyr": self.zephyr, "bare": self.bare}
         return tuple(runtime for runtime, has in offered.items() if has)
 
@@ -192,7 +195,7 @@ def _under(folder: Path) -> Iterator[Board]:
 
 @functools.cache
 def built_in() -> tuple[Board, ...]:
-    return (*_under(FOLDER), Board(DESKTOP, hal=""))
+    return (*_under(FOLDER), Board(runtimes.DESKTOP.name, hal=""))
 
 
 def users(folders: Iterable[Path]) -> tuple[Board, ...]:

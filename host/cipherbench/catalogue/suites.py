@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from cipherbench.cases import Case
-from cipherbench.catalogue.boards import DESKTOP, Board
+from cipherbench.catalogue.boards import Board
 from cipherbench.catalogue.offers import RELEASE_MARK
 
 K = 1024
@@ -33,7 +33,7 @@ class Suite:
     """The study as it was run, where this is its form for microcontrollers."""
 
     def on(self, board: Board) -> "Suite":
-        return self.desktop if self.desktop and board.name == DESKTOP else self
+        return self.desktop if self.desktop and board.native else self
 
     def choose(self, cases: list[Case], any_provider: bool = False) -> list[Case]:
         wanted = _compile(self.patterns)

@@ -62,9 +62,8 @@ def command(
         file, symbol, core, memory=memory, cold=cold, stack=stack, max_instructions=limit
     )
     if as_json:
-        # Every operand is read now, but the first release documented the key.
         about = {"clock": "modelled", "model_version": accuracy.MODEL_VERSION}
-        click.echo(json.dumps({**vars(timed), **about, "assumed_operands": 0}, indent=2))
+        click.echo(json.dumps({**vars(timed), **about}, indent=2))
     else:
         counts = f"{timed.cycles:,} modelled cycles, {timed.instructions:,} instructions"
         click.echo(printable(f"{symbol}: {counts} ({core}, {timed.memory} memory)"))

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from cipherbench.catalogue import runtimes
 from cipherbench.cli import options
 
 
@@ -29,7 +30,7 @@ def command(
     runtime = targets.runtime_for(target, runtime, announce=False)
     target = targets.with_facts_at_hand(target)
     libraries = catalogue.with_own(providers)
-    if runtime == "zephyr" and (space := workspace.current()):
+    if runtimes.named(runtime).west and (space := workspace.current()):
         libraries = releases.in_workspace(libraries, space.topdir)
     if as_ids:
         usable = listing.runnable(libraries, target, runtime)

@@ -63,8 +63,9 @@ def cli() -> None:
 
     Exit status: 0 all is well, 1 a finding, 2 the request, input or environment is unusable.
     """
-    if click.get_current_context().invoked_subcommand in _ONLY_READING:
-        system.forbid_installing()
+    context = click.get_current_context()
+    if context.invoked_subcommand in _ONLY_READING:
+        context.with_resource(system.installing("never"))
 
 
 class _Output(io.FileIO):

@@ -32,7 +32,7 @@ def _together(*decorators: Callable[[_F], _F]) -> Callable[[_F], _F]:
 
 def _agree(context: click.Context, parameter: click.Parameter, given: bool) -> bool:
     if given:
-        system.agree_to_install()
+        context.with_resource(system.installing("yes"))
     return given
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cipherbench.cases import MAX_SAMPLES
-from cipherbench.catalogue import boards, suites
+from cipherbench.catalogue import boards, runtimes, suites
 from cipherbench.cli import options
 from cipherbench.console import attended, confirm, say
 from cipherbench.errors import EXIT_FINDING, Unusable
@@ -68,11 +68,8 @@ def _replayed(first: "Results", given: dict[str, Any]) -> "Request":
 
     from cipherbench.workflows import replay
 
-    if (
-        first.target.clock == "hardware"
-        and first.target.board != boards.DESKTOP
-        and not given["port"]
-    ):
+    on_a_board = first.target.clock == "hardware" and not runtimes.is_native(first.target.board)
+    if on_a_board and not given["port"]:
         raise Unusable(f"replaying this run needs a real {first.target.board}: give its --port")
     ready = replay.prepare(first, *(given[name] for name in _OWN_FILES), file=given["replay"])
     if ready.to_approve:

@@ -3,7 +3,7 @@
 import statistics
 from fractions import Fraction
 
-from cipherbench.catalogue import boards
+from cipherbench.catalogue import boards, runtimes
 from cipherbench.decode.protocol import ClockInfo, ImageInfo
 from cipherbench.errors import Unusable
 from cipherbench.results import Clock, Setup, Target, Unit
@@ -53,11 +53,11 @@ def _probed(info: ClockInfo) -> Clock | Fraction:
     return "hardware" if max(bests) >= _SILICON_RATIO * min(bests) else "unclear"
 
 
-def classify(info: ClockInfo, desktop: bool = False) -> tuple[Clock, Unit, float]:
+def classify(info: ClockInfo, native: bool = False) -> tuple[Clock, Unit, float]:
     """Return the clock, its unit, and the units in one tick."""
     if info.model and info.flags & MODEL_COUNTS_INSTRUCTIONS:
         return "emulated", "instructions", 1.0
-    clock = "modelled" if info.model else "hardware" if desktop else _probed(info)
+    clock = "modelled" if info.model else "hardware" if native else _probed(info)
     if isinstance(clock, Fraction):
         return "emulated", "instructions", float(clock)
     if info.core and clock != "emulated":
@@ -106,8 +106,8 @@ def target(image: ImageInfo, probes: list[ClockInfo]) -> Target:
             f"the counter ({first.counter}) does not tick, so nothing can be timed. "
             "Detach the debugger and power-cycle the board, or use an emulator that has a timer."
         )
-    desktop = image.runtime == boards.DESKTOP
-    verdicts = [classify(probe, desktop) for probe in probes if probe.ticking]
+    native = runtimes.named(image.runtime).native
+    verdicts = [classify(probe, native) for probe in probes if probe.ticking]
     clock, unit, scale = min(verdicts, key=lambda one: _DOUBT_FIRST.index(one[0]))
     return Target(
         board=boards.canonical(image.board),

@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Iterator, Sequence
 
 from cipherbench import sizes
-from cipherbench.catalogue import boards
+from cipherbench.catalogue import runtimes
 from cipherbench.catalogue.packages import SOFT
 from cipherbench.results import Row, Target
 
@@ -51,4 +51,4 @@ def _idle_switches(rows: Sequence[Row]) -> Iterator[str]:
 
 def doubts(target: Target, rows: Sequence[Row]) -> list[str]:
     """Return what a desktop run's own samples say against it."""
-    return [*_noise(rows), *_idle_switches(rows)] if target.board == boards.DESKTOP else []
+    return [*_noise(rows), *_idle_switches(rows)] if runtimes.is_native(target.board) else []

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 
 from cipherbench.cases import misfit
+from cipherbench.catalogue import runtimes
 from cipherbench.decode import clocks, inputs, reasons, reference
 from cipherbench.decode.protocol import VERSION, RowInfo
 from cipherbench.results import Row, Skip, Status, Target
@@ -36,7 +37,7 @@ def _objection(info: RowInfo, target: Target) -> tuple[Status, str] | None:
         return "wrong", "the timed output differs from the independent implementation's"
     if target.clock == "modelled" and info.flags & clocks.MODEL_UNKNOWN_INSTRUCTION:
         return "error", "it ran an instruction that the timing model does not know"
-    coarse = target.unit == "ns" and target.board != "desktop"
+    coarse = target.unit == "ns" and not runtimes.is_native(target.board)
     if coarse and statistics.median(info.ticks) < _LEAST_COARSE_TICKS * info.calls:
         return "error", f"it is too short for a counter of {target.counter_hz:,} Hz"
     return None

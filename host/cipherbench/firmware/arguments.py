@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from cipherbench.catalogue import runtimes
 from cipherbench.catalogue.libraries import buildable_path
 from cipherbench.errors import Unusable
 
@@ -46,7 +47,8 @@ def _refuse_spelling(name: str, value: str, runtime: str, compiler: str) -> None
         if re.fullmatch(pattern, name) and not _HARMLESS.fullmatch(name):
             raise Unusable(f"-D{name} would have no effect: {instead.format(value=value)}")
     zephyrs = _FILE_LIST.fullmatch(name) or name.startswith("CONFIG_")
-    if runtime != "zephyr" and zephyrs and name not in _EVERYWHERE:
+    has_kconfig = runtimes.named(runtime).west
+    if not has_kconfig and zephyrs and name not in _EVERYWHERE:
         if near := difflib.get_close_matches(name, _EVERYWHERE, 1, 0.9):
             raise Unusable(f"-D{name} is no setting. Did you mean -D{near[0]}?")
         raise Unusable(
@@ -54,7 +56,7 @@ def _refuse_spelling(name: str, value: str, runtime: str, compiler: str) -> None
             "Add --runtime zephyr, or give compiler flags in -DEXTRA_CFLAGS=..."
         )
     for flag in value.split() if name == "EXTRA_CFLAGS" else ():
-        if runtime == "zephyr" and flag in _KCONFIG_FOR_FLAG:
+        if has_kconfig and flag in _KCONFIG_FOR_FLAG:
             raise Unusable(f"Zephyr sets {flag} itself: give {_KCONFIG_FOR_FLAG[flag]}")
         if compiler == "clang" and flag.startswith("-flto"):
             raise Unusable("-flto needs --compiler gcc: Clang's objects are linked by GNU ld here")

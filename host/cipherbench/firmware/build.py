@@ -13,7 +13,6 @@ import msgspec
 
 from cipherbench import cache, progress, system
 from cipherbench.cases import MAX_SIZE_BYTES, Case
-from cipherbench.catalogue.boards import DESKTOP
 from cipherbench.catalogue.libraries import Library
 from cipherbench.console import say
 from cipherbench.errors import Unusable
@@ -352,9 +351,8 @@ def images(
         say(note)
     with tempfile.TemporaryDirectory(prefix="cipherbench-") as name:
         with contextlib.closing(Builder(recipe, used, Path(name))) as builder:
-            # A desktop program has no flash to size, and links the system's libraries.
             errors: dict[Order, Unusable] = {}
-            if recipe.runtime == DESKTOP:
+            if not recipe.abilities.units:
                 built = [builder.whole()]
             else:
                 built, errors = builder.images(builder.orders(cases, largest_bytes), sized)

@@ -48,11 +48,11 @@ def join(found: commands.Commands, objects: Sequence[Path], recipe: Recipe, outp
     machine = [word for word in link if word.startswith("-m")]
     # What units share with the runtime, such as the allocator, then lies alike in every image.
     assembly = '.section .note.GNU-stack,"",%progbits\n'
-    if recipe.runtime != "desktop":
+    if recipe.abilities.units:
         assembly = f""".section .text.cb_end_of_units,"ax"
 .balign {alignment_bytes(recipe.board)}
 .globl cb_end_of_units
-cb_end_of_units: .word {"malloc, free" if recipe.runtime == "bare" else 0}
+cb_end_of_units: .word {"malloc, free" if recipe.abilities.own_toolchain else 0}
 """
     (end := output.with_name("end.s")).write_text(assembly, "utf-8")
     options = ["-r", "-nostdlib", "-Wl,--unique,--allow-multiple-definition,--build-id=none"]

@@ -9,7 +9,6 @@ import shutil
 import tempfile
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar, cast
@@ -94,7 +93,7 @@ def _sizes(elf: Path) -> tuple[int, int]:
 
 def in_parallel(function: Callable[[_T], _R], items: Iterable[_T]) -> Iterator[_R]:
     """Yield the results in order. After an error or an interruption, no more work starts."""
-    pool = ThreadPoolExecutor(os.cpu_count())
+    pool = system.threads(os.cpu_count())
     try:
         yield from pool.map(function, items)
     finally:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cipherbench.catalogue import boards
+from cipherbench.catalogue import boards, runtimes
 from cipherbench.catalogue.libraries import Library
 from cipherbench.errors import Unusable
 from cipherbench.firmware import build, sysbuild
@@ -51,7 +51,7 @@ def read(path: Path) -> Prebuilt:
     except ELFError:
         raise Unusable(f"--image {path} is not a whole ELF file. {wanted}") from None
     name = boards.canonical(board.decode("latin-1"))
-    return Prebuilt(elf, name, boards.DESKTOP if name == boards.DESKTOP else runtime)
+    return Prebuilt(elf, name, name if runtimes.is_native(name) else runtime)
 
 
 def export(images: Sequence[build.Image], folder: Path, overwrite: bool) -> list[Path]:

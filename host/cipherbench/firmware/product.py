@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from cipherbench.catalogue import releases
+from cipherbench.catalogue import releases, runtimes
 from cipherbench.catalogue.boards import Board
 from cipherbench.catalogue.libraries import Library, buildable_path, matches, source_text
 from cipherbench.console import say
@@ -136,10 +136,11 @@ def configured(
         library, name = releases.named("--config", "HEADER", text, compiled)
         if library.source_name in headers:
             raise Unusable(f"--config names {library.source_name} twice. Give it one header.")
-        if runtime == "desktop" and library.manifest.system and not library.pinned:
+        from_system = runtimes.named(runtime).system_libraries and library.manifest.system
+        if from_system and not library.pinned:
             raise Unusable(f"the desktop links the system's {library.name}: add --source for it")
         headers[library.source_name] = _file(name)
-    if confs and runtime != "zephyr":
+    if confs and not runtimes.named(runtime).west:
         raise Unusable(
             f"--config {confs[0]}: a prj.conf or a build folder needs --runtime zephyr. "
             "For a header, give --config LIBRARY=HEADER."

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cipherbench.catalogue import boards
+from cipherbench.catalogue import boards, runtimes
 from cipherbench.catalogue import releases as catalogue
 from cipherbench.catalogue.libraries import Library
 from cipherbench.errors import Unusable
@@ -25,7 +25,7 @@ def make(
     compiler: str | None = None,
 ) -> Recipe:
     """Return the recipe. A plan must choose from its `libraries`, and not from those given."""
-    if compiler == "clang" and runtime != "bare":
+    if compiler == "clang" and not runtimes.named(runtime).own_toolchain:
         raise Unusable(
             "--compiler clang needs --runtime bare. Zephyr takes its compiler from "
             "ZEPHYR_TOOLCHAIN_VARIANT, and the desktop from CC."
@@ -35,6 +35,6 @@ def make(
     chosen, more = product.configured(
         catalogue.choose(libraries, releases, trees), configs, runtime, board, given
     )
-    opt = opt or ("speed" if runtime == boards.DESKTOP else "size")
+    opt = opt or runtimes.named(runtime).usual_opt
     words = checked([*more, *arguments], runtime, compiler)
     return Recipe(board, runtime, opt, words, compiler, chosen)

@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from cipherbench.cases import Case
+from cipherbench.catalogue import runtimes
 from cipherbench.catalogue.boards import Board
 from cipherbench.catalogue.libraries import Library
 from cipherbench.errors import Unusable
@@ -33,6 +34,10 @@ class Recipe:
     compiler: str = "gcc"
     libraries: tuple[Library, ...] = ()
     """Those to choose from, at the releases, trees and configurations that the user gave."""
+
+    @property
+    def abilities(self) -> runtimes.Runtime:
+        return runtimes.named(self.runtime)
 
     @property
     def trees(self) -> dict[str, Library]:

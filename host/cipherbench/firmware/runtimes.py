@@ -24,8 +24,8 @@ _CLEAN = dict.fromkeys(("CFLAGS", "CXXFLAGS", "ASMFLAGS", "LDFLAGS", "CMAKE_BUIL
 def needs(recipe: Recipe) -> list[system.Need]:
     """Return what the system must have for this build, so that it is asked for once."""
     # A Zephyr workspace chooses its own compiler, and a user's prefix names one.
-    compiler = [HOST_GCC] if recipe.runtime == "desktop" else []
-    if recipe.runtime == "bare" and "CROSS_COMPILE" not in definitions(recipe.arguments):
+    compiler = [HOST_GCC] if recipe.abilities.native else []
+    if recipe.abilities.own_toolchain and "CROSS_COMPILE" not in definitions(recipe.arguments):
         compiler = toolchain.needs(recipe.board.architecture)
     return [system.CMAKE, system.NINJA, *compiler, *([CLANG] if recipe.compiler == "clang" else [])]
 
@@ -97,11 +97,11 @@ def _zephyr(recipe: Recipe) -> Tools:
 
 
 def tools(recipe: Recipe) -> Tools:
-    if recipe.runtime == "zephyr":
+    if recipe.abilities.west:
         return _zephyr(recipe)
     told = {"CIPHERBENCH_OPT": _LEVELS[recipe.opt]}
     compilers = [os.environ.get("CC") or "gcc"]
-    if recipe.runtime == "bare":
+    if recipe.abilities.own_toolchain:
         prefix = definitions(recipe.arguments).get("CROSS_COMPILE")
         prefix = prefix or toolchain.prefix(recipe.board.architecture)
         told |= _bare_board(recipe.board) | {"CROSS_COMPILE": prefix}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cipherbench import cache
-from cipherbench.catalogue import packages
+from cipherbench.catalogue import packages, runtimes
 from cipherbench.catalogue.libraries import Library
 from cipherbench.firmware import sources
 
@@ -37,8 +37,8 @@ class Choice:
 
 def is_downloaded(library: Library, runtime: str) -> bool:
     """Whether it is built from a release's archive, and not from what the machine has."""
-    manifest = library.manifest
-    at_hand = {"zephyr": manifest.west_module, "desktop": manifest.system}.get(runtime)
+    manifest, can = library.manifest, runtimes.named(runtime)
+    at_hand = (can.west and manifest.west_module) or (can.system_libraries and manifest.system)
     return bool(library.release and not library.tree and (library.pinned or not at_hand))
 
 
@@ -48,7 +48,7 @@ def choice(library: Library, runtime: str, checked: bool = True) -> Choice:
     if is_downloaded(library, runtime):
         tree = sources.obtain(library, checked)
         return Choice(library, tree.path, "", tree.origin, "" if library.users_own else tree.hash)
-    if runtime == "desktop" and library.manifest.system:
+    if runtimes.named(runtime).system_libraries and library.manifest.system:
         return Choice(library, package=packages.requirement(library))
     if library.users_own:
         return Choice(library, library.folder, origin=sources.origin_of(library.folder))

@@ -7,7 +7,7 @@ from rich.table import Table
 
 from cipherbench.algorithms import CIPHERS, MODES
 from cipherbench.cases import Case
-from cipherbench.catalogue import boards, packages, suites
+from cipherbench.catalogue import boards, packages, runtimes, suites
 from cipherbench.catalogue.boards import Board
 from cipherbench.catalogue.libraries import Library
 from cipherbench.console import printable
@@ -18,11 +18,13 @@ from cipherbench.terminal import table
 def runnable(libraries: Sequence[Library], board: Board, runtime: str) -> list[Library]:
     """Return the libraries that run here, each with the cases that this system's build has."""
     usable = [library for library in libraries if library.runs_on(board, runtime)]
-    return [packages.as_installed(one) for one in usable] if runtime == boards.DESKTOP else usable
+    from_system = runtimes.named(runtime).system_libraries
+    return [packages.as_installed(one) for one in usable] if from_system else usable
 
 
 def _availability(library: Library, board: Board, runtime: str) -> str:
-    if runtime == boards.DESKTOP and library.manifest.system and not packages.version(library):
+    from_system = runtimes.named(runtime).system_libraries and library.manifest.system
+    if from_system and not packages.version(library):
         return f"missing: {packages.need(library).route()}"
     manifest = library.manifest
     if library.release and not library.cases:
@@ -46,9 +48,9 @@ def _libraries(board: Board, runtime: str, libraries: Sequence[Library]) -> Tabl
         version = library.release.version if library.release else manifest.version
         if others:
             version += f" (or {', '.join(others)})"
-        if manifest.source and manifest.west_module and runtime == "zephyr":
+        if manifest.source and manifest.west_module and runtimes.named(runtime).west:
             version = f"{manifest.source.supported} (west)"
-        if manifest.system and runtime == boards.DESKTOP:
+        if manifest.system and runtimes.named(runtime).system_libraries:
             version = packages.version(library)
         shown.add_row(
             *map(printable, (manifest.title or library.name, version, library.licence)),

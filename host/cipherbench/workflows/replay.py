@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from cipherbench import cache, portable
-from cipherbench.catalogue import libraries
+from cipherbench.catalogue import libraries, runtimes
 from cipherbench.errors import Unusable
 from cipherbench.results import Results
 from cipherbench.workflows.request import Request, from_data
@@ -119,12 +119,13 @@ def _releases(results: Results, request: Request) -> tuple[str, ...]:
     """Return the request's releases, and those that the run had and that are not today's choice."""
     named = {text.partition("=")[0] for text in (*request.releases, *request.trees)}
     ran = {each.name: each.version for image in results.images for each in image.libraries}
+    runtime = runtimes.named(request.runtime)
     earlier = (
         f"{library.source_name}={release.supported}"
         for library in libraries.built_in()
         if library.source_name not in named
-        and not (library.manifest.west_module and request.runtime == "zephyr")
-        and request.runtime != "desktop"
+        and not (library.manifest.west_module and runtime.west)
+        and not runtime.system_libraries
         for release in library.manifest.release
         if release != library.release and release.covers(ran.get(library.name, ""))
     )

@@ -93,7 +93,7 @@ class Job:
 
 def _board(request: Request, emulated: bool) -> boards.Board:
     board = boards.named(request.board, boards.users(request.board_dirs))
-    if emulated and not (board.emulator or board.name == boards.DESKTOP):
+    if emulated and not (board.emulator or board.native):
         # Asking Zephyr would download it first, which only an explicit request is worth.
         askable = not board.architecture and (request.runtime or workspace.current())
         board = targets.with_facts(board, request.arguments) if askable else board
@@ -142,7 +142,7 @@ def resolve(request: Request, emulated: bool = True, built: bool = False) -> Job
         suites.notes(name, board, as_given=not request.sizes and not request.samples),
         stop_early=deterministic and not samples,
     )
-    if board.name == boards.DESKTOP:
+    if board.native:
         whole = plan.interleaved(packages.runnable(whole, recipe.trees))
     part, shard = whole, None
     if request.shard:

@@ -12,7 +12,7 @@ from cipherbench import portable, system
 from cipherbench.analysis import store
 from cipherbench.bench import emulators
 from cipherbench.bench.links import Bench
-from cipherbench.catalogue import boards
+from cipherbench.catalogue import runtimes
 from cipherbench.console import say
 from cipherbench.decode import implementations
 from cipherbench.errors import Unusable
@@ -143,7 +143,7 @@ def run(
     output = output or Output()
     if output.resume and (output.overwrite or not output.folder):
         raise Unusable("--resume goes with -o and the folder of the run, and not with --overwrite")
-    if request.board == boards.DESKTOP and (connection or image):
+    if runtimes.is_native(request.board) and (connection or image):
         option = "--port" if connection else "--image"
         raise Unusable(f"{option} has no use on the desktop: it runs as a process here")
     job = resolve(request, emulated=not connection, built=bool(image))

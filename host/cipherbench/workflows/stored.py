@@ -9,7 +9,7 @@ from cipherbench import portable
 from cipherbench.analysis import compare as gate
 from cipherbench.analysis import merge, silicon, store
 from cipherbench.analysis.compare import Comparison, Limit, Resource
-from cipherbench.catalogue import boards
+from cipherbench.catalogue import boards, runtimes
 from cipherbench.console import say
 from cipherbench.results import Results
 from cipherbench.workflows import recorder
@@ -75,7 +75,7 @@ def compare(
 ) -> Comparison:
     """Judge a run against a baseline. Runs that cannot be compared raise Unusable."""
     before, after = _shown(old), _shown(new)
-    usual = DESKTOP_LIMIT if before.target.board == boards.DESKTOP else DEFAULT_LIMIT
+    usual = DESKTOP_LIMIT if runtimes.is_native(before.target.board) else DEFAULT_LIMIT
     return gate.compare(
         before, after, fail_above or usual, memory_limits or {}, instructions, fail_moved
     )

@@ -11,7 +11,7 @@ from cipherbench.firmware import workspace
 
 
 def runtime_for(board: Board, asked: str | None, announce: bool = True) -> str:
-    if board.name == boards.DESKTOP and sys.platform != "linux":
+    if board.native and sys.platform != "linux":
         raise Unusable(
             "-b desktop needs Linux. Run it in WSL or a Linux container, or choose another board."
         )
