@@ -3,13 +3,14 @@
 import re
 import subprocess
 import sys
+import textwrap
 
 import pytest
 
 from conftest import ROOT, environment
 
 README = (ROOT / "README.md").read_text()
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*/*.md"))]
 
 
 def test_readme_commands(tmp_path):
@@ -40,13 +41,28 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_links(page):
-    assert page.name == "README.md" or f"({page.relative_to(ROOT)})" in README
+    assert page.name == "README.md" or f"({page.relative_to(ROOT).as_posix()})" in README
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or anchor in anchors(target), anchor
+
+
+def test_every_page_that_the_code_names_exists():
+    folders = ("app", "catalogue", "host", "renode", "scripts")
+    files = [file for folder in folders for file in (ROOT / folder).rglob("*") if file.is_file()]
+    sources = [file.read_bytes() for file in files if file.suffix != ".pyc"]
+    named = {name.decode() for text in sources for name in re.findall(rb"docs/[\w/-]+\.md", text)}
+    assert len(named) >= 10
+    assert [name for name in sorted(named) if not (ROOT / name).exists()] == []
+
+
+def test_the_entry_that_the_manual_shows_is_the_catalogues():
+    page = (ROOT / "docs/internals/harness.md").read_text()
+    (entry,) = re.findall(r"```toml\n(.*?) *```", page, re.DOTALL)
+    assert textwrap.dedent(entry) in (ROOT / "catalogue/algorithms.toml").read_text()
 
 
 def test_python_examples(tmp_path):

@@ -144,7 +144,7 @@ def test_example_provider_is_short_verified_and_ranked_with_the_rest(cli):
     source = (example / "my_aes.c").read_text()
     adapter = source[source.index("/* Optional, and never timed") :]
     assert len(adapter.splitlines()) < 40
-    assert adapter in (ROOT / "docs/reference/providers.md").read_text()
+    assert adapter in (ROOT / "docs/guide/own-code.md").read_text()
     run = cli("run", *QEMU, "--suite", "quick", "--provider", example, "-o", "out", status=0)
     mine, theirs = (run.row(f"{name}/aes-128/ecb/encrypt", 1024) for name in ("my-aes", "mbedtls"))
     assert float(mine["median"]) > float(theirs["median"])
