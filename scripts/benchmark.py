@@ -1,13 +1,11 @@
 """Time the tool itself, and print the tables of docs/internals/speed.md. For an idle Linux.
 
-    scripts/python scripts/benchmark.py [rows] [ratios] [commands] [fresh] [cold]
+    scripts/python scripts/benchmark.py [rows] [work] [commands] [fresh] [cold]
 
-`rows`, `ratios` and `cold` time the first release too, from this repository's history.
-Inside a west workspace they also time the Zephyr runtime, and `rows` times Zephyr's own Mbed TLS
+Inside a west workspace it also times the Zephyr runtime, and `rows` times Zephyr's own Mbed TLS
 benchmark in the same Renode. Everything is built afresh, unless CIPHERBENCH_CACHE names a cache.
 """
 
-import functools
 import os
 import re
 import shutil
@@ -26,9 +24,6 @@ from cipherbench.bench import renode
 from cipherbench.catalogue import boards
 from cipherbench.firmware import toolchain, workspace
 
-FIRST_RELEASE = "19aaa16214bd89e9ced64b3fb24bcb0206b202a0"
-FIRST_ROWS = ("--suite", "block-ciphers", "--release", "wolfcrypt=5.7")
-"""What the first release's standard suite measured."""
 CASE = "mbedtls/aes-128/cbc/encrypt"
 TUNE = ("tune", "aes-128/gcm", "--size", "1K")
 CIPHER_ROW = re.compile(rb"(?:3?DES|AES|ARIA|CAMELLIA)\S* *:.*KiB/s")
@@ -59,19 +54,11 @@ def timed(*arguments: str | Path, tool: Path = cache.PROJECT, env: Mapping[str, 
     return Cost(seconds, usage.ru_maxrss / 1024)
 
 
-def warm(*arguments: str | Path, tool: Path = cache.PROJECT, times: int = 1) -> Cost:
+def warm(*arguments: str | Path, times: int = 1) -> Cost:
     """The median cost once everything is built."""
-    timed(*arguments, tool=tool)
-    costs = [timed(*arguments, tool=tool) for _ in range(times)]
+    timed(*arguments)
+    costs = [timed(*arguments) for _ in range(times)]
     return sorted(costs, key=lambda cost: cost.seconds)[times // 2]
-
-
-def first_release() -> Path:
-    def check_out(folder: Path) -> None:
-        system.run(["git", "clone", "--no-checkout", cache.PROJECT, folder / "tree"], "git clone")
-        system.run(["git", "checkout", FIRST_RELEASE], "git checkout", folder / "tree")
-
-    return cache.once(f"benchmark/{FIRST_RELEASE}", check_out) / "tree"
 
 
 def runtimes() -> list[str]:
@@ -118,68 +105,43 @@ def rows(scratch: Path) -> Iterator[tuple[str, ...]]:
     yield "nRF52840 in Renode", "Runtime", "Rows", "Seconds", "Rows a second", "Ratio"
     if rival:
         yield "Zephyr's Mbed TLS benchmark", "", "", "", f"{rival:.2f}", "1"
-    runs = (
-        ("Release 0.1.0", first_release(), ()),
-        ("The same rows today", cache.PROJECT, FIRST_ROWS),
-        ("Today's standard suite", cache.PROJECT, ()),
-    )
     for runtime in runtimes():
-        for name, tool, options in runs:
-            run = ("run", "--runtime", runtime, *options, *into(scratch / "rows"))
-            seconds = warm(*run, tool=tool, times=3 if tool == cache.PROJECT else 1).seconds
-            count = len(store.load(scratch / "rows").rows)
-            ratio = f"{count / seconds / rival:.0f}" if rival else "needs a west workspace"
-            yield name, runtime, str(count), f"{seconds:.1f}", f"{count / seconds:.1f}", ratio
+        seconds = warm("run", "--runtime", runtime, *into(scratch / "rows"), times=3).seconds
+        count = len(store.load(scratch / "rows").rows)
+        ratio = f"{count / seconds / rival:.0f}" if rival else "needs a west workspace"
+        figures = str(count), f"{seconds:.1f}", f"{count / seconds:.1f}", ratio
+        yield "The standard suite", runtime, *figures
 
 
-def after_an_edit(scratch: Path, tool: Path) -> float:
+def after_an_edit(scratch: Path) -> float:
     """A provider of the user's is changed, built and measured. Its table is the answer."""
     folder = Path(tempfile.mkdtemp(dir=scratch)) / "my-aes"
-    shutil.copytree(first_release() / "examples" / "my-aes", folder)
+    shutil.copytree(cache.PROJECT / "examples" / "my-aes", folder)
     case = ("--provider", folder, "--only", "my-aes/aes-128/ecb/encrypt")
     seconds = []
     for edit in range(4):
         with (folder / "my_aes.c").open("a", encoding="utf-8") as source:
             source.write(f"int edit_{edit}(void) {{ return {edit}; }}\n")
-        run = ("run", "--runtime", "bare", *case, *into(scratch / "edited"))
-        seconds.append(timed(*run, tool=tool).seconds)
+        seconds.append(timed("run", "--runtime", "bare", *case, *into(scratch / "edited")).seconds)
     return statistics.median(seconds[1:])
 
 
-def after_a_run(scratch: Path, tool: Path, runtime: str, *command: str | Path) -> float:
+def after_a_run(scratch: Path, runtime: str, *command: str | Path) -> float:
     """A command's first use, once the standard suite has been built."""
-    run = ("run", "--runtime", runtime, "--build-only", "--no-footprint", *into(scratch / "built"))
-    timed(*run, *(FIRST_ROWS if FIRST_ROWS[1] in command else ()), tool=tool)
-    return timed(*command, "--runtime", runtime, tool=tool).seconds
+    timed("run", "--runtime", runtime, "--build-only", "--no-footprint", *into(scratch / "built"))
+    return timed(*command, "--runtime", runtime).seconds
 
 
-def side_by_side(name: str, job: Callable[[Path], float]) -> tuple[str, ...]:
-    then, now = job(first_release()), job(cache.PROJECT)
-    return name, f"{then:.1f}", f"{now:.1f}", f"{then / now:.1f}"
-
-
-def ratios(scratch: Path) -> Iterator[tuple[str, ...]]:
+def work(scratch: Path) -> Iterator[tuple[str, ...]]:
     one = ("run", "--runtime", "bare", "--only", CASE, *into(scratch / "one"))
-
-    def leaks(tool: Path) -> float:
-        same_cases = FIRST_ROWS if tool == cache.PROJECT else ()
-        return after_a_run(scratch, tool, "bare", "leaks", *same_cases)
-
-    def tune(runtime: str, tool: Path) -> float:
-        output = ("-o", Path(tempfile.mkdtemp(dir=scratch)) / "tuned")
-        return after_a_run(scratch, tool, runtime, *TUNE, *output)
-
-    jobs: dict[str, Callable[[Path], float]] = {
-        "One case": lambda tool: warm(*one, tool=tool, times=5).seconds,
-        "One case, after an edit to its source": functools.partial(after_an_edit, scratch),
-        "One case at 2.5 MiB": lambda tool: timed(*one, "--sizes", "2.5M", tool=tool).seconds,
-        "`leaks` on the suite of 0.1.0": leaks,
-    }
+    yield "Work", "Seconds"
+    yield "One case", f"{warm(*one, times=5).seconds:.1f}"
+    yield "One case, after an edit to its source", f"{after_an_edit(scratch):.1f}"
+    yield "One case at 2.5 MiB", f"{timed(*one, '--sizes', '2.5M').seconds:.1f}"
+    yield "`leaks` on the standard suite", f"{after_a_run(scratch, 'bare', 'leaks'):.1f}"
     for runtime in runtimes():
-        jobs[f"`tune aes-128/gcm`, {runtime}"] = functools.partial(tune, runtime)
-    yield "Seconds", "Release 0.1.0", "Today", "Ratio"
-    for name, job in jobs.items():
-        yield side_by_side(name, job)
+        seconds = after_a_run(scratch, runtime, *TUNE, "-o", scratch / f"tuned-{runtime}")
+        yield f"`tune aes-128/gcm`, {runtime}", f"{seconds:.1f}"
 
 
 def loop(scratch: Path, rounds: int) -> Path:
@@ -239,21 +201,16 @@ def cache_without_builds(folder: Path) -> dict[str, str]:
 
 
 def cold(scratch: Path) -> Iterator[tuple[str, ...]]:
-    def tune(runtime: str, tool: Path) -> float:
+    yield "`tune aes-128/gcm` with nothing built", "Seconds"
+    for runtime in runtimes():
         folder = Path(tempfile.mkdtemp(dir=scratch))
         env = cache_without_builds(folder / "cache") | {"CCACHE_DISABLE": "1"}
-        return timed(
-            *TUNE, "--runtime", runtime, "-o", folder / "tuned", tool=tool, env=env
-        ).seconds
-
-    yield "`tune aes-128/gcm` with nothing built", "Release 0.1.0", "Today", "Ratio"
-    timed("--help", tool=first_release())
-    for runtime in runtimes():
-        yield side_by_side(runtime, functools.partial(tune, runtime))
+        cost = timed(*TUNE, "--runtime", runtime, "-o", folder / "tuned", env=env)
+        yield runtime, f"{cost.seconds:.1f}"
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (rows, ratios, commands, fresh, cold)}
+    parts = {part.__name__: part for part in (rows, work, commands, fresh, cold)}
     if unknown := set(sys.argv[1:]) - set(parts):
         sys.exit(f"no part named {', '.join(unknown)}\n\n{__doc__}")
     with tempfile.TemporaryDirectory() as scratch:
