@@ -9,6 +9,7 @@ list(TRANSFORM names PREPEND symcipher/)
 list(APPEND names aead/ccm aead/gcm codec/dec32be hash/ghash_ctmul hash/ghash_ctmul32 hash/ghash_ctmul64)
 list(APPEND names codec/enc32be hash/sha2small symcipher/chacha20_ct symcipher/poly1305_ctmul
   symcipher/poly1305_ctmul32 symcipher/poly1305_ctmulq
+  codec/dec64be codec/enc64be hash/sha2big kdf/hkdf mac/hmac
 )
 list(TRANSFORM names REPLACE ".+" "src/\\0.c")
 cipherbench_library(bearssl SOURCES ${names} INCLUDES ${library_dir}/inc ${library_dir}/src)

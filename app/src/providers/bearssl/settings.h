@@ -3,6 +3,8 @@
 #ifndef CIPHERBENCH_BEARSSL_SETTINGS_H_
 #define CIPHERBENCH_BEARSSL_SETTINGS_H_
 
+#include <string.h>
+
 #include <bearssl.h>
 #include <cipherbench/provider.h>
 
@@ -28,5 +30,11 @@
 
 /* Its sources name no version. */
 CB_LIBRARY("bearssl", "0.6", SETTINGS);
+
+/* BearSSL's ciphers work only in place, so a caller that keeps its input pays for this copy. */
+static inline void *in_place(struct cb_message *m)
+{
+	return memcpy(m->out, m->in, m->size_bytes);
+}
 
 #endif

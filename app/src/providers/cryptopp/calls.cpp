@@ -12,6 +12,8 @@
 #include <cryptopp/cpu.h>
 #include <cryptopp/des.h>
 #include <cryptopp/gcm.h>
+#include <cryptopp/hkdf.h>
+#include <cryptopp/hmac.h>
 #include <cryptopp/modes.h>
 #include <cryptopp/seed.h>
 #include <cryptopp/serpent.h>
@@ -126,7 +128,17 @@ static HashTransformation *create_digest(const cb_key *key)
 	if (key->mode == CB_CMAC) {
 		return new CMAC<AES>(key->bytes, key->size_bytes);
 	}
-	return new SHA256;
+	if (key->mode == CB_HMAC) {
+		return new HMAC<SHA256>(key->bytes, key->size_bytes);
+	}
+	switch (key->tag_bytes) {
+	case SHA256::DIGESTSIZE:
+		return new SHA256;
+	case SHA384::DIGESTSIZE:
+		return new SHA384;
+	default:
+		return new SHA512;
+	}
 }
 
 int cryptopp_setkey(void *context, const cb_key *key)
@@ -219,6 +231,17 @@ int cryptopp_digest(void *context, cb_message *m)
 		if (m->last) {
 			digest->Final(m->tag);
 		}
+		return 0;
+	} catch (const std::exception &) {
+		return FAILED;
+	}
+}
+
+int cryptopp_hkdf(void *, cb_derivation *d)
+{
+	try {
+		HKDF<SHA256>().DeriveKey(d->out, d->size_bytes, d->secret, d->secret_bytes, d->salt,
+					 d->salt_bytes, d->info, d->info_bytes);
 		return 0;
 	} catch (const std::exception &) {
 		return FAILED;

@@ -23,6 +23,7 @@ int cryptopp_init_soft(void);
 int cryptopp_setkey(void *context, const struct cb_key *key);
 int cryptopp_crypt(void *context, struct cb_message *message);
 int cryptopp_digest(void *context, struct cb_message *message);
+int cryptopp_hkdf(void *context, struct cb_derivation *derivation);
 void cryptopp_release(void *context);
 
 #ifdef __cplusplus

@@ -88,7 +88,10 @@ CB_OFFER(cryptopp, BLOWFISH, OFB, CB_ANY_KEY, CB_BOTH, CALLS(cb_unless_soft));
 
 CB_OFFER(cryptopp, CHACHA20, POLY1305, CB_256, CB_BOTH, CALLS(cb_unless_soft));
 CB_OFFER(cryptopp, AES, CMAC, CB_ANY_KEY, CB_DIGEST, DIGEST_CALLS(cb_unless_soft));
-CB_OFFER(cryptopp, SHA, HASH, CB_256, CB_DIGEST, DIGEST_CALLS(cb_unless_soft));
+CB_OFFER(cryptopp, SHA, HASH, CB_256 | CB_384 | CB_512, CB_DIGEST, DIGEST_CALLS(cb_unless_soft));
+CB_OFFER_ONE(cryptopp, SHA_256_HMAC, CB_DIGEST, DIGEST_CALLS(cb_unless_soft));
+CB_OFFER_ONE(cryptopp, SHA_256_HKDF, CB_DERIVE, .alignment_bytes = 1, .init = cb_unless_soft,
+	     .derive = cryptopp_hkdf);
 
 /* SM4 borrows the AES instructions for its S-box. */
 CB_OFFER(cryptopp_soft, AES, ECB, CB_ANY_KEY, CB_BOTH, CALLS(cryptopp_init_soft));

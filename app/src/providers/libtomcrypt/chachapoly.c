@@ -1,4 +1,4 @@
-/* LibTomCrypt's ChaCha20-Poly1305. A tag wipes the state, key and all, so key setup is a copy. */
+/* LibTomCrypt's ChaCha20-Poly1305. It sets the key up again for every message. */
 
 #include "settings.h"
 
@@ -6,14 +6,12 @@
 
 struct chachapoly {
 	chacha20poly1305_state message;
-	uint8_t key[32];
+	const uint8_t *key;
 };
 
 static int setkey(void *context, const struct cb_key *key)
 {
-	struct chachapoly *c = context;
-
-	memcpy(c->key, key->bytes, sizeof(c->key));
+	((struct chachapoly *)context)->key = key->bytes;
 	return CRYPT_OK;
 }
 
@@ -24,7 +22,7 @@ static int start(struct chachapoly *c, const struct cb_message *m)
 		return CB_UNSUPPORTED;
 	}
 
-	int result = chacha20poly1305_init(&c->message, c->key, sizeof(c->key));
+	int result = chacha20poly1305_init(&c->message, c->key, 32);
 
 	result = result ?: chacha20poly1305_setiv(&c->message, m->iv, m->iv_bytes);
 	return result ?: chacha20poly1305_add_aad(&c->message, m->aad, m->aad_bytes);
@@ -38,9 +36,15 @@ static int chachapoly(void *context, struct cb_message *m)
 	unsigned long tag_bytes = m->tag_bytes;
 	int result = m->first ? start(c, m) : CRYPT_OK;
 
-	result = result
-			 ?: (encrypts ? chacha20poly1305_encrypt : chacha20poly1305_decrypt)(
-				    &c->message, m->in, m->size_bytes, m->out);
+	if (encrypts) {
+		result = result
+				 ?: chacha20poly1305_encrypt(&c->message, m->in, m->size_bytes,
+							     m->out);
+	} else {
+		result = result
+				 ?: chacha20poly1305_decrypt(&c->message, m->in, m->size_bytes,
+							     m->out);
+	}
 	if (result != CRYPT_OK || !m->last) {
 		return result;
 	}

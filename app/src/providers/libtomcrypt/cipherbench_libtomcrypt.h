@@ -14,7 +14,7 @@
 #define ARGTYPE 4
 #endif
 
-/* Places for registered ciphers, at about 100 bytes of RAM each. The default is 32. */
+/* Places for registered ciphers or hashes, at about 100 bytes of RAM each. The default is 32. */
 #ifndef TAB_SIZE
 #ifdef CB_NARROWED
 #define TAB_SIZE 1
@@ -74,6 +74,19 @@
 #endif
 #if CB_WANTS(SHA)
 #define LTC_SHA256
+#endif
+#if CB_WANTS(384)
+#define LTC_SHA384
+#endif
+#if CB_WANTS(384) || CB_WANTS(512)
+#define LTC_SHA512
+#endif
+#if CB_WANTS(HMAC) || CB_WANTS(HKDF)
+#define LTC_HMAC
+#define LTC_HASH_HELPERS
+#endif
+#if CB_WANTS(HKDF)
+#define LTC_HKDF
 #endif
 
 /* aes.c then makes aes_enc_desc, without the tables for decryption. */

@@ -22,7 +22,9 @@ foreach(call crypt done ivctr32 ivctr64 keystream setup)
   list(APPEND names stream/chacha/chacha_${call})
 endforeach()
 list(APPEND names hashes/sha2/sha256 mac/poly1305/poly1305 mac/omac/omac_done mac/omac/omac_init
-  mac/omac/omac_process
+  mac/omac/omac_process hashes/sha2/sha384 hashes/sha2/sha512 hashes/helper/hash_memory
+  mac/hmac/hmac_done mac/hmac/hmac_init mac/hmac/hmac_memory mac/hmac/hmac_process misc/hkdf/hkdf
+  misc/crypt/crypt_hash_descriptor misc/crypt/crypt_hash_is_valid misc/crypt/crypt_register_hash
 )
 list(TRANSFORM names REPLACE ".+" "src/\\0.c")
 cipherbench_library(libtomcrypt

@@ -32,18 +32,12 @@
 #define TWOFISH_KEY ""
 #endif
 
-#ifdef ENCRYPT_ONLY
-#define AES_WAYS ", no AES decryption"
-#else
-#define AES_WAYS ""
-#endif
-
 #ifdef LTC_CLEAN_STACK
 #define STACK ", stack wiped"
 #else
 #define STACK ""
 #endif
 
-CB_LIBRARY("libtomcrypt", SCRYPT, CODE_SIZE GCM_CODE TWOFISH_TABLES TWOFISH_KEY AES_WAYS STACK);
+CB_LIBRARY("libtomcrypt", SCRYPT, CODE_SIZE GCM_CODE TWOFISH_TABLES TWOFISH_KEY STACK);
 
 #endif

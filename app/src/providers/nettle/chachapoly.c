@@ -20,15 +20,18 @@ static int chachapoly(void *context, struct cb_message *m)
 		chacha_poly1305_set_nonce(context, m->iv);
 		chacha_poly1305_update(context, m->aad_bytes, m->aad);
 	}
-	(encrypts ? chacha_poly1305_encrypt : chacha_poly1305_decrypt)(context, m->size_bytes,
-								       m->out, m->in);
+	if (encrypts) {
+		chacha_poly1305_encrypt(context, m->size_bytes, m->out, m->in);
+	} else {
+		chacha_poly1305_decrypt(context, m->size_bytes, m->out, m->in);
+	}
 	if (!m->last) {
 		return 0;
 	}
-	DIGEST(chacha_poly1305_digest, m->tag_bytes, encrypts ? m->tag : computed, context);
+	chacha_poly1305_digest(context, LENGTH(m->tag_bytes) encrypts ? m->tag : computed);
 	return !encrypts && !memeql_sec(computed, m->tag, m->tag_bytes);
 }
 
-CB_OFFER(nettle, CHACHA20, POLY1305, CB_256, CB_BOTH, .flags = CB_STREAMS, .alignment_bytes = 1,
-	 .context_bytes = sizeof(struct chacha_poly1305_ctx), .init = INIT, .setkey = setkey,
+CB_OFFER(nettle, CHACHA20, POLY1305, CB_256, CB_BOTH, EVERY_OFFER,
+	 .context_bytes = sizeof(struct chacha_poly1305_ctx), .setkey = setkey,
 	 .crypt = chachapoly);

@@ -10,8 +10,8 @@ endif()
 
 # Installed, its headers are under nettle/. In the source tree they are at the top.
 set(installed ${out}/include)
-foreach(name aes blowfish camellia cbc ccm cfb chacha-poly1305 cmac ctr des gcm memops serpent sha2
-    sm4 twofish)
+foreach(name aes blowfish camellia cbc ccm cfb chacha-poly1305 cmac ctr des gcm hkdf hmac memops
+    serpent sha2 sm4 twofish)
   file(CONFIGURE OUTPUT ${installed}/nettle/${name}.h CONTENT "#include \"${library_dir}/${name}.h\"\n")
 endforeach()
 if(EXISTS "${library_dir}/configure.ac")
@@ -32,6 +32,7 @@ set(names
   cbc ccm cfb ctr ctr16 gcm ghash-set-key ghash-update memeql-sec memxor memxor3
   chacha-core-internal chacha-crypt chacha-poly1305 chacha-set-key chacha-set-nonce
   poly1305-internal poly1305-update cmac sha256 sha256-compress-n write-be32
+  sha256-meta sha512 sha512-compress hkdf hmac hmac-sha256
 )
 foreach(name aes128 aes192 aes256)
   list(APPEND names ${name}-decrypt ${name}-encrypt ${name}-set-decrypt-key ${name}-set-encrypt-key

@@ -6,18 +6,12 @@
 #include <cipherbench/provider.h>
 #include <nettle/version.h>
 
-/* Ends a message with one of the digest calls. From release 4 they always write the whole digest.
- */
+/* The length of a digest, as an argument. Release 4 no longer takes it. */
 #if NETTLE_VERSION_MAJOR >= 4
 #include <string.h>
-#define DIGEST(call, size_bytes, out, ...)                                                         \
-	do {                                                                                       \
-		uint8_t whole[32];                                                                 \
-		call(__VA_ARGS__, whole);                                                          \
-		memcpy(out, whole, size_bytes);                                                    \
-	} while (0)
+#define LENGTH(size_bytes)
 #else
-#define DIGEST(call, size_bytes, out, ...) call(__VA_ARGS__, size_bytes, out)
+#define LENGTH(size_bytes) size_bytes,
 #endif
 
 #ifdef CB_NETTLE_SYSTEM
@@ -35,5 +29,7 @@ CB_LIBRARY("nettle", CB_NETTLE_VERSION, "portable C, no assertions");
 
 #define INIT NULL
 #endif
+
+#define EVERY_OFFER .flags = CB_STREAMS, .alignment_bytes = 1, .init = INIT
 
 #endif

@@ -46,6 +46,11 @@ static bool set_lengths(EVP_CIPHER_CTX *evp, const struct cb_key *key)
 		EVP_CIPHER_CTX_ctrl(evp, EVP_CTRL_AEAD_SET_TAG, key->tag_bytes, NULL) > 0);
 }
 
+static int prepare(void *context)
+{
+	return (*(EVP_CIPHER_CTX **)context = EVP_CIPHER_CTX_new()) != NULL ? 0 : FAILED;
+}
+
 static int setkey(void *context, const struct cb_key *key)
 {
 	const EVP_CIPHER *cipher = fetch(key);
@@ -54,23 +59,18 @@ static int setkey(void *context, const struct cb_key *key)
 		return CB_UNSUPPORTED;
 	}
 
-	EVP_CIPHER_CTX *evp = EVP_CIPHER_CTX_new();
+	EVP_CIPHER_CTX *evp = *(EVP_CIPHER_CTX **)context;
 	bool lengths_first = key->cipher == CB_BLOWFISH || key->mode == CB_CCM ||
 			     (key->mode == CB_GCM && key->nonce_bytes != 12);
-	bool done =
-		evp != NULL && EVP_CipherInit_ex2(evp, cipher, lengths_first ? NULL : key->bytes,
-						  NULL, key->direction == CB_ENCRYPT, NULL);
+	bool done = EVP_CipherInit_ex2(evp, cipher, lengths_first ? NULL : key->bytes, NULL,
+				       key->direction == CB_ENCRYPT, NULL);
 
 	if (done && lengths_first) {
 		done = set_lengths(evp, key) &&
 		       EVP_CipherInit_ex2(evp, NULL, key->bytes, NULL, -1, NULL);
 	}
-	if (!done || (key->mode <= CB_CBC && !EVP_CIPHER_CTX_set_padding(evp, 0))) {
-		EVP_CIPHER_CTX_free(evp);
-		return FAILED;
-	}
-	*(EVP_CIPHER_CTX **)context = evp;
-	return 0;
+	return done && (!CB_IS_INVERSE(key->mode) || EVP_CIPHER_CTX_set_padding(evp, 0)) ? 0
+											 : FAILED;
 }
 
 static void release(void *context)
@@ -154,7 +154,7 @@ static int ccm(void *context, struct cb_message *m)
 
 #define CALLS(init_, crypt_, flags_)                                                               \
 	.flags = flags_, .alignment_bytes = 1, .context_bytes = sizeof(EVP_CIPHER_CTX *),          \
-	.init = init_, .setkey = setkey, .crypt = crypt_, .release = release
+	.init = init_, .prepare = prepare, .setkey = setkey, .crypt = crypt_, .release = release
 
 CB_OFFER(openssl, AES, ECB, CB_ANY_KEY, CB_BOTH, CALLS(init, ecb, 0));
 CB_OFFER(openssl, AES, CBC, CB_ANY_KEY, CB_BOTH, CALLS(init, with_iv, CB_STREAMS));

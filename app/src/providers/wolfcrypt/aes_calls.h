@@ -7,20 +7,13 @@
 
 #include <wolfssl/wolfcrypt/aes.h>
 
-#define CRYPT_PIECE(name, m, context)                                                              \
-	(m->direction == CB_ENCRYPT ? name##Encrypt : name##Decrypt)(context, m->out, m->in,       \
-								     m->size_bytes)
-
-#define AES_CALLS(setkey_, crypt_)                                                                 \
-	.alignment_bytes = 1, .context_bytes = sizeof(Aes), .setkey = setkey_, .crypt = crypt_,    \
+#define AES_CONTEXT                                                                                \
+	.alignment_bytes = 1, .context_bytes = sizeof(Aes), .prepare = aes_prepare,                \
 	.release = aes_release
 
-static inline int aes_setkey(void *context, const struct cb_key *key)
+static inline int aes_prepare(void *context)
 {
-	int way = cb_needs_inverse(key) ? AES_DECRYPTION : AES_ENCRYPTION;
-
-	return wc_AesInit(context, NULL, INVALID_DEVID)
-		       ?: wc_AesSetKey(context, key->bytes, key->size_bytes, NULL, way);
+	return wc_AesInit(context, NULL, INVALID_DEVID);
 }
 
 static inline void aes_release(void *context)
@@ -28,61 +21,74 @@ static inline void aes_release(void *context)
 	wc_AesFree(context);
 }
 
-static inline int aes_start(void *context, const struct cb_message *m)
+static inline int aes_setkey(void *context, const struct cb_key *key)
 {
-	return m->first ? wc_AesSetIV(context, m->iv) : 0;
+	int way = cb_needs_inverse(key) ? AES_DECRYPTION : AES_ENCRYPTION;
+
+	return wc_AesSetKey(context, key->bytes, key->size_bytes, NULL, way);
 }
 
-#ifdef HAVE_AES_ECB
-static inline int aes_ecb(void *context, struct cb_message *m)
+/* aes.h declares only the modes that the build has. */
+#if CB_WANTS(ECB)
+static int aes_ecb(void *context, struct cb_message *m)
 {
-	return CRYPT_PIECE(wc_AesEcb, m, context);
-}
-#endif
-
-#ifdef HAVE_AES_CBC
-static int aes_cbc(void *context, struct cb_message *m)
-{
-	return aes_start(context, m) ?: CRYPT_PIECE(wc_AesCbc, m, context);
+	return m->direction == CB_ENCRYPT ? wc_AesEcbEncrypt(context, m->out, m->in, m->size_bytes)
+					  : wc_AesEcbDecrypt(context, m->out, m->in, m->size_bytes);
 }
 #endif
 
-#ifdef WOLFSSL_AES_COUNTER
+#if CB_WANTS(CTR)
 static int aes_ctr(void *context, struct cb_message *m)
 {
-	return aes_start(context, m) ?: wc_AesCtrEncrypt(context, m->out, m->in, m->size_bytes);
+	int result = m->first ? wc_AesSetIV(context, m->iv) : 0;
+
+	return result ?: wc_AesCtrEncrypt(context, m->out, m->in, m->size_bytes);
 }
 #endif
 
-#ifdef WOLFSSL_AES_CFB
+#if CB_WANTS(CBC)
+static int aes_cbc(void *context, struct cb_message *m)
+{
+	int result = m->first ? wc_AesSetIV(context, m->iv) : 0;
+
+	if (m->direction == CB_ENCRYPT) {
+		return result ?: wc_AesCbcEncrypt(context, m->out, m->in, m->size_bytes);
+	}
+	return result ?: wc_AesCbcDecrypt(context, m->out, m->in, m->size_bytes);
+}
+#endif
+
+#if CB_WANTS(CFB)
 static int aes_cfb(void *context, struct cb_message *m)
 {
-	return aes_start(context, m) ?: CRYPT_PIECE(wc_AesCfb, m, context);
+	int result = m->first ? wc_AesSetIV(context, m->iv) : 0;
+
+	if (m->direction == CB_ENCRYPT) {
+		return result ?: wc_AesCfbEncrypt(context, m->out, m->in, m->size_bytes);
+	}
+	return result ?: wc_AesCfbDecrypt(context, m->out, m->in, m->size_bytes);
 }
 #endif
 
-#ifdef WOLFSSL_AES_OFB
+#if CB_WANTS(OFB)
 static int aes_ofb(void *context, struct cb_message *m)
 {
-	return aes_start(context, m) ?: CRYPT_PIECE(wc_AesOfb, m, context);
+	int result = m->first ? wc_AesSetIV(context, m->iv) : 0;
+
+	if (m->direction == CB_ENCRYPT) {
+		return result ?: wc_AesOfbEncrypt(context, m->out, m->in, m->size_bytes);
+	}
+	return result ?: wc_AesOfbDecrypt(context, m->out, m->in, m->size_bytes);
 }
 #endif
 
-#define CRYPT_SEALED(name, m, context)                                                             \
-	(m->direction == CB_ENCRYPT                                                                \
-		 ? name##Encrypt(context, m->out, m->in, m->size_bytes, m->iv, m->iv_bytes,        \
-				 m->tag, m->tag_bytes, m->aad, m->aad_bytes)                       \
-		 : name##Decrypt(context, m->out, m->in, m->size_bytes, m->iv, m->iv_bytes,        \
-				 m->tag, m->tag_bytes, m->aad, m->aad_bytes))
-
-#ifdef HAVE_AESGCM
+#if CB_WANTS(GCM)
 static int gcm_setkey(void *context, const struct cb_key *key)
 {
 	if (key->tag_bytes < WOLFSSL_MIN_AUTH_TAG_SZ) {
 		return CB_UNSUPPORTED;
 	}
-	return wc_AesInit(context, NULL, INVALID_DEVID)
-		       ?: wc_AesGcmSetKey(context, key->bytes, key->size_bytes);
+	return wc_AesGcmSetKey(context, key->bytes, key->size_bytes);
 }
 
 #ifdef WOLFSSL_AESGCM_STREAM
@@ -90,45 +96,56 @@ static int gcm_setkey(void *context, const struct cb_key *key)
 
 static int gcm_piece(Aes *aes, struct cb_message *m)
 {
-	bool encrypts = m->direction == CB_ENCRYPT;
+	word32 aad_bytes = m->first ? m->aad_bytes : 0;
 	int result = m->first ? wc_AesGcmInit(aes, NULL, 0, m->iv, m->iv_bytes) : 0;
 
-	result = result
-			 ?: (encrypts ? wc_AesGcmEncryptUpdate : wc_AesGcmDecryptUpdate)(
-				    aes, m->out, m->in, m->size_bytes, m->aad,
-				    m->first ? m->aad_bytes : 0);
-	if (result != 0 || !m->last) {
-		return result;
+	if (m->direction == CB_ENCRYPT) {
+		result = result
+				 ?: wc_AesGcmEncryptUpdate(aes, m->out, m->in, m->size_bytes,
+							   m->aad, aad_bytes);
+		return result != 0 || !m->last ? result
+					       : wc_AesGcmEncryptFinal(aes, m->tag, m->tag_bytes);
 	}
-	return encrypts ? wc_AesGcmEncryptFinal(aes, m->tag, m->tag_bytes)
-			: wc_AesGcmDecryptFinal(aes, m->tag, m->tag_bytes);
+	result = result
+			 ?: wc_AesGcmDecryptUpdate(aes, m->out, m->in, m->size_bytes, m->aad,
+						   aad_bytes);
+	return result != 0 || !m->last ? result : wc_AesGcmDecryptFinal(aes, m->tag, m->tag_bytes);
 }
 #else
 #define GCM_FLAGS 0
 #endif
 
-static int gcm_crypt(void *context, struct cb_message *m)
+static int gcm(void *context, struct cb_message *m)
 {
 #ifdef WOLFSSL_AESGCM_STREAM
 	if (!m->first || !m->last) {
 		return gcm_piece(context, m);
 	}
 #endif
-	return CRYPT_SEALED(wc_AesGcm, m, context);
+	if (m->direction == CB_ENCRYPT) {
+		return wc_AesGcmEncrypt(context, m->out, m->in, m->size_bytes, m->iv, m->iv_bytes,
+					m->tag, m->tag_bytes, m->aad, m->aad_bytes);
+	}
+	return wc_AesGcmDecrypt(context, m->out, m->in, m->size_bytes, m->iv, m->iv_bytes, m->tag,
+				m->tag_bytes, m->aad, m->aad_bytes);
 }
 #endif
 
-#ifdef HAVE_AESCCM
+#if CB_WANTS(CCM)
 static int ccm_setkey(void *context, const struct cb_key *key)
 {
-	return wc_AesInit(context, NULL, INVALID_DEVID)
-		       ?: wc_AesCcmSetKey(context, key->bytes, key->size_bytes);
+	return wc_AesCcmSetKey(context, key->bytes, key->size_bytes);
 }
 
 /* It has no calls for CCM in pieces. */
-static int ccm_crypt(void *context, struct cb_message *m)
+static int ccm(void *context, struct cb_message *m)
 {
-	return CRYPT_SEALED(wc_AesCcm, m, context);
+	if (m->direction == CB_ENCRYPT) {
+		return wc_AesCcmEncrypt(context, m->out, m->in, m->size_bytes, m->iv, m->iv_bytes,
+					m->tag, m->tag_bytes, m->aad, m->aad_bytes);
+	}
+	return wc_AesCcmDecrypt(context, m->out, m->in, m->size_bytes, m->iv, m->iv_bytes, m->tag,
+				m->tag_bytes, m->aad, m->aad_bytes);
 }
 #endif
 

@@ -1,16 +1,14 @@
-/* wolfCrypt's Ascon-AEAD128. A tag wipes the state, key and all, so key setup is a copy. */
+/* wolfCrypt's Ascon-AEAD128. It sets the key up again for every message. */
 
 #include "settings.h"
 
 #ifdef HAVE_ASCON
 
-#include <string.h>
-
 #include <wolfssl/wolfcrypt/ascon.h>
 
 struct ascon {
 	wc_AsconAEAD128 message;
-	byte key[ASCON_AEAD128_KEY_SZ];
+	const byte *key;
 };
 
 static int ascon_setkey(void *context, const struct cb_key *key)
@@ -21,34 +19,30 @@ static int ascon_setkey(void *context, const struct cb_key *key)
 	if (key->tag_bytes != ASCON_AEAD128_TAG_SZ) {
 		return CB_UNSUPPORTED;
 	}
-	memcpy(a->key, key->bytes, sizeof(a->key));
+	a->key = key->bytes;
 	return 0;
-}
-
-static int ascon_start(struct ascon *a, const struct cb_message *m)
-{
-	int result = wc_AsconAEAD128_Init(&a->message);
-
-	result = result ?: wc_AsconAEAD128_SetKey(&a->message, a->key);
-	result = result ?: wc_AsconAEAD128_SetNonce(&a->message, m->iv);
-	return result ?: wc_AsconAEAD128_SetAD(&a->message, m->aad, m->aad_bytes);
 }
 
 static int ascon_crypt(void *context, struct cb_message *m)
 {
 	struct ascon *a = context;
-	bool encrypts = m->direction == CB_ENCRYPT;
-	int result = m->first ? ascon_start(a, m) : 0;
+	int result = 0;
 
-	result = result
-			 ?: (encrypts ? wc_AsconAEAD128_EncryptUpdate
-				      : wc_AsconAEAD128_DecryptUpdate)(&a->message, m->out, m->in,
-								       m->size_bytes);
-	if (result != 0 || !m->last) {
-		return result;
+	if (m->first) {
+		result = wc_AsconAEAD128_Init(&a->message);
+		result = result ?: wc_AsconAEAD128_SetKey(&a->message, a->key);
+		result = result ?: wc_AsconAEAD128_SetNonce(&a->message, m->iv);
+		result = result ?: wc_AsconAEAD128_SetAD(&a->message, m->aad, m->aad_bytes);
 	}
-	return encrypts ? wc_AsconAEAD128_EncryptFinal(&a->message, m->tag)
-			: wc_AsconAEAD128_DecryptFinal(&a->message, m->tag);
+	if (m->direction == CB_ENCRYPT) {
+		result = result
+				 ?: wc_AsconAEAD128_EncryptUpdate(&a->message, m->out, m->in,
+								  m->size_bytes);
+		return result != 0 || !m->last ? result
+					       : wc_AsconAEAD128_EncryptFinal(&a->message, m->tag);
+	}
+	result = result ?: wc_AsconAEAD128_DecryptUpdate(&a->message, m->out, m->in, m->size_bytes);
+	return result != 0 || !m->last ? result : wc_AsconAEAD128_DecryptFinal(&a->message, m->tag);
 }
 
 CB_OFFER(wolfcrypt, ASCON, AEAD, CB_128, CB_BOTH, .flags = CB_STREAMS, .alignment_bytes = 1,

@@ -1,4 +1,4 @@
-/* wolfCrypt's ChaCha20-Poly1305. It takes the key with each nonce, so key setup is a copy. */
+/* wolfCrypt's ChaCha20-Poly1305. It sets the key up again for every message. */
 
 #ifndef CIPHERBENCH_WOLFCRYPT_CHACHAPOLY_CALLS_H_
 #define CIPHERBENCH_WOLFCRYPT_CHACHAPOLY_CALLS_H_
@@ -7,25 +7,21 @@
 
 #ifdef HAVE_CHACHA
 
-#include <string.h>
-
 #include <wolfssl/wolfcrypt/chacha20_poly1305.h>
 
 struct chachapoly {
 	ChaChaPoly_Aead message;
-	byte key[CHACHA20_POLY1305_AEAD_KEYSIZE];
+	const byte *key;
 };
 
 static int chachapoly_setkey(void *context, const struct cb_key *key)
 {
-	struct chachapoly *c = context;
-
-	memcpy(c->key, key->bytes, sizeof(c->key));
+	((struct chachapoly *)context)->key = key->bytes;
 	return 0;
 }
 
 /* Its calls for a whole message are these same ones, with the state on the stack. */
-static int chachapoly_crypt(void *context, struct cb_message *m)
+static int chachapoly(void *context, struct cb_message *m)
 {
 	struct chachapoly *c = context;
 	bool encrypts = m->direction == CB_ENCRYPT;
@@ -44,10 +40,6 @@ static int chachapoly_crypt(void *context, struct cb_message *m)
 	result = wc_ChaCha20Poly1305_Final(&c->message, encrypts ? m->tag : computed);
 	return result != 0 || encrypts ? result : wc_ChaCha20Poly1305_CheckTag(m->tag, computed);
 }
-
-#define CHACHAPOLY_CALLS                                                                           \
-	.flags = CB_STREAMS, .context_bytes = sizeof(struct chachapoly),                           \
-	.setkey = chachapoly_setkey, .crypt = chachapoly_crypt
 
 #endif
 

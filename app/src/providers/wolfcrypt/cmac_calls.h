@@ -1,4 +1,4 @@
-/* wolfCrypt's CMAC. A digest spends the state, so each message schedules the key again. */
+/* wolfCrypt's CMAC. It sets the key up again for every message. */
 
 #ifndef CIPHERBENCH_WOLFCRYPT_CMAC_CALLS_H_
 #define CIPHERBENCH_WOLFCRYPT_CMAC_CALLS_H_
@@ -11,32 +11,32 @@
 
 struct cmac {
 	Cmac message;
-	const struct cb_key *key;
+	const byte *key;
+	word32 key_bytes;
 };
 
 static int cmac_setkey(void *context, const struct cb_key *key)
 {
-	((struct cmac *)context)->key = key;
+	struct cmac *c = context;
+
+	c->key = key->bytes;
+	c->key_bytes = key->size_bytes;
 	return 0;
 }
 
-static int cmac_digest(void *context, struct cb_message *m)
+static int cmac(void *context, struct cb_message *m)
 {
 	struct cmac *c = context;
-	word32 tag_bytes = m->tag_bytes;
+	word32 digest_bytes = m->digest_bytes;
 	int result = 0;
 
 	if (m->first) {
-		result = wc_InitCmac(&c->message, c->key->bytes, c->key->size_bytes, WC_CMAC_AES,
-				     NULL);
+		result = wc_InitCmac(&c->message, c->key, c->key_bytes, WC_CMAC_AES, NULL);
 	}
 	result = result ?: wc_CmacUpdate(&c->message, m->in, m->size_bytes);
-	return result != 0 || !m->last ? result : wc_CmacFinal(&c->message, m->tag, &tag_bytes);
+	return result != 0 || !m->last ? result
+				       : wc_CmacFinal(&c->message, m->digest, &digest_bytes);
 }
-
-#define CMAC_CALLS                                                                                 \
-	.flags = CB_STREAMS, .alignment_bytes = 1, .context_bytes = sizeof(struct cmac),           \
-	.setkey = cmac_setkey, .crypt = cmac_digest
 
 #endif
 

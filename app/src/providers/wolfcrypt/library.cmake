@@ -1,5 +1,5 @@
 # The wolfcrypt-asm folder builds it with this too, and adds its assembly.
-set(names aes camellia chacha chacha20_poly1305 cmac des3 poly1305 sha256)
+set(names aes camellia chacha chacha20_poly1305 cmac des3 hmac poly1305 sha256 sha512)
 list(TRANSFORM names REPLACE ".+" "wolfcrypt/src/\\0.c")
 # Only some releases have these.
 file(GLOB newer ${library_dir}/wolfcrypt/src/ascon.c)

@@ -64,6 +64,18 @@
 #define SHA_CODE ""
 #endif
 
+#if (defined(USE_SLOW_SHA512) || defined(USE_SLOW_SHA2)) && !defined(WOLFSSL_ARMASM)
+#define SHA512_CODE ", small SHA-512"
+#else
+#define SHA512_CODE ""
+#endif
+
+#if defined(WOLFSSL_HMAC_COPY_HASH) && CIPHERBENCH_WOLFSSL_5_9
+#define HMAC_CODE ", HMAC keeps its keyed hashes"
+#else
+#define HMAC_CODE ""
+#endif
+
 #ifdef WOLFSSL_ASCON_UNROLL
 #define ASCON_CODE ", unrolled Ascon"
 #else
@@ -77,6 +89,7 @@
 #endif
 
 CB_LIBRARY(LIBRARY_NAME, LIBWOLFSSL_VERSION_STRING,
-	   AES_CODE AES_ROUNDS AES_CACHE AES_WAYS GCM_CODE SHA_CODE ASCON_CODE);
+	   AES_CODE AES_ROUNDS AES_CACHE AES_WAYS GCM_CODE SHA_CODE SHA512_CODE HMAC_CODE
+		   ASCON_CODE);
 
 #endif

@@ -35,7 +35,9 @@
 #define NO_BIG_INT
 #define NO_DH
 #define NO_DSA
+#define NO_MD5
 #define NO_RSA
+#define NO_SHA
 
 /* Its build system's default. It asks for a choice, which only public-key code looks at. */
 #define TFM_TIMING_RESISTANT
@@ -84,8 +86,6 @@
 #define WOLFSSL_CMAC
 #endif
 
-#if CB_WANTS(GCM)
-#define HAVE_AESGCM
 /*
  * 5.9 hands this table to assembly that expects the 4-bit one, and its tags are wrong. A product
  * that is built so must hear of it, so it keeps the table.
@@ -98,6 +98,9 @@
 	!defined(CB_PRODUCT_CONFIG)
 #define GCM_TABLE_4BIT 1
 #endif
+
+#if CB_WANTS(GCM)
+#define HAVE_AESGCM
 /* The Thumb-2 code of 5.7 has no calls for GCM in pieces. */
 #if CB_STREAMING && (CIPHERBENCH_WOLFSSL_5_9 || !defined(WOLFSSL_ARMASM))
 #define WOLFSSL_AESGCM_STREAM
@@ -108,6 +111,18 @@
 #if CB_WANTS(CHACHA20) && (CIPHERBENCH_WOLFSSL_5_9 || !defined(WOLFSSL_ARMASM))
 #define HAVE_CHACHA
 #define HAVE_POLY1305
+#endif
+
+#if CB_WANTS(384)
+#define WOLFSSL_SHA384
+#endif
+#if CB_WANTS(384) || CB_WANTS(512)
+#define WOLFSSL_SHA512
+#define WOLFSSL_NOSHA512_224
+#define WOLFSSL_NOSHA512_256
+#endif
+#if CB_WANTS(HKDF)
+#define HAVE_HKDF
 #endif
 
 #if CB_WANTS(ASCON) && CIPHERBENCH_WOLFSSL_5_9 && !defined(WOLFSSL_ARMASM)
