@@ -14,8 +14,8 @@ from cipherbench.sizes import parse_size, parse_sizes
 @click.argument("algorithm", metavar="aead|CIPHER/MODE")
 @options.board_names
 @click.option(
-    "--op", type=click.Choice(["encrypt", "decrypt", "digest"]),
-    help="The direction to make fast. Default: encrypt, or digest for a MAC or hash.",
+    "--op", type=click.Choice(["encrypt", "decrypt", "digest", "derive"]),
+    help="The direction to make fast. Default: encrypt, or the only one that there is.",
 )  # fmt: skip
 @click.option(
     "--size", "--sizes", "sizes", type=parse_sizes, default="1K", show_default=True,
@@ -57,9 +57,9 @@ def command(
 ) -> int:
     """Find the fastest verified, constant-time build within a budget.
 
-    For example: tune aes-128/gcm --size 1K --max-flash 16K. Give aead, mac or hash to try every
-    algorithm of that kind. It writes the settings to paste into a Zephyr application, with an
-    example call, and exits with 1 if nothing fits.
+    For example: tune aes-128/gcm --size 1K --max-flash 16K. Give aead, mac, hash or kdf to try
+    every algorithm of that kind. It writes the settings to paste into a Zephyr application, with
+    an example call, and exits with 1 if nothing fits.
     """
     import msgspec
 

@@ -21,7 +21,7 @@ from cipherbench.workflows.tune import variants
 from cipherbench.workflows.tune.variants import Choice, ConstantTime, Goal, Space, Variant
 
 BASELINE_PROVIDER = "mbedtls"
-KINDS = ("aead", "mac", "hash")
+KINDS = ("aead", "mac", "hash", "kdf")
 MAX_SIZE_BYTES = 16 * 1024
 MAX_SIZES = 6
 
@@ -34,7 +34,7 @@ class Request(msgspec.Struct, frozen=True, kw_only=True):
     board: str = boards.DEFAULT
     board_dirs: tuple[Path, ...] = ()
     runtime: Literal["zephyr", "bare"] | None = None
-    op: Literal["encrypt", "decrypt", "digest"] | None = None
+    op: Literal["encrypt", "decrypt", "digest", "derive"] | None = None
     sizes: tuple[int, ...] = (1024,)
     aad: int = DEFAULT_AAD_BYTES
     tag: int = DEFAULT_TAG_BYTES
