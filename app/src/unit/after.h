@@ -24,7 +24,7 @@ static int cb_unit_setkey(void *context, const struct cb_key *given)
 
 	/* A provider may keep the pointer, and this copy does not last. */
 	__asm__ volatile("" : : : "memory");
-	if (!CB_UNIT_OFFER.setkey || !__builtin_constant_p(key.direction)) {
+	if (!CB_UNIT_OFFER.setkey || key.direction != CB_UNIT_DIRECTION) {
 		cb_key_is_not_fixed();
 	}
 	return result;
@@ -40,7 +40,7 @@ static int cb_unit_crypt(void *context, struct cb_message *given)
 
 	int result = CB_UNIT_OFFER.crypt ? CB_UNIT_OFFER.crypt(context, &message) : 0;
 
-	if (!CB_UNIT_OFFER.crypt || !__builtin_constant_p(message.direction)) {
+	if (!CB_UNIT_OFFER.crypt || message.direction != CB_UNIT_DIRECTION) {
 		cb_message_is_not_fixed();
 	}
 	return result;
