@@ -18,6 +18,10 @@
 #define CB_WANTS(name) (!(CB_WITHOUT_##name + 0))
 #endif
 
+/* For #if. A build for SHA that names no length has all three. */
+#define CB_WANTS_SHA(bits)                                                                         \
+	(CB_WANTS(SHA) && (CB_WANTS(bits) || !(CB_WANTS(256) || CB_WANTS(384) || CB_WANTS(512))))
+
 /* Whether to link the calls that a library has only for messages in pieces. */
 #if CB_WANTS(STREAMS)
 #define CB_STREAMING 1

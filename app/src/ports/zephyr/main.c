@@ -123,6 +123,21 @@ void cb_port_feed_watchdog(void)
 
 #endif
 
+/* A crypto driver may sleep, and the cycle counter may stop if the idle thread then runs. */
+#if defined(CONFIG_CRYPTO)
+static void stay_awake(void *a, void *b, void *c)
+{
+	ARG_UNUSED(a);
+	ARG_UNUSED(b);
+	ARG_UNUSED(c);
+	while (true) {
+	}
+}
+
+K_THREAD_DEFINE(cb_awake, 512, stay_awake, NULL, NULL, NULL, K_LOWEST_APPLICATION_THREAD_PRIO, 0,
+		0);
+#endif
+
 static FUNC_NORETURN void restart(void)
 {
 	sys_reboot(SYS_REBOOT_WARM);

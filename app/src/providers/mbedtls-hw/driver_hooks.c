@@ -12,8 +12,6 @@
 
 #include <mbedtls/platform_util.h>
 
-#include "../zephyr-driver/stay_awake.h"
-
 #define BLOCK_BYTES 16
 
 struct key {
@@ -133,44 +131,73 @@ static int on_the_engine(const struct key *key, const unsigned char *in, unsigne
 	return result == 0 ? 0 : ENGINE_FAILED;
 }
 
-/* The round keys for an interrupt are in a function of their own, and so not on threads' stacks. */
-#define DEFINE_HOOKS(way, operation, decrypts)                                                     \
-	int mbedtls_aes_setkey_##way(mbedtls_aes_context *context, const unsigned char *key,       \
-				     unsigned int key_bits)                                        \
-	{                                                                                          \
-		int result = set_key(context, key, key_bits, decrypts);                            \
-                                                                                                   \
-		return result == -ENOTSUP ? software_aes_setkey_##way(context, key, key_bits)      \
-					  : result;                                                \
-	}                                                                                          \
-	static __noinline int operation##_in_interrupt(                                            \
-		const struct key *key, const unsigned char *in, unsigned char *out)                \
-	{                                                                                          \
-		mbedtls_aes_context expanded;                                                      \
-                                                                                                   \
-		mbedtls_aes_init(&expanded);                                                       \
-                                                                                                   \
-		int result = software_aes_setkey_##way(                                            \
-				     &expanded, (const unsigned char *)key->bytes, key->bits)      \
-				     ?: software_aes_##operation(&expanded, in, out);              \
-                                                                                                   \
-		mbedtls_aes_free(&expanded);                                                       \
-		return result;                                                                     \
-	}                                                                                          \
-	int mbedtls_internal_aes_##operation(mbedtls_aes_context *context,                         \
-					     const unsigned char in[16], unsigned char out[16])    \
-	{                                                                                          \
-		if (ROUNDS(context) != 0) {                                                        \
-			return software_aes_##operation(context, in, out);                         \
-		}                                                                                  \
-		return driver_may_be_called()                                                      \
-			       ? on_the_engine(ROUND_KEYS(context), in, out)                       \
-			       : operation##_in_interrupt(ROUND_KEYS(context), in, out);           \
-	}
+int mbedtls_aes_setkey_enc(mbedtls_aes_context *context, const unsigned char *key,
+			   unsigned int key_bits)
+{
+	int result = set_key(context, key, key_bits, false);
 
-DEFINE_HOOKS(enc, encrypt, false)
+	return result == -ENOTSUP ? software_aes_setkey_enc(context, key, key_bits) : result;
+}
+
+/* The round keys for an interrupt are in a function of their own, and so not on threads' stacks. */
+static __noinline int encrypt_in_interrupt(const struct key *key, const unsigned char *in,
+					   unsigned char *out)
+{
+	mbedtls_aes_context expanded;
+
+	mbedtls_aes_init(&expanded);
+
+	int result =
+		software_aes_setkey_enc(&expanded, (const unsigned char *)key->bytes, key->bits);
+
+	result = result ?: software_aes_encrypt(&expanded, in, out);
+	mbedtls_aes_free(&expanded);
+	return result;
+}
+
+int mbedtls_internal_aes_encrypt(mbedtls_aes_context *context, const unsigned char in[16],
+				 unsigned char out[16])
+{
+	if (ROUNDS(context) != 0) {
+		return software_aes_encrypt(context, in, out);
+	}
+	return driver_may_be_called() ? on_the_engine(ROUND_KEYS(context), in, out)
+				      : encrypt_in_interrupt(ROUND_KEYS(context), in, out);
+}
+
 #ifndef MBEDTLS_BLOCK_CIPHER_NO_DECRYPT
-DEFINE_HOOKS(dec, decrypt, true)
+int mbedtls_aes_setkey_dec(mbedtls_aes_context *context, const unsigned char *key,
+			   unsigned int key_bits)
+{
+	int result = set_key(context, key, key_bits, true);
+
+	return result == -ENOTSUP ? software_aes_setkey_dec(context, key, key_bits) : result;
+}
+
+static __noinline int decrypt_in_interrupt(const struct key *key, const unsigned char *in,
+					   unsigned char *out)
+{
+	mbedtls_aes_context expanded;
+
+	mbedtls_aes_init(&expanded);
+
+	int result =
+		software_aes_setkey_dec(&expanded, (const unsigned char *)key->bytes, key->bits);
+
+	result = result ?: software_aes_decrypt(&expanded, in, out);
+	mbedtls_aes_free(&expanded);
+	return result;
+}
+
+int mbedtls_internal_aes_decrypt(mbedtls_aes_context *context, const unsigned char in[16],
+				 unsigned char out[16])
+{
+	if (ROUNDS(context) != 0) {
+		return software_aes_decrypt(context, in, out);
+	}
+	return driver_may_be_called() ? on_the_engine(ROUND_KEYS(context), in, out)
+				      : decrypt_in_interrupt(ROUND_KEYS(context), in, out);
+}
 #endif
 
 #endif

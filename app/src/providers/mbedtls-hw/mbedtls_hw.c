@@ -1,67 +1,87 @@
 /* Mbed TLS 3.6's own modes, with the chip's engine in the place of its AES block function. */
 
 #include "../mbedtls/aead_calls.h"
+#include "../mbedtls/aes_calls.h"
 #include "../mbedtls/cmac_calls.h"
 #include "engine.h"
 
-/* A key that the engine lacks works in software, which is not what these rows are to time. */
-#define DEFINE_ON_ENGINE(name, key)                                                                \
-	static inline int name##_##key##_on_engine(void *context, const struct cb_key *given)      \
-	{                                                                                          \
-		int result = name##_##key(context, given);                                         \
-                                                                                                   \
-		if (result == 0 && engine_lacks(given->size_bytes * 8, cb_needs_inverse(given))) { \
-			name##_release(context);                                                   \
-			return CB_UNSUPPORTED;                                                     \
-		}                                                                                  \
-		return result;                                                                     \
-	}                                                                                          \
-	static inline void name##_##key##_release(void *context)                                   \
-	{                                                                                          \
-		engine_release();                                                                  \
-		name##_release(context);                                                           \
-	}
+/* A key that the engine lacks would work in software, at software's speed. */
+static int on_the_engine(const struct cb_key *key)
+{
+	return engine_lacks(key->size_bytes * 8, cb_needs_inverse(key)) ? CB_UNSUPPORTED : 0;
+}
 
-#define ON_ENGINE(name, key)                                                                       \
-	.flags = CB_STREAMS | ENGINE_FLAGS, .setkey = name##_##key##_on_engine,                    \
-	.release = name##_##key##_release
+static int hw_aes_setkey(void *context, const struct cb_key *key)
+{
+	return aes_setkey(context, key) ?: on_the_engine(key);
+}
 
-#define CALLS(name, key, mode)                                                                     \
-	ON_ENGINE(name, key), .alignment_bytes = 1,                                                \
-		.context_bytes = sizeof(mbedtls_##name##_context), .crypt = name##_##mode
+static void hw_aes_release(void *context)
+{
+	engine_release();
+	aes_release(context);
+}
 
-DEFINE_ON_ENGINE(aes, forward)
-#if CB_WANTS(ECB) || CB_WANTS(CBC)
-DEFINE_ON_ENGINE(aes, either)
+#ifndef MBEDTLS_BLOCK_CIPHER_NO_DECRYPT
+CB_OFFER(mbedtls_hw, AES, ECB, CB_ANY_KEY, CB_BOTH, AES_CONTEXT, .flags = CB_STREAMS | ENGINE_FLAGS,
+	 .setkey = hw_aes_setkey, .crypt = aes_ecb, .release = hw_aes_release);
 #endif
-
-#if CB_WANTS(ECB)
-CB_OFFER(mbedtls_hw, AES, ECB, CB_ANY_KEY, CB_BOTH, CALLS(aes, either, ecb));
+#ifdef MBEDTLS_CIPHER_MODE_CBC
+CB_OFFER(mbedtls_hw, AES, CBC, CB_ANY_KEY, CB_BOTH, AES_CONTEXT, .flags = CB_STREAMS | ENGINE_FLAGS,
+	 .setkey = hw_aes_setkey, .crypt = aes_cbc, .release = hw_aes_release);
 #endif
-#if CB_WANTS(CBC)
-CB_OFFER(mbedtls_hw, AES, CBC, CB_ANY_KEY, CB_BOTH, CALLS(aes, either, cbc));
+#ifdef MBEDTLS_CIPHER_MODE_CTR
+CB_OFFER(mbedtls_hw, AES, CTR, CB_ANY_KEY, CB_BOTH, AES_CONTEXT, .flags = CB_STREAMS | ENGINE_FLAGS,
+	 .setkey = hw_aes_setkey, .crypt = aes_ctr, .release = hw_aes_release);
 #endif
-#if CB_WANTS(CTR)
-CB_OFFER(mbedtls_hw, AES, CTR, CB_ANY_KEY, CB_BOTH, CALLS(aes, forward, ctr));
+#ifdef MBEDTLS_CIPHER_MODE_CFB
+CB_OFFER(mbedtls_hw, AES, CFB, CB_ANY_KEY, CB_BOTH, AES_CONTEXT, .flags = CB_STREAMS | ENGINE_FLAGS,
+	 .setkey = hw_aes_setkey, .crypt = aes_cfb, .release = hw_aes_release);
 #endif
-#if CB_WANTS(CFB)
-CB_OFFER(mbedtls_hw, AES, CFB, CB_ANY_KEY, CB_BOTH, CALLS(aes, forward, cfb));
-#endif
-#if CB_WANTS(OFB)
-CB_OFFER(mbedtls_hw, AES, OFB, CB_ANY_KEY, CB_BOTH, CALLS(aes, forward, ofb));
+#ifdef MBEDTLS_CIPHER_MODE_OFB
+CB_OFFER(mbedtls_hw, AES, OFB, CB_ANY_KEY, CB_BOTH, AES_CONTEXT, .flags = CB_STREAMS | ENGINE_FLAGS,
+	 .setkey = hw_aes_setkey, .crypt = aes_ofb, .release = hw_aes_release);
 #endif
 
-#if CB_WANTS(GCM)
-DEFINE_ON_ENGINE(gcm, setkey)
-CB_OFFER(mbedtls_hw, AES, GCM, CB_ANY_KEY, CB_BOTH, CALLS(gcm, setkey, crypt));
-#endif
+static int hw_gcm_setkey(void *context, const struct cb_key *key)
+{
+	return gcm_setkey(context, key) ?: on_the_engine(key);
+}
 
-#if CB_WANTS(CCM)
-DEFINE_ON_ENGINE(ccm, setkey)
-CB_OFFER(mbedtls_hw, AES, CCM, CB_ANY_KEY, CB_BOTH, CALLS(ccm, setkey, crypt));
-#endif
+static void hw_gcm_release(void *context)
+{
+	engine_release();
+	gcm_release(context);
+}
 
-#ifdef MBEDTLS_CMAC_C
-DEFINE_ON_ENGINE(cmac, setkey)
-CB_OFFER(mbedtls_hw, AES, CMAC, CB_ANY_KEY, CB_DIGEST, CMAC_CALLS, ON_ENGINE(cmac, setkey));
-#endif
+CB_OFFER(mbedtls_hw, AES, GCM, CB_ANY_KEY, CB_BOTH, GCM_CONTEXT, .flags = CB_STREAMS | ENGINE_FLAGS,
+	 .setkey = hw_gcm_setkey, .crypt = gcm_crypt, .release = hw_gcm_release);
+
+static int hw_ccm_setkey(void *context, const struct cb_key *key)
+{
+	return ccm_setkey(context, key) ?: on_the_engine(key);
+}
+
+static void hw_ccm_release(void *context)
+{
+	engine_release();
+	ccm_release(context);
+}
+
+CB_OFFER(mbedtls_hw, AES, CCM, CB_ANY_KEY, CB_BOTH, CCM_CONTEXT, .flags = CB_STREAMS | ENGINE_FLAGS,
+	 .setkey = hw_ccm_setkey, .crypt = ccm_crypt, .release = hw_ccm_release);
+
+static int hw_cmac_setkey(void *context, const struct cb_key *key)
+{
+	return cmac_setkey(context, key) ?: on_the_engine(key);
+}
+
+static void hw_cmac_release(void *context)
+{
+	engine_release();
+	cmac_release(context);
+}
+
+CB_OFFER(mbedtls_hw, AES, CMAC, CB_ANY_KEY, CB_DIGEST, CMAC_CONTEXT,
+	 .flags = CB_STREAMS | ENGINE_FLAGS, .setkey = hw_cmac_setkey, .digest = cmac_digest,
+	 .release = hw_cmac_release);

@@ -1,14 +1,17 @@
 /* Mbed TLS 3.6's ChaCha20-Poly1305. */
 
+#include <mbedtls/chachapoly.h>
+
 #include "settings.h"
 
-#ifdef MBEDTLS_CHACHAPOLY_C
-
-#include <mbedtls/chachapoly.h>
+static int prepare(void *context)
+{
+	mbedtls_chachapoly_init(context);
+	return 0;
+}
 
 static int setkey(void *context, const struct cb_key *key)
 {
-	mbedtls_chachapoly_init(context);
 	return mbedtls_chachapoly_setkey(context, key->bytes);
 }
 
@@ -51,7 +54,5 @@ static void release(void *context)
 }
 
 CB_OFFER(mbedtls, CHACHA20, POLY1305, CB_256, CB_BOTH, .flags = CB_STREAMS, .alignment_bytes = 1,
-	 .context_bytes = sizeof(mbedtls_chachapoly_context), .setkey = setkey, .crypt = chachapoly,
-	 .release = release);
-
-#endif
+	 .context_bytes = sizeof(mbedtls_chachapoly_context), .prepare = prepare, .setkey = setkey,
+	 .crypt = chachapoly, .release = release);

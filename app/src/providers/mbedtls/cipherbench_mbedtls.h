@@ -41,8 +41,20 @@
 #define MBEDTLS_POLY1305_C
 #define MBEDTLS_CHACHAPOLY_C
 #endif
-#if CB_WANTS(SHA)
+#if CB_WANTS_SHA(256)
 #define MBEDTLS_SHA256_C
+#endif
+#if CB_WANTS_SHA(384)
+#define MBEDTLS_SHA384_C
+#endif
+#if CB_WANTS_SHA(512)
+#define MBEDTLS_SHA512_C
+#endif
+#if CB_WANTS(HMAC) || CB_WANTS(HKDF)
+#define MBEDTLS_MD_C
+#endif
+#if CB_WANTS(HKDF)
+#define MBEDTLS_HKDF_C
 #endif
 #endif
 
@@ -67,10 +79,12 @@
 
 /*
  * GCM and CCM go through the cipher layer if there is one, which is slower and needs a heap. CMAC
- * alone must not make them, so they stay as in a build without it unless the layer was asked for.
+ * and PSA's other modes must not make them, so they stay as in a build without it unless the layer
+ * was asked for. PSA has it unless a product's Kconfig decides.
  */
-#if !defined(MBEDTLS_CIPHER_C) && !defined(CB_NARROWED) &&                                         \
-	(!defined(CB_MBEDTLS_PSA) || defined(CONFIG_CIPHERBENCH_PRODUCT))
+#if defined(MBEDTLS_CIPHER_C) || (defined(CB_MBEDTLS_PSA) && !defined(CONFIG_CIPHERBENCH_PRODUCT))
+#define CIPHERBENCH_CIPHER_LAYER
+#elif !defined(CB_NARROWED)
 #define MBEDTLS_BLOCK_CIPHER_C
 #endif
 #if CB_WANTS(CMAC)
@@ -79,13 +93,17 @@
 #endif
 
 /*
- * PSA has the ciphers and modes above. Its options are Zephyr's defaults: the library's own would
- * copy every message to the heap and back, and need a source of entropy.
+ * PSA has the algorithms above. Its options are Zephyr's defaults: the library's own would copy
+ * every message to the heap and back, and need a source of entropy.
  */
 #if defined(CB_MBEDTLS_PSA) && !defined(CONFIG_MBEDTLS_PSA_CRYPTO_C)
 #if !defined(CONFIG_CIPHERBENCH_PRODUCT) || !defined(CB_NARROWED) ||                               \
 	!(CB_WANTS(CCM) || CB_WANTS(GCM))
 #define MBEDTLS_CIPHER_C
+#endif
+/* Zephyr has SHA-256 on by default, and PSA links every hash that is on. */
+#if !CB_WANTS_SHA(256) && !defined(MBEDTLS_ENTROPY_C)
+#undef MBEDTLS_SHA256_C
 #endif
 #define MBEDTLS_PSA_CRYPTO_C
 #define MBEDTLS_PSA_CRYPTO_EXTERNAL_RNG

@@ -3,11 +3,15 @@
 #ifndef CIPHERBENCH_MBEDTLS_CMAC_CALLS_H_
 #define CIPHERBENCH_MBEDTLS_CMAC_CALLS_H_
 
+#include <mbedtls/cmac.h>
+
 #include "settings.h"
 
-#ifdef MBEDTLS_CMAC_C
-
-#include <mbedtls/cmac.h>
+static int cmac_prepare(void *context)
+{
+	mbedtls_cipher_init(context);
+	return 0;
+}
 
 static void cmac_release(void *context)
 {
@@ -23,15 +27,8 @@ static int cmac_setkey(void *context, const struct cb_key *key)
 	if (aes == NULL) {
 		return CB_UNSUPPORTED;
 	}
-	mbedtls_cipher_init(context);
-
-	int result = mbedtls_cipher_setup(context, aes)
-			     ?: mbedtls_cipher_cmac_starts(context, key->bytes, key_bits);
-
-	if (result != 0) {
-		cmac_release(context);
-	}
-	return result;
+	return mbedtls_cipher_setup(context, aes)
+		       ?: mbedtls_cipher_cmac_starts(context, key->bytes, key_bits);
 }
 
 static int cmac_digest(void *context, struct cb_message *m)
@@ -39,13 +36,11 @@ static int cmac_digest(void *context, struct cb_message *m)
 	int result = m->first ? mbedtls_cipher_cmac_reset(context) : 0;
 
 	result = result ?: mbedtls_cipher_cmac_update(context, m->in, m->size_bytes);
-	return result != 0 || !m->last ? result : mbedtls_cipher_cmac_finish(context, m->tag);
+	return result != 0 || !m->last ? result : mbedtls_cipher_cmac_finish(context, m->digest);
 }
 
-#define CMAC_CALLS                                                                                 \
+#define CMAC_CONTEXT                                                                               \
 	.alignment_bytes = 1, .context_bytes = sizeof(mbedtls_cipher_context_t),                   \
-	.crypt = cmac_digest
-
-#endif
+	.prepare = cmac_prepare
 
 #endif

@@ -1,7 +1,7 @@
 # Mbed TLS 3.6. The psa and mbedtls-hw folders build it with this too, each with macros of its own.
 
 set(names aes aesce aesni aria block_cipher camellia ccm chacha20 chachapoly cipher cipher_wrap cmac
-  constant_time des gcm platform_util poly1305 sha256 ${mbedtls_more_names}
+  constant_time des gcm hkdf md platform_util poly1305 sha256 sha512 ${mbedtls_more_names}
 )
 list(TRANSFORM names REPLACE ".+" "library/\\0.c")
 
@@ -27,7 +27,7 @@ endif()
 # A vendor's own modules, in the tree or beside the product's header.
 foreach(place ${library_dir}/library ${config_dir})
   file(GLOB alternatives ${place}/aes_alt.c ${place}/[cg]cm_alt.c ${place}/cmac_alt.c
-    ${place}/chacha*_alt.c ${place}/poly1305_alt.c ${place}/sha256_alt.c
+    ${place}/chacha*_alt.c ${place}/poly1305_alt.c ${place}/sha[25]*_alt.c
   )
   list(APPEND names ${alternatives})
 endforeach()

@@ -44,16 +44,23 @@
 #define GCM_CODE ", 4-bit GCM table"
 #endif
 
-#if defined(MBEDTLS_CIPHER_C) && !defined(MBEDTLS_BLOCK_CIPHER_C)
+/* Under GCM and CCM. */
+#if defined(CIPHERBENCH_CIPHER_LAYER) || MBEDTLS_VERSION_MAJOR >= 4
 #define CIPHER_LAYER ", cipher layer"
 #else
 #define CIPHER_LAYER ""
 #endif
 
 #ifdef MBEDTLS_SHA256_SMALLER
-#define SHA_CODE ", small SHA-256"
+#define SHA256_CODE ", small SHA-256"
 #else
-#define SHA_CODE ""
+#define SHA256_CODE ""
+#endif
+
+#ifdef MBEDTLS_SHA512_SMALLER
+#define SHA512_CODE ", small SHA-512"
+#else
+#define SHA512_CODE ""
 #endif
 
 #if defined(CB_MBEDTLS_PSA)
@@ -66,6 +73,6 @@
 
 CB_LIBRARY(LIBRARY_NAME, MBEDTLS_VERSION_STRING,
 	   AES_TABLE_PLACE AES_TABLE_COUNT AES_KEYS WAYS CAMELLIA_TABLES GCM_CODE CIPHER_LAYER
-		   SHA_CODE);
+		   SHA256_CODE SHA512_CODE);
 
 #endif

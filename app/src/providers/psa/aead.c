@@ -7,6 +7,12 @@ struct aead {
 	psa_aead_operation_t operation;
 };
 
+static int aead_prepare(void *context)
+{
+	*(struct aead *)context = (struct aead){.operation = PSA_AEAD_OPERATION_INIT};
+	return 0;
+}
+
 static int aead_setkey(void *context, const struct cb_key *key)
 {
 	struct aead *a = context;
@@ -14,7 +20,6 @@ static int aead_setkey(void *context, const struct cb_key *key)
 				: key->mode == CB_CCM ? PSA_ALG_CCM
 						      : PSA_ALG_CHACHA20_POLY1305;
 
-	a->operation = psa_aead_operation_init();
 	return import(&a->key, key, PSA_ALG_AEAD_WITH_SHORTENED_TAG(whole, key->tag_bytes));
 }
 
@@ -48,7 +53,7 @@ static int aead_piece(struct aead *a, struct cb_message *m)
 					  m->tag_bytes);
 }
 
-/* The one-shot calls have the tag directly after the ciphertext, as the engine does. */
+/* The one-shot calls have the tag directly after the ciphertext. */
 static int aead_crypt(void *context, struct cb_message *m)
 {
 	struct aead *a = context;
@@ -77,10 +82,21 @@ static void aead_release(void *context)
 	psa_destroy_key(a->key.id);
 }
 
-CB_OFFER(psa, AES, GCM, CB_ANY_KEY, CB_BOTH, CALLS(aead));
-CB_OFFER(psa, AES, CCM, CB_ANY_KEY, CB_BOTH, CALLS(aead));
-CB_OFFER(psa, CAMELLIA, GCM, CB_ANY_KEY, CB_BOTH, CALLS(aead));
-CB_OFFER(psa, CAMELLIA, CCM, CB_ANY_KEY, CB_BOTH, CALLS(aead));
-CB_OFFER(psa, ARIA, GCM, CB_ANY_KEY, CB_BOTH, CALLS(aead));
-CB_OFFER(psa, ARIA, CCM, CB_ANY_KEY, CB_BOTH, CALLS(aead));
-CB_OFFER(psa, CHACHA20, POLY1305, CB_256, CB_BOTH, CALLS(aead));
+#define AEAD_CONTEXT                                                                               \
+	.flags = CB_STREAMS_IF_LINKED, .alignment_bytes = 1, .context_bytes = sizeof(struct aead), \
+	.init = init, .prepare = aead_prepare, .release = aead_release
+
+CB_OFFER(psa, AES, GCM, CB_ANY_KEY, CB_BOTH, AEAD_CONTEXT, .setkey = aead_setkey,
+	 .crypt = aead_crypt);
+CB_OFFER(psa, AES, CCM, CB_ANY_KEY, CB_BOTH, AEAD_CONTEXT, .setkey = aead_setkey,
+	 .crypt = aead_crypt);
+CB_OFFER(psa, CAMELLIA, GCM, CB_ANY_KEY, CB_BOTH, AEAD_CONTEXT, .setkey = aead_setkey,
+	 .crypt = aead_crypt);
+CB_OFFER(psa, CAMELLIA, CCM, CB_ANY_KEY, CB_BOTH, AEAD_CONTEXT, .setkey = aead_setkey,
+	 .crypt = aead_crypt);
+CB_OFFER(psa, ARIA, GCM, CB_ANY_KEY, CB_BOTH, AEAD_CONTEXT, .setkey = aead_setkey,
+	 .crypt = aead_crypt);
+CB_OFFER(psa, ARIA, CCM, CB_ANY_KEY, CB_BOTH, AEAD_CONTEXT, .setkey = aead_setkey,
+	 .crypt = aead_crypt);
+CB_OFFER(psa, CHACHA20, POLY1305, CB_256, CB_BOTH, AEAD_CONTEXT, .setkey = aead_setkey,
+	 .crypt = aead_crypt);

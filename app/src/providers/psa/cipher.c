@@ -7,6 +7,12 @@ struct cipher {
 	psa_cipher_operation_t operation;
 };
 
+static int cipher_prepare(void *context)
+{
+	*(struct cipher *)context = (struct cipher){.operation = PSA_CIPHER_OPERATION_INIT};
+	return 0;
+}
+
 static int cipher_setkey(void *context, const struct cb_key *key)
 {
 	static const psa_algorithm_t algorithms[] = {
@@ -18,7 +24,6 @@ static int cipher_setkey(void *context, const struct cb_key *key)
 	};
 	struct cipher *c = context;
 
-	c->operation = psa_cipher_operation_init();
 	return import(&c->key, key, algorithms[key->mode]);
 }
 
@@ -55,28 +60,47 @@ static void cipher_release(void *context)
 	psa_destroy_key(c->key.id);
 }
 
-#define CIPHER_CALLS CALLS_WITH(CB_STREAMS, cipher)
+#define CIPHER_CONTEXT                                                                             \
+	.flags = CB_STREAMS, .alignment_bytes = 1, .context_bytes = sizeof(struct cipher),         \
+	.init = init, .prepare = cipher_prepare, .release = cipher_release
 
-CB_OFFER(psa, AES, ECB, CB_ANY_KEY, CB_BOTH, CIPHER_CALLS);
-CB_OFFER(psa, AES, CBC, CB_ANY_KEY, CB_BOTH, CIPHER_CALLS);
-CB_OFFER(psa, AES, CTR, CB_ANY_KEY, CB_BOTH, CIPHER_CALLS);
-CB_OFFER(psa, AES, CFB, CB_ANY_KEY, CB_BOTH, CIPHER_CALLS);
-CB_OFFER(psa, AES, OFB, CB_ANY_KEY, CB_BOTH, CIPHER_CALLS);
+CB_OFFER(psa, AES, ECB, CB_ANY_KEY, CB_BOTH, CIPHER_CONTEXT, .setkey = cipher_setkey,
+	 .crypt = cipher_crypt);
+CB_OFFER(psa, AES, CBC, CB_ANY_KEY, CB_BOTH, CIPHER_CONTEXT, .setkey = cipher_setkey,
+	 .crypt = cipher_crypt);
+CB_OFFER(psa, AES, CTR, CB_ANY_KEY, CB_BOTH, CIPHER_CONTEXT, .setkey = cipher_setkey,
+	 .crypt = cipher_crypt);
+CB_OFFER(psa, AES, CFB, CB_ANY_KEY, CB_BOTH, CIPHER_CONTEXT, .setkey = cipher_setkey,
+	 .crypt = cipher_crypt);
+CB_OFFER(psa, AES, OFB, CB_ANY_KEY, CB_BOTH, CIPHER_CONTEXT, .setkey = cipher_setkey,
+	 .crypt = cipher_crypt);
 
-CB_OFFER(psa, CAMELLIA, ECB, CB_ANY_KEY, CB_BOTH, CIPHER_CALLS);
-CB_OFFER(psa, CAMELLIA, CBC, CB_ANY_KEY, CB_BOTH, CIPHER_CALLS);
-CB_OFFER(psa, CAMELLIA, CTR, CB_ANY_KEY, CB_BOTH, CIPHER_CALLS);
-CB_OFFER(psa, CAMELLIA, CFB, CB_ANY_KEY, CB_BOTH, CIPHER_CALLS);
+CB_OFFER(psa, CAMELLIA, ECB, CB_ANY_KEY, CB_BOTH, CIPHER_CONTEXT, .setkey = cipher_setkey,
+	 .crypt = cipher_crypt);
+CB_OFFER(psa, CAMELLIA, CBC, CB_ANY_KEY, CB_BOTH, CIPHER_CONTEXT, .setkey = cipher_setkey,
+	 .crypt = cipher_crypt);
+CB_OFFER(psa, CAMELLIA, CTR, CB_ANY_KEY, CB_BOTH, CIPHER_CONTEXT, .setkey = cipher_setkey,
+	 .crypt = cipher_crypt);
+CB_OFFER(psa, CAMELLIA, CFB, CB_ANY_KEY, CB_BOTH, CIPHER_CONTEXT, .setkey = cipher_setkey,
+	 .crypt = cipher_crypt);
 
-CB_OFFER(psa, ARIA, ECB, CB_ANY_KEY, CB_BOTH, CIPHER_CALLS);
-CB_OFFER(psa, ARIA, CBC, CB_ANY_KEY, CB_BOTH, CIPHER_CALLS);
-CB_OFFER(psa, ARIA, CTR, CB_ANY_KEY, CB_BOTH, CIPHER_CALLS);
-CB_OFFER(psa, ARIA, CFB, CB_ANY_KEY, CB_BOTH, CIPHER_CALLS);
+CB_OFFER(psa, ARIA, ECB, CB_ANY_KEY, CB_BOTH, CIPHER_CONTEXT, .setkey = cipher_setkey,
+	 .crypt = cipher_crypt);
+CB_OFFER(psa, ARIA, CBC, CB_ANY_KEY, CB_BOTH, CIPHER_CONTEXT, .setkey = cipher_setkey,
+	 .crypt = cipher_crypt);
+CB_OFFER(psa, ARIA, CTR, CB_ANY_KEY, CB_BOTH, CIPHER_CONTEXT, .setkey = cipher_setkey,
+	 .crypt = cipher_crypt);
+CB_OFFER(psa, ARIA, CFB, CB_ANY_KEY, CB_BOTH, CIPHER_CONTEXT, .setkey = cipher_setkey,
+	 .crypt = cipher_crypt);
 
 #if MBEDTLS_VERSION_MAJOR < 4
-CB_OFFER(psa, DES, ECB, CB_ANY_KEY, CB_BOTH, CIPHER_CALLS);
-CB_OFFER(psa, DES, CBC, CB_ANY_KEY, CB_BOTH, CIPHER_CALLS);
+CB_OFFER(psa, DES, ECB, CB_ANY_KEY, CB_BOTH, CIPHER_CONTEXT, .setkey = cipher_setkey,
+	 .crypt = cipher_crypt);
+CB_OFFER(psa, DES, CBC, CB_ANY_KEY, CB_BOTH, CIPHER_CONTEXT, .setkey = cipher_setkey,
+	 .crypt = cipher_crypt);
 
-CB_OFFER(psa, 3DES, ECB, CB_ANY_KEY, CB_BOTH, CIPHER_CALLS);
-CB_OFFER(psa, 3DES, CBC, CB_ANY_KEY, CB_BOTH, CIPHER_CALLS);
+CB_OFFER(psa, 3DES, ECB, CB_ANY_KEY, CB_BOTH, CIPHER_CONTEXT, .setkey = cipher_setkey,
+	 .crypt = cipher_crypt);
+CB_OFFER(psa, 3DES, CBC, CB_ANY_KEY, CB_BOTH, CIPHER_CONTEXT, .setkey = cipher_setkey,
+	 .crypt = cipher_crypt);
 #endif

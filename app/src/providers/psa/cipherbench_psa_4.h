@@ -18,11 +18,24 @@
 #define PSA_WANT_KEY_TYPE_CHACHA20     1
 #define PSA_WANT_ALG_CHACHA20_POLY1305 1
 #endif
-#if CB_WANTS(SHA)
+#if CB_WANTS_SHA(256)
 #define PSA_WANT_ALG_SHA_256 1
 #endif
+#if CB_WANTS_SHA(384)
+#define PSA_WANT_ALG_SHA_384 1
+#endif
+#if CB_WANTS_SHA(512)
+#define PSA_WANT_ALG_SHA_512 1
+#endif
+#if CB_WANTS(HMAC) || CB_WANTS(HKDF)
+#define PSA_WANT_KEY_TYPE_HMAC 1
+#define PSA_WANT_ALG_HMAC      1
+#endif
+#if CB_WANTS(HKDF)
+#define PSA_WANT_ALG_HKDF 1
+#endif
 
-/* ECB brings the cipher layer, so that a narrowed GCM or CCM takes the path that is timed. */
+/* ECB brings the cipher layer, which GCM and CCM go through in 3.6 too. */
 #if CB_WANTS(ECB) || CB_WANTS(GCM) || CB_WANTS(CCM)
 #define PSA_WANT_ALG_ECB_NO_PADDING 1
 #endif

@@ -23,8 +23,8 @@ static inline int init(void)
 
 static inline psa_key_type_t key_type(enum cb_cipher cipher)
 {
-	if (cipher == CB_AES) {
-		return PSA_KEY_TYPE_AES;
+	if (cipher == CB_AES || cipher == CB_SHA) {
+		return cipher == CB_AES ? PSA_KEY_TYPE_AES : PSA_KEY_TYPE_HMAC;
 	}
 #ifdef PSA_KEY_TYPE_DES
 	if (cipher == CB_DES || cipher == CB_3DES) {
@@ -54,10 +54,5 @@ static inline int import(struct key *imported, const struct cb_key *key, psa_alg
 						       : PSA_KEY_USAGE_DECRYPT,
 			  imported, key, algorithm);
 }
-
-#define CALLS(kind) CALLS_WITH(CB_STREAMS_IF_LINKED, kind)
-#define CALLS_WITH(flags_, kind)                                                                   \
-	.flags = flags_, .alignment_bytes = 1, .context_bytes = sizeof(struct kind), .init = init, \
-	.setkey = kind##_setkey, .crypt = kind##_crypt, .release = kind##_release
 
 #endif

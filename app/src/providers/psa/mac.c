@@ -1,4 +1,4 @@
-/* CMAC. */
+/* CMAC and HMAC. */
 
 #include "keys.h"
 
@@ -7,28 +7,35 @@ struct mac {
 	psa_mac_operation_t operation;
 };
 
+static int mac_prepare(void *context)
+{
+	*(struct mac *)context = (struct mac){.operation = PSA_MAC_OPERATION_INIT};
+	return 0;
+}
+
 static int mac_setkey(void *context, const struct cb_key *key)
 {
 	struct mac *mac = context;
+	psa_algorithm_t algorithm =
+		key->mode == CB_CMAC ? PSA_ALG_CMAC : PSA_ALG_HMAC(PSA_ALG_SHA_256);
 
-	mac->operation = psa_mac_operation_init();
-	return import_for(PSA_KEY_USAGE_SIGN_MESSAGE, &mac->key, key, PSA_ALG_CMAC);
+	return import_for(PSA_KEY_USAGE_SIGN_MESSAGE, &mac->key, key, algorithm);
 }
 
 static int mac_piece(struct mac *mac, struct cb_message *m)
 {
 	size_t written;
-	int result = m->first ? psa_mac_sign_setup(&mac->operation, mac->key.id, PSA_ALG_CMAC)
+	int result = m->first ? psa_mac_sign_setup(&mac->operation, mac->key.id, mac->key.algorithm)
 			      : PSA_SUCCESS;
 
 	result = result ?: psa_mac_update(&mac->operation, m->in, m->size_bytes);
 	if (result != PSA_SUCCESS || !m->last) {
 		return result;
 	}
-	return psa_mac_sign_finish(&mac->operation, m->tag, m->tag_bytes, &written);
+	return psa_mac_sign_finish(&mac->operation, m->digest, m->digest_bytes, &written);
 }
 
-static int mac_crypt(void *context, struct cb_message *m)
+static int mac_digest(void *context, struct cb_message *m)
 {
 	struct mac *mac = context;
 	size_t written;
@@ -36,8 +43,8 @@ static int mac_crypt(void *context, struct cb_message *m)
 	if (!m->first || !m->last) {
 		return CB_STREAMING ? mac_piece(mac, m) : CB_UNSUPPORTED;
 	}
-	return psa_mac_compute(mac->key.id, PSA_ALG_CMAC, m->in, m->size_bytes, m->tag,
-			       m->tag_bytes, &written);
+	return psa_mac_compute(mac->key.id, mac->key.algorithm, m->in, m->size_bytes, m->digest,
+			       m->digest_bytes, &written);
 }
 
 static void mac_release(void *context)
@@ -50,4 +57,10 @@ static void mac_release(void *context)
 	psa_destroy_key(mac->key.id);
 }
 
-CB_OFFER(psa, AES, CMAC, CB_ANY_KEY, CB_DIGEST, CALLS(mac));
+#define MAC_CONTEXT                                                                                \
+	.flags = CB_STREAMS_IF_LINKED, .alignment_bytes = 1, .context_bytes = sizeof(struct mac),  \
+	.init = init, .prepare = mac_prepare, .release = mac_release
+
+CB_OFFER(psa, AES, CMAC, CB_ANY_KEY, CB_DIGEST, MAC_CONTEXT, .setkey = mac_setkey,
+	 .digest = mac_digest);
+CB_OFFER_ONE(psa, SHA_256_HMAC, CB_DIGEST, MAC_CONTEXT, .setkey = mac_setkey, .digest = mac_digest);

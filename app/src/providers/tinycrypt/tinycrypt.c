@@ -35,12 +35,17 @@ static int ecb(void *context, struct cb_message *m)
 
 /*
  * Encryption writes the IV in front of the ciphertext. Decryption needs it there, or returns
- * success with one right block; the engine's packet layout has it there.
+ * success with one right block.
  */
 static int cbc(void *context, struct cb_message *m)
 {
 	size_t size = m->size_bytes;
 	bool encrypt = m->direction == CB_ENCRYPT;
+
+	if (!encrypt && m->iv + BLOCK_BYTES != m->in) {
+		return -1;
+	}
+
 	int result = encrypt ? tc_cbc_mode_encrypt(m->out - BLOCK_BYTES, size + BLOCK_BYTES, m->in,
 						   size, m->iv, context)
 			     : tc_cbc_mode_decrypt(m->out, size, m->in, size, m->iv, context);
@@ -56,11 +61,15 @@ static int ctr(void *context, struct cb_message *m)
 	return outcome(tc_ctr_mode(m->out, m->size_bytes, m->in, m->size_bytes, m->iv, context));
 }
 
+/* The tag must directly follow the ciphertext. */
 static int ccm(void *context, struct cb_message *m)
 {
 	struct tc_ccm_mode_struct mode;
 	size_t sealed_bytes = m->size_bytes + m->tag_bytes;
 
+	if (m->tag != (m->direction == CB_ENCRYPT ? m->out : m->in) + m->size_bytes) {
+		return -1;
+	}
 	if (tc_ccm_config(&mode, context, m->iv, m->iv_bytes, m->tag_bytes) != TC_CRYPTO_SUCCESS) {
 		return CB_UNSUPPORTED;
 	}
@@ -72,12 +81,11 @@ static int ccm(void *context, struct cb_message *m)
 						      m->in, sealed_bytes, &mode));
 }
 
-#define CALLS(function)                                                                            \
-	.alignment_bytes = 1, .context_bytes = sizeof(struct tc_aes_key_sched_struct),             \
-	.setkey = setkey, .crypt = function
+#define AES_CONTEXT .alignment_bytes = 1, .context_bytes = sizeof(struct tc_aes_key_sched_struct)
 
-CB_OFFER(tinycrypt, AES, ECB, CB_128, CB_BOTH, CALLS(ecb));
-CB_OFFER(tinycrypt, AES, CBC, CB_128, CB_BOTH, CALLS(cbc),
+CB_OFFER(tinycrypt, AES, ECB, CB_128, CB_BOTH, AES_CONTEXT, .setkey = setkey, .crypt = ecb);
+CB_OFFER(tinycrypt, AES, CBC, CB_128, CB_BOTH, AES_CONTEXT, .setkey = setkey, .crypt = cbc,
 	 .flags = CB_STREAMS | CB_WRITES_IV_PREFIX);
-CB_OFFER(tinycrypt, AES, CTR, CB_128, CB_BOTH, CALLS(ctr), .flags = CB_STREAMS);
-CB_OFFER(tinycrypt, AES, CCM, CB_128, CB_BOTH, CALLS(ccm));
+CB_OFFER(tinycrypt, AES, CTR, CB_128, CB_BOTH, AES_CONTEXT, .setkey = setkey, .crypt = ctr,
+	 .flags = CB_STREAMS);
+CB_OFFER(tinycrypt, AES, CCM, CB_128, CB_BOTH, AES_CONTEXT, .setkey = setkey, .crypt = ccm);

@@ -10,7 +10,6 @@
 #include <zephyr/version.h>
 
 #include "device.h"
-#include "stay_awake.h"
 
 #ifdef CONFIG_CIPHERBENCH_ZEPHYR_DRIVER
 
@@ -196,26 +195,40 @@ static int aead(void *context, struct cb_message *m)
 		       : cipher_ccm_op(session, &sealed, m->iv);
 }
 
-#define DEFINE_LOCKED(function)                                                                    \
-	static int function##_locked(void *context, struct cb_message *m)                          \
-	{                                                                                          \
-		return lock() ?: unlock(function(context, m));                                     \
-	}
+static int ecb_locked(void *context, struct cb_message *m)
+{
+	return lock() ?: unlock(ecb(context, m));
+}
 
-DEFINE_LOCKED(ecb)
-DEFINE_LOCKED(cbc)
-DEFINE_LOCKED(ctr)
-DEFINE_LOCKED(aead)
+static int cbc_locked(void *context, struct cb_message *m)
+{
+	return lock() ?: unlock(cbc(context, m));
+}
 
-#define CALLS(start, function, more_flags)                                                         \
-	.flags = ENGINE_FLAGS | (more_flags), .alignment_bytes = DMA_ALIGNMENT_BYTES,              \
-	.context_bytes = sizeof(struct cipher_ctx), .init = start, .setkey = setkey,               \
-	.crypt = function##_locked, .release = release
+static int ctr_locked(void *context, struct cb_message *m)
+{
+	return lock() ?: unlock(ctr(context, m));
+}
 
-CB_OFFER(zephyr_driver, AES, ECB, CB_ANY_KEY, CB_BOTH, CALLS(init, ecb, 0));
-CB_OFFER(zephyr_driver, AES, CBC, CB_ANY_KEY, CB_BOTH, CALLS(init_cbc, cbc, CB_STREAMS));
-CB_OFFER(zephyr_driver, AES, CTR, CB_ANY_KEY, CB_BOTH, CALLS(init, ctr, CTR_FLAGS));
-CB_OFFER(zephyr_driver, AES, GCM, CB_ANY_KEY, CB_BOTH, CALLS(init, aead, 0));
-CB_OFFER(zephyr_driver, AES, CCM, CB_ANY_KEY, CB_BOTH, CALLS(init, aead, 0));
+static int aead_locked(void *context, struct cb_message *m)
+{
+	return lock() ?: unlock(aead(context, m));
+}
+
+#define SESSION_CONTEXT                                                                            \
+	.alignment_bytes = DMA_ALIGNMENT_BYTES, .context_bytes = sizeof(struct cipher_ctx),        \
+	.release = release
+
+CB_OFFER(zephyr_driver, AES, ECB, CB_ANY_KEY, CB_BOTH, SESSION_CONTEXT, .flags = ENGINE_FLAGS,
+	 .init = init, .setkey = setkey, .crypt = ecb_locked);
+CB_OFFER(zephyr_driver, AES, CBC, CB_ANY_KEY, CB_BOTH, SESSION_CONTEXT,
+	 .flags = ENGINE_FLAGS | CB_STREAMS, .init = init_cbc, .setkey = setkey,
+	 .crypt = cbc_locked);
+CB_OFFER(zephyr_driver, AES, CTR, CB_ANY_KEY, CB_BOTH, SESSION_CONTEXT,
+	 .flags = ENGINE_FLAGS | CTR_FLAGS, .init = init, .setkey = setkey, .crypt = ctr_locked);
+CB_OFFER(zephyr_driver, AES, GCM, CB_ANY_KEY, CB_BOTH, SESSION_CONTEXT, .flags = ENGINE_FLAGS,
+	 .init = init, .setkey = setkey, .crypt = aead_locked);
+CB_OFFER(zephyr_driver, AES, CCM, CB_ANY_KEY, CB_BOTH, SESSION_CONTEXT, .flags = ENGINE_FLAGS,
+	 .init = init, .setkey = setkey, .crypt = aead_locked);
 
 #endif
