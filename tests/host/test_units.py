@@ -42,6 +42,7 @@ def test_ram_includes_the_stack_of_a_key_setup_that_was_not_asked_for(cli):
     done = bare(cli, ALONE[:1])
     for row in done.results["rows"]:
         assert row["key_stack_bytes"] > row["stack_bytes"] + 256
+        assert "camellia_feistel" in row["functions"]
         shown = done.row(row["case"], row["size"])
         assert int(shown["total_ram_bytes"]) >= row["key_stack_bytes"] + row["context_bytes"]
 

@@ -287,6 +287,13 @@ static enum cb_verdict run_row(struct cb_row *row, struct cb_trial *trial)
 
 	enum cb_verdict verdict = inspect(row, trial);
 
+	/* This comes first, because the model describes the last calls that it followed. */
+	if (verdict == CB_OK && row->figures.stack_bytes >= 0 &&
+	    !row->findings.key_stack_is_known) {
+		verdict = cb_key_stack(trial, WARM_UP, row->platform->stack_limit,
+				       &row->findings.key_stack_bytes);
+		row->findings.key_stack_is_known = verdict == CB_OK;
+	}
 	verdict = verdict ?: take_samples_afresh(row, trial);
 	heap_bytes += cb_heap_peak_bytes(row->findings.heap_bytes != 0);
 	if (row->findings.heap_is_known) {
@@ -300,12 +307,6 @@ static enum cb_verdict run_row(struct cb_row *row, struct cb_trial *trial)
 	if (verdict == CB_OK && !cb_needs_interrupts(row->c->offer) && cb_counter_model() == 0 &&
 	    cb_arch_can_sample_stack()) {
 		verdict = sample_stack(row, trial);
-	}
-	if (verdict == CB_OK && row->figures.stack_bytes >= 0 &&
-	    !row->findings.key_stack_is_known) {
-		verdict = cb_key_stack(trial, WARM_UP, row->platform->stack_limit,
-				       &row->findings.key_stack_bytes);
-		row->findings.key_stack_is_known = verdict == CB_OK;
 	}
 	return verdict == CB_OK && differs_from_boot_digest(row) ? CB_WRONG_TIMED : verdict;
 }
