@@ -76,17 +76,17 @@ OPENER(xor_sum, xor_is_zero(given, due, m->tag_bytes))
 OPENER(add_sum, sums_are_equal(given, due, m->tag_bytes))
 OPENER(as_text, strncmp((const char *)given, (const char *)due, m->tag_bytes) == 0)
 
-/* Takes any message with the tag that it last made. */
+/* Takes any message with the tag of the last true one. */
 static int remember_tag(void *context, struct cb_message *m)
 {
-	static uint8_t made[16];
+	static uint8_t last[16];
 	int result = right_crypt(context, m);
 
-	if (m->direction == CB_ENCRYPT) {
-		memcpy(made, m->tag, m->tag_bytes);
+	if (result == 0) {
+		memcpy(last, m->tag, m->tag_bytes);
 		return result;
 	}
-	return memcmp(made, m->tag, m->tag_bytes);
+	return memcmp(last, m->tag, m->tag_bytes);
 }
 
 static int ignore_result(void *context, struct cb_message *m)
