@@ -173,6 +173,17 @@ def test_import_in_place_keeps_the_log(cli, tmp_path):
     assert (tmp_path / "uart.log").read_bytes() == LOG.read_bytes()
 
 
+def test_import_keeps_the_library_settings_that_the_run_recorded(cli):
+    run = cli(
+        "run", "-b", "mps2/an385", "--runtime=bare", "--only=mbedtls/aes-128/cbc/encrypt",
+        "--sizes=16", "-o", "out", "--", "-DEXTRA_CFLAGS=-DMBEDTLS_AES_ROM_TABLES", status=0,
+    )  # fmt: skip
+    imported = cli("import", run.folder / "out/uart.log", "-o", "out", status=0)
+    (library,) = imported.results["images"][0]["libraries"]
+    assert "MBEDTLS_AES_ROM_TABLES" in library["macros"]
+    assert imported.results["images"] == run.results["images"]
+
+
 def check_no_wrong_figure(text):
     try:
         results = decode(text)

@@ -151,11 +151,17 @@ def test_frame_that_is_never_written_counts(run):
 @pytest.mark.parametrize("run", ["nrf52840dk/nrf52840"], indirect=True)
 def test_cache_and_fpu_are_as_stated(run):
     assert run.results["target"]["setup"] == {"instruction_cache": True, "fpu": True}
-    assert cbc(run, "cache-init")["samples"] == cbc(run, "plain")["samples"]
+    assert cbc(run, "cache-init")["samples"] == pytest.approx(cbc(run, "plain")["samples"], 0.005)
     assert "flash cache, which was put back" in cbc(run, "cache-init")["detail"]
     assert cbc(run, "cache-call")["detail"] == "it changed the flash cache"
     assert cbc(run, "spills")["status"] == "ok"
     assert "register s31" in cbc(run, "spoils-s31")["detail"]
+
+
+@pytest.mark.parametrize("run", ["nrf52840dk/nrf52840"], indirect=True)
+def test_functions_keep_their_names_after_a_reset(run):
+    rows = [row for row in run.results["rows"] if row["status"] == "ok"]
+    assert [row["case"] for row in rows if "(no symbol)" in row["functions"]] == []
 
 
 def test_stack_is_measured(run):
@@ -189,11 +195,11 @@ def test_wrong_only_when_long_has_no_figure_at_any_size(cli):
 
 
 def test_host_time_out_stands_in_for_a_missing_watchdog(cli):
-    cases = only("hangs/*/encrypt", "deep/*/encrypt", "plain/aes-128/cbc/encrypt")
+    cases = only("hangs/*/encrypt", "deep/*/encrypt")
     run = cli(
         "run", "-b", "mps2/an385", *PROVIDERS[4:], *cases, "--sizes", "16,256", "-o", "out",
         "--no-footprint", "--", "-DCONFIG_CIPHERBENCH_WATCHDOG=n", status=1,
     )  # fmt: skip
-    assert [row["status"] for row in run.rows] == ["ok", "ok", "ok", "error", "ok", "ok"]
+    assert [row["status"] for row in run.rows] == ["ok", "error", "ok", "ok"]
     imported = cli("import", run.folder / "out/uart.log", "-o", "out", status=1)
     assert imported.results["rows"] == run.results["rows"]

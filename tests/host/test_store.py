@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from cipherbench.analysis import csvfile, store
 from cipherbench.errors import Unusable
 from cipherbench.html import page as report
+from cipherbench.results import FORMAT
 from cipherbench.terminal import table
 from cipherbench.workflows import stored
 from synthetic import CBC, MODELLED, footprint, large, results, row
@@ -51,8 +52,8 @@ def test_a_byte_order_mark_is_honoured(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"format": 2', '"format": 3', "format 3.*Upgrade"),
-        ('"format": 2,', "", "missing required field `format`"),
+        (f'"format": {FORMAT}', '"format": 99', "format 99.*Upgrade"),
+        (f'"format": {FORMAT},', "", "missing required field `format`"),
         (',"samples":[900.0,900.0,900.0,900.0,900.0]', "", "is ok, but has no samples"),
         ('"status":"wrong"', '"status":"wrong","samples":[1]', "is wrong, but has samples"),
         ("aes-128/cbc/setkey", "aes/cbc/setkey", "not a case id"),
@@ -149,7 +150,7 @@ def test_a_heap_of_zero_in_format_1_was_measured_only_on_a_cortex_m(tmp_path, co
     text = text.replace('"notes": []', '"notes": ["Suite mioc, after a study."]')
     run = load_bytes(tmp_path, text.replace('"instructions":907', '"heap_bytes":64').encode())
     assert [row.heap_bytes for row in run.rows[:2]] == [64, heap]
-    assert (run.format, run.suite) == (2, "mioc")
+    assert (run.format, run.suite) == (FORMAT, "mioc")
     assert load_bytes(tmp_path, store.encode(run)) == run
 
 
