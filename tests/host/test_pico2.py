@@ -33,12 +33,12 @@ def row(run, provider):
     return run.row(f"{provider}/aes-128/ecb/encrypt", 16)
 
 
-def test_cycles_are_modelled_and_code_is_counted_as_flash(run, core):
+def test_cycles_are_modelled_and_code_that_runs_from_sram_counts_as_ram_too(run, core):
     honest = row(run, "honest")
     assert (honest["status"], honest["clock"]) == ("ok", "modelled")
     assert 1 < float(honest["median"]) / float(honest["instructions"]) < 2
     assert int(honest["flash_bytes"]) > 300
-    assert 256 <= int(honest["ram_bytes"]) < 300
+    assert 256 <= int(honest["ram_bytes"]) - int(honest["flash_bytes"]) < 300
 
 
 def test_the_run_goes_on_after_a_fault(run, core):

@@ -11,10 +11,12 @@ from conftest import ROOT
 
 
 @pytest.fixture
-def refused(cli, tmp_path):
+def refused(cli, tmp_path, tmp_path_factory):
+    cache = tmp_path_factory.mktemp("cache")
+
     def run(*arguments):
-        done = cli(*arguments, status=2, cwd=tmp_path, env={"CIPHERBENCH_CACHE": "cache"})
-        assert {entry.name for entry in tmp_path.glob("cache/*")} <= {"users"}, "it began work"
+        done = cli(*arguments, status=2, cwd=tmp_path, env={"CIPHERBENCH_CACHE": str(cache)})
+        assert {entry.name for entry in cache.iterdir()} <= {"users"}, "it began work"
         assert not done.out
         return done.err
 

@@ -56,7 +56,7 @@ def test_a_byte_order_mark_is_honoured(tmp_path, encoding):
         (f'"format": {FORMAT},', "", "missing required field `format`"),
         (',"samples":[900.0,900.0,900.0,900.0,900.0]', "", "is ok, but has no samples"),
         ('"status":"wrong"', '"status":"wrong","samples":[1]', "is wrong, but has samples"),
-        ("aes-128/cbc/setkey", "aes/cbc/setkey", "not a case id"),
+        ("aes-128/cbc/setkey", "aes 128/cbc/setkey", "not a case id"),
         ("104.0", "-104.0", "negative"),
         ("104.0", "NaN", "malformed"),
         ("104.0", "1e300", "impossible"),
