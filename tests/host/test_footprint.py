@@ -106,7 +106,7 @@ def test_the_table_and_the_results_have_the_same_figures(run):
     row = run.row("nrf-ecb/aes-128/ecb/encrypt", 1024)
     (line,) = (line for line in run.out.splitlines() if re.search(r" nrf-ecb  ", line))
     columns = ("flash_bytes", "total_ram_bytes", "stack_bytes", "heap_bytes")
-    assert line.split()[-4:] == [row[column] for column in columns]
+    assert line.split()[-5:] == [*(row[column] for column in columns), "unknown"]
     assert 50 < int(row["flash_bytes"]) < 500, "the engine must not be counted"
     saved = {"case": row["case"], "flash_bytes": int(row["flash_bytes"]), "ram_bytes": 0}
     assert saved in run.results["footprints"]
