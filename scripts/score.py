@@ -54,7 +54,7 @@ def references(file: Path) -> list[Reference]:
     return found
 
 
-def job(folder: Path, wanted: Reference) -> timing.Job:
+def simulation(folder: Path, wanted: Reference) -> timing.Simulation:
     file = folder / wanted.file
     try:
         address = int(wanted.load_address, 0) if wanted.load_address else None
@@ -64,12 +64,12 @@ def job(folder: Path, wanted: Reference) -> timing.Job:
         ) from None
     built = program.read(file) if address is None else program.read_image(file, address)
     call = timing.Call(wanted.call, wanted.memory, wanted.cold, wanted.setup, wanted.result)
-    return timing.Job(built, wanted.core, [call], max_instructions=MAX_INSTRUCTIONS)
+    return timing.Simulation(built, wanted.core, [call], max_instructions=MAX_INSTRUCTIONS)
 
 
 def score(folder: Path, wanted: list[Reference]) -> bool:
     """Print each row and each group's error. Return whether every row could be timed."""
-    timed = timing.measure([job(folder, each) for each in wanted])
+    timed = timing.measure([simulation(folder, each) for each in wanted])
     table = csv.writer(sys.stdout, lineterminator="\n")
     table.writerow(
         ["file", "call", "core", "memory", "cycles", "modelled", "instructions", "error"]

@@ -39,13 +39,13 @@ AES = "aes-128/ecb/encrypt"
 Table = Iterator[Sequence[str]]
 
 
-def name(job: str) -> str:
-    return CIPHERS[Case.parse(f"any/{job}").cipher].title
+def name(operation: str) -> str:
+    return CIPHERS[Case.parse(f"any/{operation}").cipher].title
 
 
-def per_byte(run: Replication, provider: str, job: str, size_index: int = -1) -> float:
+def per_byte(run: Replication, provider: str, operation: str, size_index: int = -1) -> float:
     """Return the cost of a byte, or 0 if the provider has no such row."""
-    row = run.rows(job, run.sizes[size_index]).get(provider)
+    row = run.rows(operation, run.sizes[size_index]).get(provider)
     return (row.per_byte or 0) if row else 0
 
 
@@ -70,12 +70,12 @@ def findings(here: Replication, m4: Replication) -> Table:
 
 def spallotta_rates(here: Replication, m4: Replication) -> Table:
     yield "MB/s with key setup", "Published", "Desktop", "Desktop, software AES", "Cortex-M4"
-    for job, figures in here.study.figures.items():
-        rows = here.rows(job, here.sizes[-1])
-        (small,) = m4.rows(job, m4.sizes[-1]).values()
+    for operation, figures in here.study.figures.items():
+        rows = here.rows(operation, here.sizes[-1])
+        (small,) = m4.rows(operation, m4.sizes[-1]).values()
         soft = rows.get("openssl" + packages.SOFT, rows["openssl"])
         rates = figures["openssl"], here.rate(rows["openssl"]), here.rate(soft), m4.rate(small)
-        yield f"{name(job)}, {small.id.op}", *(wording.figure(rate or 0) for rate in rates)
+        yield f"{name(operation)}, {small.id.op}", *(wording.figure(rate or 0) for rate in rates)
 
 
 def kompara_costs(here: Replication, m4: Replication) -> Table:
@@ -85,8 +85,8 @@ def kompara_costs(here: Replication, m4: Replication) -> Table:
         write = "{:.2f}".format if cost is published else wording.figure
         return [write(one) if one else "" for one in costs]
 
-    def published(provider: str, job: str) -> float:
-        return figures[job].get(provider, 0)
+    def published(provider: str, operation: str) -> float:
+        return figures[operation].get(provider, 0)
 
     figures = here.study.figures
     _, *others = figures

@@ -29,7 +29,7 @@ DEFAULT_LIMIT = "6G"
 
 _T = TypeVar("_T")
 _READY = ".ready"
-_UNSEALED = (_READY, ".lock", ".git", "__pycache__")
+_UNLISTED = (_READY, ".lock", ".git", "__pycache__")
 _ENTRY = re.compile(
     r"(builds|footprints|images|leaks|renode|replay|sources|templates|zephyr)"
     r"/(.+-)?[0-9a-f]{12}(\.json)?"
@@ -79,7 +79,7 @@ def write(file: Path, value: object) -> None:
     write_whole(file, msgspec.json.encode(checked))
 
 
-_Seal = dict[str, tuple[int, int, int, str]]
+_Inventory = dict[str, tuple[int, int, int, str]]
 """Each file's ctime, mtime and size, and its hash. While the first three hold, it is not read."""
 
 
@@ -107,41 +107,41 @@ def _hash(path: Path, mode: int) -> str:
     return f"{digest}x" if mode & stat.S_IXUSR else digest
 
 
-def _survey(folder: Path) -> tuple[_Seal | None, _Seal]:
-    """Return a folder's files as they were sealed, and as they are."""
-    sealed = read(folder / _READY, _Seal)
+def _survey(folder: Path) -> tuple[_Inventory | None, _Inventory]:
+    """Return a folder's files as they were stamped, and as they are."""
+    stamped = read(folder / _READY, _Inventory)
     # A file can change unseen within one tick of the file system's clock.
-    known, sealed_ns = sealed or {}, (folder / _READY).stat().st_ctime_ns if sealed else 0
+    known, stamped_ns = stamped or {}, (folder / _READY).stat().st_ctime_ns if stamped else 0
     now = {}
-    for name, found in _files(str(folder), _UNSEALED):
+    for name, found in _files(str(folder), _UNLISTED):
         # JSON cannot hold a name that is not UTF-8.
         label = name if name.isascii() else ascii(name)
         status = (found.st_ctime_ns, found.st_mtime_ns, found.st_size)
-        if (was := known.get(label)) and was[:3] == status and status[0] < sealed_ns:
+        if (was := known.get(label)) and was[:3] == status and status[0] < stamped_ns:
             now[label] = was
         else:
             now[label] = (*status, _hash(folder / name, found.st_mode))
-    return sealed, now
+    return stamped, now
 
 
-def _damaged(sealed: _Seal, now: _Seal) -> list[str]:
-    return [name for name, was in sealed.items() if name not in now or now[name][3] != was[3]]
+def _damaged(stamped: _Inventory, now: _Inventory) -> list[str]:
+    return [name for name, was in stamped.items() if name not in now or now[name][3] != was[3]]
 
 
-def seal(folder: Path) -> None:
+def stamp(folder: Path) -> None:
     """Take a folder's files for whole, as they are now."""
-    sealed, now = _survey(folder)
-    if sealed != now:
+    stamped, now = _survey(folder)
+    if stamped != now:
         write(folder / _READY, now)
 
 
 def _is_whole(folder: Path, exact: bool) -> bool:
     if not (folder / _READY).exists():
         return False
-    sealed, now = _survey(folder)
-    if sealed is None or _damaged(sealed, now) or (exact and len(now) > len(sealed)):
+    stamped, now = _survey(folder)
+    if stamped is None or _damaged(stamped, now) or (exact and len(now) > len(stamped)):
         return False
-    if (dated := {name: now[name] for name in sealed}) != sealed:
+    if (dated := {name: now[name] for name in stamped}) != stamped:
         with contextlib.suppress(OSError):  # A copy has new dates, and need be read only once.
             write(folder / _READY, dated)
     return True
@@ -203,7 +203,7 @@ def once(name: str, fill: Callable[[Path], None], exact: bool = False) -> Path:
             if not is_whole(name, exact):
                 _clear(folder)
                 fill(folder)
-                seal(folder)
+                stamp(folder)
     return entry(name)
 
 
@@ -217,7 +217,7 @@ def workplace(name: str) -> Iterator[Path]:
             yield folder
         finally:
             with contextlib.suppress(OSError):
-                seal(folder)
+                stamp(folder)
 
 
 def lent(name: str) -> Path:
@@ -225,10 +225,10 @@ def lent(name: str) -> Path:
     folder, user = entry(name), _user(root())
     if name not in user.lent:
         user.lent.add(name)
-        sealed, now = _survey(folder)
-        if sealed is None and (folder / _READY).exists():
+        stamped, now = _survey(folder)
+        if stamped is None and (folder / _READY).exists():
             _remove(folder)
-        for file in _damaged(sealed or {}, now):
+        for file in _damaged(stamped or {}, now):
             _remove(folder / file)
     return folder
 
@@ -286,7 +286,7 @@ class _User:
                 with contextlib.suppress(FileNotFoundError):
                     os.utime(self.top / name)
                     if name in self.lent:
-                        seal(self.top / name)
+                        stamp(self.top / name)
             if self._list.exists():
                 trim(self.top, self.limit_bytes)
 

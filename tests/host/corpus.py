@@ -112,13 +112,17 @@ def calls(core):
 
 def measure(folder):
     """Return the cycles of each program, by core and profile."""
-    jobs = []
+    simulations = []
     for name, core in models.cores().items():
         built = program.read(BUILDERS[core.architecture](folder / name, core))
-        jobs.append(timing.Job(built, name, list(calls(core))))
+        simulations.append(timing.Simulation(built, name, list(calls(core))))
     counts = {}
-    keys = [(job.core, call.memory, call.symbol) for job in jobs for call in job.calls]
-    for key, timed in zip(keys, timing.measure(jobs), strict=True):
+    keys = [
+        (simulation.core, call.memory, call.symbol)
+        for simulation in simulations
+        for call in simulation.calls
+    ]
+    for key, timed in zip(keys, timing.measure(simulations), strict=True):
         if isinstance(timed, Exception):
             raise timed
         counts[key] = timed.cycles

@@ -101,7 +101,7 @@ def test_every_view_has_the_same_fastest_and_limits_admit_only_what_is_known():
         measured = run(*entries, extra=[fault])
         (answer,) = answers.of(measured)
         fastest = answer.fastest.chosen.row
-        assert rankings.rank(measured)[rankings.job(fastest)][fastest.size][0] == fastest
+        assert rankings.rank(measured)[rankings.operation(fastest)][fastest.size][0] == fastest
         assert fastest.median == min(one.row.median for one in answer.candidates)
         limits = Limits(900, 300, permissive=True, constant_time=True)
         within = [

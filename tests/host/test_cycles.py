@@ -97,14 +97,18 @@ def answers(elves):
     }
     groups["cortex-m4"] |= {name: cycles.Call(name) for name in named}
     groups["cortex-m4"] |= {"again": cycles.Call("count_down")}
-    jobs = [cycles.Job(chip, core, [*groups[core].values()], None, 10**6) for core in groups]
+    simulations = [
+        cycles.Simulation(chip, core, [*groups[core].values()], None, 10**6) for core in groups
+    ]
     keys = [name for calls in groups.values() for name in calls]
     for layout, elf in elves.items():
         calls = [cycles.Call("count_down"), cycles.Call("count_down", "stm32f1")]
-        jobs.append(cycles.Job(program.read(elf), "cortex-m4", calls))
+        simulations.append(cycles.Simulation(program.read(elf), "cortex-m4", calls))
         keys += [layout, f"{layout} on a chip"]
-    jobs.append(cycles.Job(chip, "cortex-m4", [cycles.Call("needs_stack_at_64k")], 0x20010000))
-    return dict(zip([*keys, "stack"], cycles.measure(jobs), strict=True))
+    simulations.append(
+        cycles.Simulation(chip, "cortex-m4", [cycles.Call("needs_stack_at_64k")], 0x20010000)
+    )
+    return dict(zip([*keys, "stack"], cycles.measure(simulations), strict=True))
 
 
 def command(*arguments):

@@ -256,7 +256,7 @@ def timings(tmp_path_factory):
         ]
         for core in CORES
     }
-    answers = cycles.measure([cycles.Job(built, core, calls[core]) for core in calls])
+    answers = cycles.measure([cycles.Simulation(built, core, calls[core]) for core in calls])
     keys = [(core, call.symbol) for core in calls for call in calls[core]]
     return dict(zip(keys, answers, strict=True))
 

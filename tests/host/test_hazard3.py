@@ -105,8 +105,8 @@ def built(tmp_path_factory):
 @pytest.fixture(scope="module")
 def timed(built):
     names = [*RULES, *FAULTS]
-    job = timing.Job(built, "hazard3", [timing.Call(f"do_{name}") for name in names])
-    return dict(zip(names, timing.measure([job]), strict=True))
+    simulation = timing.Simulation(built, "hazard3", [timing.Call(f"do_{name}") for name in names])
+    return dict(zip(names, timing.measure([simulation]), strict=True))
 
 
 @pytest.mark.parametrize("name", RULES)
@@ -130,4 +130,4 @@ def test_a_fault_is_named(timed, name):
 )
 def test_a_core_or_memory_that_does_not_fit_is_refused(built, core, memory, said):
     with pytest.raises(Unusable, match=said):
-        timing.measure([timing.Job(built, core, [timing.Call("do_nothing", memory)])])
+        timing.measure([timing.Simulation(built, core, [timing.Call("do_nothing", memory)])])

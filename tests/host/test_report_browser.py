@@ -126,7 +126,7 @@ def test_the_page_and_the_command_line_have_the_same_charts(page):
 
 
 def test_charts_keep_unlike_clocks_and_lengths_apart(page):
-    page.choose("[name=job]", GCM)
+    page.choose("[name=algorithm]", GCM)
     assert len(page.texts("figure")) == len(charts.KINDS)
     boards = page.text("#chart-runs")
     assert "(-O2), 64 MHz" in boards and "desktop" not in boards
@@ -135,7 +135,7 @@ def test_charts_keep_unlike_clocks_and_lengths_apart(page):
 
 
 def test_bars_show_the_rows_figures_and_say_which_way_is_better(page):
-    page.choose("[name=job]", "AES-128-CBC")
+    page.choose("[name=algorithm]", "AES-128-CBC")
     rows = [r for r in large(200).rows if r.case.endswith("/cbc/encrypt") and r.size == 4096]
     rows.sort(key=lambda r: r.median)
     assert page.texts("#chart-implementations .name") == [r.id.provider for r in rows]
@@ -173,7 +173,7 @@ def test_no_number_breaks_in_two_at_any_width(tab, pages, name):
 @pytest.mark.parametrize("width", [390, 1280])
 def test_a_choice_with_fewer_charts_leaves_the_reader_among_the_charts(stored, width):
     place = "(css) => Math.round(document.querySelector(css).getBoundingClientRect().top)"
-    choose = """(job) => Object.assign(form.elements.job, { value: job })
+    choose = """(value) => Object.assign(form.elements.algorithm, { value })
         .dispatchEvent(new Event("change", { bubbles: true }))"""
     stored.resize(width)
     for chart in ("#chart-implementations", "#chart-flash", "#chart-setup"):
@@ -202,7 +202,7 @@ def test_saved_charts_have_no_label_clipped_or_overprinted(page, tmp_path):
 
 
 def test_a_saved_chart_stands_alone_and_leaves_out_hidden_lines(page):
-    page.choose("[name=job]", "AES-128-CBC")
+    page.choose("[name=algorithm]", "AES-128-CBC")
     page.click("#chart-sizes .key", "nettle")
     assert len(page.texts("#chart-sizes .mark")) == 6
     name, svg = page.saved("#chart-sizes .export")

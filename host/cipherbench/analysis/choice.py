@@ -100,13 +100,10 @@ def fastest(field: Iterable[Candidate], target: Target) -> Pick | None:
     """Return the lowest figure, with the rivals that it does not clearly beat."""
     if not (ranked := sorted(field, key=by_speed)):
         return None
-    first, *rest = ranked
-    verdicts = leads.judge([(first.row, other.row) for other in rest], target)
-
-    def those(verdict: leads.Verdict) -> tuple[Candidate, ...]:
-        return tuple(one for one, own in zip(rest, verdicts, strict=True) if own == verdict)
-
-    return Pick(first, those("level"), those("cannot tell"))
+    (winner,) = leads.winners([[one.row for one in ranked]], target)
+    level = tuple(one for one in ranked[1:] if one.row in winner.level)
+    undecided = tuple(one for one in ranked[1:] if one.row in winner.undecided)
+    return Pick(ranked[0], level, undecided)
 
 
 def smallest(field: Iterable[Candidate]) -> Pick | None:

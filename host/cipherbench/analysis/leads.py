@@ -2,7 +2,7 @@
 
 import itertools
 import statistics
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -40,6 +40,22 @@ class Test:
     mann_whitney: float
     """With Bonferroni's correction for the pairs among those rows."""
     cohens_d: float | None
+
+
+@dataclass(frozen=True)
+class Winner:
+    """The lowest figure of a field, with the rivals that it does not clearly beat."""
+
+    row: Row
+    runner_up: Row | None
+    level: tuple[Row, ...]
+    undecided: tuple[Row, ...]
+    """Those for which the samples cannot tell."""
+
+    @property
+    def lead(self) -> float | None:
+        own, rival = self.row.median, self.runner_up and self.runner_up.median
+        return rival / own if own and rival else None
 
 
 def margin(target: Target, other: Target | None = None) -> float:
@@ -109,6 +125,16 @@ def judge(pairs: Sequence[Pair], target: Target, other: Target | None = None) ->
     """Return a verdict for each pair of verified rows. Rows of two runs are judged by time."""
     factor = time_factor(target, other or target)
     return judge_samples([(a.samples, _times(b.samples, factor)) for a, b in pairs], target, other)
+
+
+def winners(fields: Collection[Sequence[Row]], target: Target) -> Iterator[Winner]:
+    """Yield the winner of each field of rows, given from fastest to slowest."""
+    verdicts = iter(judge([(rows[0], rival) for rows in fields for rival in rows[1:]], target))
+    for first, *rest in fields:
+        judged = [(rival, next(verdicts)) for rival in rest]
+        level = tuple(rival for rival, verdict in judged if verdict == "level")
+        undecided = tuple(rival for rival, verdict in judged if verdict == "cannot tell")
+        yield Winner(first, rest[0] if rest else None, level, undecided)
 
 
 def overall(verdicts: Iterable[Verdict]) -> Overall:

@@ -192,8 +192,8 @@ def with_releases_named(series: Series) -> Series:
         return series
 
     def case_name(case: str) -> str:
-        provider, _, job = case.partition("/")
-        return f"{names.get(provider, provider)}/{job}"
+        provider, _, operation = case.partition("/")
+        return f"{names.get(provider, provider)}/{operation}"
 
     def renamed(items: Iterable[_OfCase]) -> tuple[_OfCase, ...]:
         return tuple(replace(item, case=case_name(item.case)) for item in items)

@@ -6,41 +6,23 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
-from cipherbench.analysis import choice, leads
-from cipherbench.results import Results, Row, RowKey, Target
+from cipherbench.analysis import choice
+from cipherbench.results import Results, Row, RowKey
 
 Key = TypeVar("Key")
 Item = TypeVar("Item")
 
 
-class Job(NamedTuple):
-    """Rows are ranked against each other only if they did the same job, at the same size."""
+class Operation(NamedTuple):
+    """Rows are ranked against each other only for the same operation, at the same size."""
 
     algorithm: str
     shape: tuple[int, int, int]
     op: str
 
 
-Rankings = Mapping[Job, Mapping[int, Sequence[Row]]]
-"""For each job and rising size, the rows from fastest to slowest."""
-
-
-@dataclass(frozen=True)
-class Winner:
-    row: Row
-    runner_up: Row | None
-    level: tuple[Row, ...]
-    """The rivals that are level with it."""
-    undecided: tuple[Row, ...]
-    """Those for which the samples cannot tell."""
-
-    @property
-    def clear(self) -> bool:
-        return self.runner_up is not None and not (self.level or self.undecided)
-
-    @property
-    def lead(self) -> float | None:
-        return ratio(self.runner_up, self.row) if self.runner_up else None
+Rankings = Mapping[Operation, Mapping[int, Sequence[Row]]]
+"""For each operation and rising size, the rows from fastest to slowest."""
 
 
 @dataclass(frozen=True)
@@ -68,8 +50,8 @@ def ratio(row: Row, other: Row) -> float | None:
     return cost(row) / cost(other) if cost(other) else None
 
 
-def job(row: Row) -> Job:
-    return Job(row.id.algorithm, (row.aad, row.tag, row.nonce), row.id.op)
+def operation(row: Row) -> Operation:
+    return Operation(row.id.algorithm, (row.aad, row.tag, row.nonce), row.id.op)
 
 
 def reading_order(row: Row) -> tuple[object, ...]:
@@ -77,14 +59,16 @@ def reading_order(row: Row) -> tuple[object, ...]:
     case = row.id
     return (
         bool(case.unfit), *case.order[:3], not case.authenticated, *case.order[3:],
-        case.is_setkey, job(row).shape, case.decrypts, case.op, row.size,
+        case.is_setkey, operation(row).shape, case.decrypts, case.op, row.size,
     )  # fmt: skip
 
 
 def rank(results: Results) -> Rankings:
-    """Return the candidates of each job and size, in the order that every answer uses."""
+    """Return the candidates of each operation and size, in the order that every answer uses."""
     rows = sorted((one.row for one in choice.candidates(results)), key=reading_order)
-    return {key: grouped(same, lambda row: row.size) for key, same in grouped(rows, job).items()}
+    return {
+        key: grouped(same, lambda row: row.size) for key, same in grouped(rows, operation).items()
+    }
 
 
 def small_and_large(rows: Iterable[Row]) -> tuple[int, ...]:
@@ -95,18 +79,6 @@ def small_and_large(rows: Iterable[Row]) -> tuple[int, ...]:
         return tuple(sizes)
     lower, upper = sizes[: len(sizes) // 2], sizes[len(sizes) // 2 :]
     return max(lower, key=entrants.__getitem__), max(upper[::-1], key=entrants.__getitem__)
-
-
-def winners(fields: Mapping[Key, Sequence[Row]], target: Target) -> dict[Key, Winner]:
-    """Return the winner of each field of rows, given from fastest to slowest."""
-    pairs = [(rows[0], rival) for rows in fields.values() for rival in rows[1:]]
-    verdicts = iter(leads.judge(pairs, target))
-    won = {}
-    for key, (first, *rest) in fields.items():
-        rivals = grouped(rest, lambda _: next(verdicts))
-        level, undecided = tuple(rivals.get("level", ())), tuple(rivals.get("cannot tell", ()))
-        won[key] = Winner(first, rest[0] if rest else None, level, undecided)
-    return won
 
 
 def _crossing_bytes(behind: Sequence[Row], ahead: Sequence[Row], engine: str) -> int:

@@ -31,8 +31,8 @@ def published(study: Study, finding: Finding) -> float | Side:
     if finding.published is not None:
         return finding.published
     own, other = (
-        statistics.fmean(_software(study.figures[job], study.software_aes))
-        for job in (finding.job, finding.other)
+        statistics.fmean(_software(study.figures[operation], study.software_aes))
+        for operation in (finding.operation, finding.other)
     )
     return other / own if study.unit == "MB/s" else own / other
 
@@ -76,14 +76,16 @@ class Replication:
     def __init__(self, study: Study, results: Results) -> None:
         self.study, self.results = study, results
         self._rows: dict[tuple[str, int], dict[str, Row]] = {}
-        for job, by_size in rankings.rank(results).items():
+        for operation, by_size in rankings.rank(results).items():
             for size, rows in by_size.items():
-                self._rows[f"{job.algorithm}/{job.op}", size] = {r.id.provider: r for r in rows}
+                self._rows[f"{operation.algorithm}/{operation.op}", size] = {
+                    r.id.provider: r for r in rows
+                }
         self.sizes = sorted({size for _, size in self._rows} - {0})
 
-    def rows(self, job: str, size: int) -> dict[str, Row]:
-        """Return the rows of a job such as `aes-128/cbc/encrypt`, by provider."""
-        return self._rows.get((job, size), {})
+    def rows(self, operation: str, size: int) -> dict[str, Row]:
+        """Return the rows of an operation such as `aes-128/cbc/encrypt`, by provider."""
+        return self._rows.get((operation, size), {})
 
     @property
     def views(self) -> tuple[bool, ...]:
@@ -102,18 +104,18 @@ class Replication:
         wanted = self.own_size(finding)
         return min(sizes, key=lambda size: max(size / wanted, wanted / size), default=0)
 
-    def _samples(self, job: str, size: int, soft: bool) -> Samples:
+    def _samples(self, operation: str, size: int, soft: bool) -> Samples:
         """Return the cost of one message, as a mean over the software. Empty if none ran."""
-        rows = _software(self.rows(job, size), soft)
+        rows = _software(self.rows(operation, size), soft)
         return _mean(row.samples for row in rows if not row.engine and row.median)
 
     def judge(self, finding: Finding, soft: bool = False) -> Judged | None:
         """Return our ratio for a finding, if the run measured it."""
         pairs: dict[int, list[tuple[Samples, Samples]]] = {}
-        for job, size in self._rows:
-            if size and finding.job in job:
-                rival = job.replace(finding.job, finding.other)
-                pair = self._samples(job, size, soft), self._samples(rival, size, soft)
+        for operation, size in self._rows:
+            if size and finding.operation in operation:
+                rival = operation.replace(finding.operation, finding.other)
+                pair = self._samples(operation, size, soft), self._samples(rival, size, soft)
                 if all(pair):
                     pairs.setdefault(size, []).append(pair)
         if not (size := self.nearest_size(pairs, finding)):
@@ -151,19 +153,19 @@ def hardware_gains(results: Results) -> list[Contest]:
     fields = (rows for by_size in rankings.rank(results).values() for rows in by_size.values())
     cases = rankings.grouped(
         (row for rows in fields for row in rows if row.size and row.id.cipher == "aes"),
-        lambda row: (row.id.provider, rankings.job(row)),
+        lambda row: (row.id.provider, rankings.operation(row)),
     )
     return contests.judge(
         [
             (provider, [contests.lowest(side, results.target) for side in (rows, soft)])
-            for (provider, job), rows in cases.items()
-            if (soft := cases.get((provider + packages.SOFT, job)))
+            for (provider, operation), rows in cases.items()
+            if (soft := cases.get((provider + packages.SOFT, operation)))
         ]
     )
 
 
-def by_job(gains: Iterable[Contest]) -> Iterable[list[Contest]]:
-    return rankings.grouped(gains, lambda contest: rankings.job(contest.example)).values()
+def by_operation(gains: Iterable[Contest]) -> Iterable[list[Contest]]:
+    return rankings.grouped(gains, lambda contest: rankings.operation(contest.example)).values()
 
 
 class Gain(NamedTuple):

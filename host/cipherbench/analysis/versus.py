@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from cipherbench.analysis import answers, contests, leads, memory, rankings, wording
 from cipherbench.analysis.contests import Contest, Outcome, Task
 from cipherbench.analysis.merge import Series, build_facts
-from cipherbench.analysis.rankings import Job, Rankings, grouped
+from cipherbench.analysis.rankings import Operation, Rankings, grouped
 from cipherbench.catalogue.offers import RELEASE_MARK
 from cipherbench.results import Library, Row, Target
 
@@ -160,26 +160,28 @@ def _job_tasks(runs: Sequence[Run], providers: Set[str]) -> Iterator[Task]:
             yield title, list(map(contests.lowest, entrants, (run.target for run in runs)))
 
 
-def _task(job: Job, sides: Sequence[tuple[Run, Set[str]]]) -> Task:
+def _task(operation: Operation, sides: Sequence[tuple[Run, Set[str]]]) -> Task:
     """Each side is a run, with the providers whose best stands for it."""
     entries = []
     for run, providers in sides:
-        rows = itertools.chain(*run.rankings.get(job, {}).values())
+        rows = itertools.chain(*run.rankings.get(operation, {}).values())
         own = (row for row in rows if row.id.provider in providers)
         entries.append(contests.lowest(own, run.target))
     titles = (entry.row.id.title for side in entries for entry in side.values())
-    return next(titles, job.algorithm), entries
+    return next(titles, operation.algorithm), entries
 
 
 def _match(name: str, runs: Sequence[Run]) -> Match:
     """Boards each bring their best. Builds for one board meet on the providers that all ran."""
-    jobs = dict.fromkeys(rankings.job(row) for run in runs for row in run.ranked if row.size)
+    operations = dict.fromkeys(
+        rankings.operation(row) for run in runs for row in run.ranked if row.size
+    )
     every = set.union(*(run.providers for run in runs))
     shared = set.intersection(*(run.providers for run in runs))
 
     def among(providers: Set[str]) -> Match:
         by_job = contests.judge([*_job_tasks(runs, providers)])
-        tasks = [_task(job, [(run, providers) for run in runs]) for job in jobs]
+        tasks = [_task(operation, [(run, providers) for run in runs]) for operation in operations]
         return Match(name, runs, by_job, contests.judge(tasks), providers != every)
 
     one_board = len({run.target.board for run in runs}) == 1
@@ -273,7 +275,7 @@ def _also_differ(old: Release, new: Release) -> list[str]:
 
 def _upgrade(old: Release, new: Release) -> Upgrade:
     sides = [(end.run, {end.provider}) for end in (old, new)]
-    cases = contests.judge([_task(job, sides) for job in old.run.rankings])
+    cases = contests.judge([_task(operation, sides) for operation in old.run.rankings])
     cases.sort(key=lambda one: (not one.example.size, -max(heat.lead or 1 for heat in one.heats)))
     had, has = old.algorithms, new.algorithms
     return Upgrade(old, new, cases, sorted(had - has), sorted(has - had), _also_differ(old, new))

@@ -13,12 +13,12 @@ Side = Literal["over 1", "under 1"]
 
 
 class Finding(entries.Entry, frozen=True, kw_only=True):
-    """The time of one job over that of another. A job is a case id without its provider."""
+    """The time of one operation over another's. An operation is a case id without its provider."""
 
     what: str
-    job: str
+    operation: str
     other: str
-    """If the two are parts of jobs, the ratio is a mean over the jobs that differ only so."""
+    """If the two are parts of operations, the ratio is a mean over those that differ only so."""
     published: float | Side | None = None
     """If None, it follows from the study's figures."""
     smallest: bool = False
@@ -32,7 +32,7 @@ class Study(entries.Entry, frozen=True, kw_only=True):
     size_bytes: int = 0
     """The message that a figure in ms is for."""
     figures: dict[str, dict[str, float]] = msgspec.field(default_factory=dict)
-    """By job, and then by provider."""
+    """By operation, and then by provider."""
     software_aes: bool = False
     """The findings are about AES without a processor's AES instructions."""
     findings: tuple[Finding, ...]

@@ -57,6 +57,7 @@ class Called(Body, frozen=True):
     size: _Size
     why: str = ""
     code: int = 0
+    """The number that completes `why`. Its other uses on the line are the properties below."""
 
 
 class Done(Body, frozen=True):
@@ -153,6 +154,7 @@ class RowInfo(_OfCase, frozen=True, kw_only=True):
     image: _Hex
     why: str = ""
     code: int = 0
+    """The number that completes `why`. Its other uses on the line are the properties below."""
     what: str = ""
     got: _Hex = ""
     ticks: _Counts = ()
@@ -182,6 +184,21 @@ class RowInfo(_OfCase, frozen=True, kw_only=True):
         self.check_sizes(self.size)
         if self.status == "ok" and not (self.ticks and self.digest):
             raise ValueError("an ok row has samples and a digest")
+
+    @property
+    def checked_bytes(self) -> int:
+        """The message that an `ok` row's digest is of. A key setup is checked by using the key."""
+        return self.code if self.id.is_setkey else self.size
+
+    @property
+    def swept_bytes(self) -> int:
+        """The short message of a sweep that is `ok`."""
+        return self.code
+
+    @property
+    def wrong_answer(self) -> int | None:
+        """Which known answer was wrong, counted from 0."""
+        return self.code if self.why == "answer" else None
 
 
 class End(Body, frozen=True):

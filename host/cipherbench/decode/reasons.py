@@ -30,14 +30,14 @@ _WORDS = {
 _PROTOCOL_1_SUBJECTS = {"forgery": "tag", "register": "r"}
 
 
-def _wrong_answer(info: RowInfo) -> str:
+def _wrong_answer(info: RowInfo, number: int) -> str:
     questions = inputs.questions(info.id)
-    if info.code not in range(len(questions)):
+    if number not in range(len(questions)):
         return "a known answer is wrong"
-    question = questions[info.code]
+    question = questions[number]
     name = f"the known answer of {question.size_bytes:,} bytes"
-    if info.code < inputs.BASIC_ANSWERS:
-        name = f"known answer {info.code + 1} of {inputs.BASIC_ANSWERS}"
+    if number < inputs.BASIC_ANSWERS:
+        name = f"known answer {number + 1} of {inputs.BASIC_ANSWERS}"
     pairs = zip(bytes.fromhex(info.got), reference.known_answer(info.id, question), strict=False)
     for index, (got, right) in enumerate(pairs):
         if got != right:
@@ -51,8 +51,8 @@ def _wrong_answer(info: RowInfo) -> str:
 
 
 def why(info: RowInfo) -> str:
-    if info.why == "answer":
-        return _wrong_answer(info)
+    if info.wrong_answer is not None:
+        return _wrong_answer(info, info.wrong_answer)
     if info.why == "call" and info.what == "pieces":
         return f"the call returned {info.code} for a message in pieces"
     what = info.what or _PROTOCOL_1_SUBJECTS.get(info.why, "")

@@ -29,7 +29,7 @@ _CHECKS = {
 
 def _objection(info: RowInfo, target: Target) -> tuple[Status, str] | None:
     """Return why a row that the firmware was content with can have no figure."""
-    size = info.code if info.id.is_setkey else info.size
+    size = info.checked_bytes
     possible = not info.id.is_setkey or 0 < size <= inputs.BASIC_BYTES
     if not possible or misfit(info.id, size, info.shape):
         return "error", "the record names a size or lengths that the mode cannot take"

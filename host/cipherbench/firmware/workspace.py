@@ -126,7 +126,7 @@ def obtain(hal: str | None) -> Workspace:
     for hal in missing:
         with cache.locked(name):
             _download_hal(topdir, hal)
-            cache.seal(topdir)
+            cache.stamp(topdir)
     return _workspace(topdir, topdir / "zephyr", _only(topdir, hals))
 
 

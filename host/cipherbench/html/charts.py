@@ -61,49 +61,49 @@ class Kind(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
     across: str = ""
     across_title: str = ""
     """The field along the horizontal axis of points, and its name."""
-    caption: str = "{jobText}, {op}, {sizeText}"
+    caption: str = "{algorithmText}, {op}, {sizeText}"
     file: str
 
 
-_RIVALS = ("run", "job", "op", "size")
+_RIVALS = ("run", "algorithm", "op", "size")
 _CASE = "{title}{unfitMark}, {implementation}"
 KINDS = (
     Kind(
         name="implementations", title="Implementations", form="bars", same=_RIVALS,
-        file="{run} implementations {job} {op} {sizeText}",
+        file="{run} implementations {algorithm} {op} {sizeText}",
     ),
     Kind(
         name="algorithms", title="Ciphers and modes", form="bars",
-        same=("run", "purpose", "op", "size"), varies=("job",), label=_CASE, best_of="job",
+        same=("run", "purpose", "op", "size"), varies=("algorithm",), label=_CASE, best_of="algorithm",
         caption="{purpose}, {op}, {sizeText}", file="{run} algorithms {purpose} {op} {sizeText}",
     ),
     Kind(
         name="sizes", title="Implementations against message size", form="curves",
-        same=("run", "job", "op"), varies=("size",), caption="{jobText}, {op}",
-        file="{run} sizes {job} {op}",
+        same=("run", "algorithm", "op"), varies=("size",), caption="{algorithmText}, {op}",
+        file="{run} sizes {algorithm} {op}",
     ),
     Kind(
         name="ciphers", title="Ciphers against message size", form="curves",
-        same=("run", "peers", "op"), varies=("size", "job"), label=_CASE, best_of="job",
+        same=("run", "peers", "op"), varies=("size", "algorithm"), label=_CASE, best_of="algorithm",
         caption="{peers}, {op}", file="{run} ciphers {peers} {op}",
     ),
     Kind(
         name="flash", title="Speed against flash", form="points", same=_RIVALS, across="flash",
-        across_title="bytes of flash", file="{run} flash {job} {op} {sizeText}",
+        across_title="bytes of flash", file="{run} flash {algorithm} {op} {sizeText}",
     ),
     Kind(
         name="ram", title="Speed against RAM", form="points", same=_RIVALS, across="ram",
         across_title="bytes of RAM: static data, context, stack and heap",
-        file="{run} ram {job} {op} {sizeText}",
+        file="{run} ram {algorithm} {op} {sizeText}",
     ),
     Kind(
-        name="runs", title="Runs side by side", form="bars", same=("scale", "job", "op", "size"),
-        varies=("run",), group="{board}", file="runs {scale} {job} {op} {sizeText}",
+        name="runs", title="Runs side by side", form="bars", same=("scale", "algorithm", "op", "size"),
+        varies=("run",), group="{board}", file="runs {scale} {algorithm} {op} {sizeText}",
     ),
     Kind(
         name="directions", title="Encrypt beside decrypt", form="bars",
-        same=("run", "job", "size"), varies=("op",), group="{op}",
-        caption="{jobText}, {sizeText}", file="{run} directions {job} {sizeText}",
+        same=("run", "algorithm", "size"), varies=("op",), group="{op}",
+        caption="{algorithmText}, {sizeText}", file="{run} directions {algorithm} {sizeText}",
     ),
     Kind(
         name="keys", title="Key sizes", form="bars", same=("run", "family", "op", "size"),
@@ -111,9 +111,9 @@ KINDS = (
         file="{run} key sizes {family} {op} {sizeText}",
     ),
     Kind(
-        name="setup", title="Key setup", form="bars", same=("run", "job"), group="{op}",
+        name="setup", title="Key setup", form="bars", same=("run", "algorithm"), group="{op}",
         key_setup=True, caption="{title}, once for each key, with any work that is put off to "
-        "the first message", file="{run} key setup {job}",
+        "the first message", file="{run} key setup {algorithm}",
     ),
 )  # fmt: skip
 
@@ -200,10 +200,10 @@ def selected(
     With no pattern, decryption gets charts of its own only where there is no encryption.
     """
     ranked = [row for row in rows if "ranked" in row]
-    encrypted = {(row["run"], row["job"]) for row in ranked if row["op"] == "encrypt"}
+    encrypted = {(row["run"], row["algorithm"]) for row in ranked if row["op"] == "encrypt"}
     chosen: dict[tuple[object, ...], Record] = {}
     for row in sorted(ranked, key=lambda row: row["size"]):
-        task = (row["run"], row["job"], row["op"])
+        task = (row["run"], row["algorithm"], row["op"])
         if patterns:
             wanted = any(fnmatch.fnmatchcase(row["case"], pattern) for pattern in patterns)
         else:

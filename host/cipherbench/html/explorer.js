@@ -93,9 +93,10 @@ function selection() {
   const { job, size } = needs();
   const suited = rows.filter((row) => !job || row.kind === job);
   const contested = suited.find((row, index) =>
-    row.job === suited[index + 1]?.job && row.provider !== suited[index + 1].provider
+    row.algorithm === suited[index + 1]?.algorithm &&
+    row.provider !== suited[index + 1].provider
   );
-  rows = narrow("job", rows, "job", contested ?? suited[0]);
+  rows = narrow("algorithm", rows, "algorithm", contested ?? suited[0]);
   if (rows.some((row) => row.size)) rows = rows.filter((row) => row.size);
   rows = narrow("op", rows).sort((a, b) => a.size - b.size);
   const [chosen] = narrow(
@@ -149,7 +150,7 @@ function drawAll(width) {
 
 function showCharts() {
   const [chosen, measure] = selection();
-  const rivals = like(DATA.rows, chosen, ["run", "job", "op", "size"]);
+  const rivals = like(DATA.rows, chosen, ["run", "algorithm", "op", "size"]);
   const names = (rows) => rows.map((row) => row.implementation).join(", ");
   const leftOut = (rows, why) => (rows.length ? `Left out ${why}: ${names(rows)}.` : "");
   document.getElementById("chart-note").textContent = [

@@ -75,7 +75,7 @@ def _of_case(case: Case, shape: str, lengths: tuple[int, int, int]) -> Record:
     return {
         "case": str(case), "provider": case.provider, "title": case.title, "op": case.op,
         "keyBits": case.key_bits, "shape": shape, "family": family + bracket,
-        "jobText": case.title + bracket + (", unfit for new designs" if case.unfit else ""),
+        "algorithmText": case.title + bracket + (", unfit for new designs" if case.unfit else ""),
         "unfitMark": " (unfit)" if case.unfit else "", "purpose": purpose,
         "kind": case.kind if case.known else "",
         "peers": f"{purpose} in {case.block_mode}" if by_mode else purpose,
@@ -107,14 +107,21 @@ class Records:
 
     def _identity(self, row: Row) -> Record:
         case = _of_case(row.id, wording.shape(row), (row.aad, row.tag, row.nonce))
-        job = case["title"]
+        algorithm = case["title"]
         if case["shape"] and not self._plain_titles:
-            job += f" ({case['shape']})"
+            algorithm += f" ({case['shape']})"
         size = {"size": row.size, "sizeText": written(row.size) if row.size else ""}
         timing, licence = self._timing(row), self._licences.get(row.id.provider, "")
         text = words.of(row, licence, timing, self._providers)
         found_by = self.words.setdefault(text, len(self.words))
-        return {**self._shared, **case, **size, "job": job, "timing": timing, "words": found_by}
+        return {
+            **self._shared,
+            **case,
+            **size,
+            "algorithm": algorithm,
+            "timing": timing,
+            "words": found_by,
+        }
 
     def _notes(self, row: Row) -> str:
         notes = [row.detail if row.status == "ok" else f"{row.status}: {row.detail}".strip(": ")]
@@ -175,7 +182,9 @@ class Records:
 
     def fits(self) -> Iterator[Record]:
         rows = (row for row in self._rows if row.samples)
-        for same in rankings.grouped(rows, lambda row: (row.case, rankings.job(row))).values():
+        for same in rankings.grouped(
+            rows, lambda row: (row.case, rankings.operation(row))
+        ).values():
             if line := stats.fit({row.size: rankings.cost(row) for row in same}):
                 yield self._identity(same[0]) | _known({
                     "fixed": line.fixed, "perByte": line.per_byte, "rSquared": line.r_squared,
@@ -196,7 +205,7 @@ class Records:
             for pick in filter(None, (answer.fastest, answer.constant_time, answer.permissive)):
                 first = pick.chosen.row
                 for other in field[field.index(first) + 1 :]:
-                    if rankings.job(first) != rankings.job(other):
+                    if rankings.operation(first) != rankings.operation(other):
                         across[first.key, other.key] = (first, other)
         for test in leads.tests([*_fields(run), *across.values()], run.target):
             faster, slower = test.faster, test.slower
@@ -216,6 +225,6 @@ def _fields(run: Run) -> list[Sequence[Row]]:
 
 def of(runs: Sequence[Run]) -> list[Records]:
     """An algorithm is named with its lengths only where the runs have it at several."""
-    jobs = {job[:2] for run in runs for job in run.rankings if not job.op.startswith("setkey")}
-    plain_titles = len(jobs) == len({algorithm for algorithm, _ in jobs})
+    shaped = {one[:2] for run in runs for one in run.rankings if not one.op.startswith("setkey")}
+    plain_titles = len(shaped) == len({algorithm for algorithm, _ in shaped})
     return [Records(run, plain_titles) for run in runs]

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from cipherbench.analysis import answers, leads, licences, rankings, studies, wording
+from cipherbench.analysis.leads import Winner
 from cipherbench.analysis.merge import build_facts
-from cipherbench.analysis.rankings import Race, Winner, grouped
+from cipherbench.analysis.rankings import Race, grouped
 from cipherbench.analysis.versus import Run
 from cipherbench.cases import UNFIT_FOR_NEW_DESIGNS
 from cipherbench.catalogue import boards
@@ -74,12 +75,12 @@ def _table(
 
 def _tables(run: Run) -> list[Table]:
     fields = {
-        (job[:2], job.op, end): by_size[size]
-        for job, by_size in run.rankings.items()
+        (operation[:2], operation.op, end): by_size[size]
+        for operation, by_size in run.rankings.items()
         for end, size in enumerate(rankings.small_and_large(_every_row(by_size.values()))[::-1])
         if size
     }
-    won = rankings.winners(fields, run.target)
+    won = dict(zip(fields, leads.winners(fields.values(), run.target), strict=True))
     kinds = grouped(fields, lambda key: fields[key][0].id.kind if fields[key][0].id.known else None)
     titles = [*answers.JOBS.items(), (None, "Unknown to this release")]
     return [
@@ -98,7 +99,9 @@ def _heat(engine: Row, software: Row, leaking: set[str]) -> str:
 
 def _raced(example: Row, race: Race, run: Run, leaking: set[str]) -> EngineLine:
     if not race.heats:
-        return EngineLine(example, "No software to compare with", "None ran this job at its sizes.")
+        return EngineLine(
+            example, "No software to compare with", "None ran this algorithm at its sizes."
+        )
     sizes = [engine.size for engine, _ in race.heats]
     evidence = "; ".join(dict.fromkeys(_heat(*race.heats[end], leaking) for end in (0, -1)))
     verdicts = leads.judge(race.heats, run.target)
@@ -121,8 +124,10 @@ def _raced(example: Row, race: Race, run: Run, leaking: set[str]) -> EngineLine:
 def _engines(run: Run, leaking: set[str]) -> Iterator[EngineLine]:
     rows = [r for r in run.results.rows if (r.engine or r.overhead_only) and r.samples and r.size]
     rows.sort(key=rankings.reading_order)
-    for (case, job), same in grouped(rows, lambda row: (row.case, rankings.job(row))).items():
-        longest, by_size = same[-1], run.rankings.get(job, {})
+    for (case, operation), same in grouped(
+        rows, lambda row: (row.case, rankings.operation(row))
+    ).items():
+        longest, by_size = same[-1], run.rankings.get(operation, {})
         if longest.overhead_only:
             spent = f"{wording.figure(rankings.cost(longest))} {run.target.unit}"
             yield EngineLine(

@@ -5,7 +5,7 @@ import itertools
 import secrets
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -16,6 +16,7 @@ from cipherbench.decode.protocol import Reader, Record, RowInfo
 from cipherbench.decode.transcript import Transcript
 from cipherbench.errors import Unusable
 from cipherbench.results import Results
+from cipherbench.workflows.assembly import Context, assemble
 
 LOG_NAME = "uart.log"
 REPORT_NAME = "report.html"
@@ -86,8 +87,8 @@ def claim(folder: Path | None, reuse: bool, files: Sequence[str] = FILES) -> Ite
 class Recorder:
     """Appends to uart.log at once, and rewrites the results about once a second."""
 
-    def __init__(self, folder: Path, resume: bool, describe: Callable[[Results], Results]) -> None:
-        self._folder, self._resume, self._describe = folder, resume, describe
+    def __init__(self, folder: Path, resume: bool, context: Context) -> None:
+        self._folder, self._resume, self._context = folder, resume, context
         self._reader = Reader()
         self._log: BinaryIO | None = None
         self._held = b"\n" if resume else b""  # Ends a line that was cut off.
@@ -142,7 +143,7 @@ class Recorder:
             self._save_after = start + max(_SAVE_EVERY_S, 20 * (time.monotonic() - start))
 
     def save(self) -> Results:
-        results = self._describe(self.run.results(name_unfinished=False))
+        results = assemble(self.run.results(name_unfinished=False), self._context)
         store.save(results, self._folder)
         return results
 

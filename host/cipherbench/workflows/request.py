@@ -1,4 +1,4 @@
-"""What a run is asked to measure, and the job that this is resolved into, once."""
+"""What a run is asked to measure, and how that is resolved, once."""
 
 import dataclasses
 from dataclasses import dataclass
@@ -79,7 +79,7 @@ def from_data(data: dict[str, object]) -> Request:
 
 
 @dataclass(frozen=True)
-class Job:
+class Resolved:
     """A request with everything looked up. Later stages read this, and nothing by name."""
 
     request: Request
@@ -112,8 +112,8 @@ def _board(request: Request, emulated: bool) -> boards.Board:
     return board
 
 
-def resolve(request: Request, emulated: bool = True, built: bool = False) -> Job:
-    """Return the job. A bad request is refused here, before anything is built.
+def resolve(request: Request, emulated: bool = True, built: bool = False) -> Resolved:
+    """Look everything up. A bad request is refused here, before anything is built.
 
     With `built`, an image is there already, and Zephyr need not be.
     """
@@ -158,4 +158,4 @@ def resolve(request: Request, emulated: bool = True, built: bool = False) -> Job
         configs=tuple(map(product.absolute, request.configs)),
         arguments=recipe.arguments,
     )
-    return Job(settled, recipe, whole, part, shard)
+    return Resolved(settled, recipe, whole, part, shard)

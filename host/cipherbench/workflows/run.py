@@ -18,11 +18,12 @@ from cipherbench.decode import implementations
 from cipherbench.errors import Unusable
 from cipherbench.firmware import build, outcome, prebuilt
 from cipherbench.firmware.recipe import named_files
-from cipherbench.results import Footprint, Results
+from cipherbench.results import Footprint
 from cipherbench.workflows import recorder, replay, runner
+from cipherbench.workflows.assembly import Context
 from cipherbench.workflows.leaks import named
 from cipherbench.workflows.recorder import Outcome
-from cipherbench.workflows.request import Job, Request, as_data, resolve
+from cipherbench.workflows.request import Request, Resolved, as_data, resolve
 
 FOOTPRINTS_NAME = "footprints.json"
 
@@ -58,51 +59,42 @@ class Built:
     """Of cases that have not been run, and so are not verified."""
 
 
-def _hider(job: Job, *more: Path) -> portable.Hider:
-    request = job.request
+def _hider(resolved: Resolved, *more: Path) -> portable.Hider:
+    request = resolved.request
     files = (text.partition("=")[2] or text for text in (*request.trees, *request.configs))
     listed = (name for word in request.arguments for name in word.partition("=")[2].split(";"))
     folders = (*request.providers, *request.board_dirs, *more)
     return portable.Hider([*folders, *files, *filter(os.path.exists, listed)])
 
 
-def _describer(
-    job: Job,
+def _context(
+    resolved: Resolved,
     images: Sequence[build.Image],
     command: Sequence[str],
     replayable: bool,
     hide: portable.Hider,
-) -> Callable[[Results], Results]:
-    request, files = job.request, named_files(job.recipe.arguments)
+) -> Context:
+    request, recipe = resolved.request, resolved.recipe
     # The request comes first, so that its stand-ins do not depend on how it was typed.
     hide(as_data(request))
-    command = [portable.as_typed(word) for word in hide(list(command))]
-
-    footprints, unsized = outcome.footprints(images), outcome.unsized(images)
-
-    def describe(results: Results) -> Results:
-        verified = {row.footprint_key for row in results.rows if row.status == "ok"}
-        described = msgspec.structs.replace(
-            results,
-            target=msgspec.structs.replace(results.target, chip=job.recipe.board.chip_name),
-            command=tuple(command),
-            request=as_data(request) if replayable else {},
-            suite=request.suite or ("" if request.only else "standard"),
-            shard=job.shard,
-            build_arguments=job.recipe.arguments,
-            build_files=files,
-            notes=(*results.notes, *unsized),
-            footprints=tuple(each for each in footprints if each.case in verified),
-        )
-        return hide(described)
-
-    return describe
+    return Context(
+        chip=recipe.board.chip_name,
+        command=tuple(portable.as_typed(word) for word in hide(list(command))),
+        request=as_data(request) if replayable else {},
+        suite=request.suite or ("" if request.only else "standard"),
+        shard=resolved.shard,
+        build_arguments=recipe.arguments,
+        build_files=named_files(recipe.arguments),
+        build_notes=tuple(outcome.unsized(images)),
+        footprints=tuple(outcome.footprints(images)),
+        hide=hide,
+    )
 
 
-def _images(job: Job) -> contextlib.AbstractContextManager[list[build.Image]]:
-    work, request = job.whole, job.request
+def _images(resolved: Resolved) -> contextlib.AbstractContextManager[list[build.Image]]:
+    work, request = resolved.whole, resolved.request
     return build.images(
-        job.recipe,
+        resolved.recipe,
         work.libraries,
         work.cases,
         request.only,
@@ -112,9 +104,9 @@ def _images(job: Job) -> contextlib.AbstractContextManager[list[build.Image]]:
 
 
 def _benches(
-    job: Job, connection: Connection | None, stack: contextlib.ExitStack
+    resolved: Resolved, connection: Connection | None, stack: contextlib.ExitStack
 ) -> Callable[[build.Image], Bench]:
-    board = job.recipe.board
+    board = resolved.recipe.board
     if not connection:
         return lambda image: emulators.bench(board, image.elf)
     from cipherbench.bench import hardware, serial_link
@@ -146,31 +138,29 @@ def run(
     if runtimes.is_native(request.board) and (connection or image):
         option = "--port" if connection else "--image"
         raise Unusable(f"{option} has no use on the desktop: it runs as a process here")
-    job = resolve(request, emulated=not connection, built=bool(image))
-    work, board = job.whole, job.recipe.board
+    resolved = resolve(request, emulated=not connection, built=bool(image))
+    work, board = resolved.whole, resolved.recipe.board
     with contextlib.ExitStack() as stack:
         reuse = output.overwrite or output.resume
         folder = stack.enter_context(recorder.claim(output.path, reuse))
-        bench_for = _benches(job, connection, stack)
+        bench_for = _benches(resolved, connection, stack)
         system.ensure(
-            *([] if image else build.needs(job.recipe)),
+            *([] if image else build.needs(resolved.recipe)),
             *([] if connection else emulators.needs(board)),
             *implementations.needs(work.cases),
         )
-        images = [image.image(work.libraries)] if image else stack.enter_context(_images(job))
+        images = [image.image(work.libraries)] if image else stack.enter_context(_images(resolved))
         examined = None
         if board.renode and not connection:
-            examined = stack.enter_context(named.meanwhile(job.recipe, images, jobs))
-        hide = _hider(job, folder, *([image.elf.parent] if image else []))
-        describe = _describer(job, images, command, not image, hide)
+            examined = stack.enter_context(named.meanwhile(resolved.recipe, images, jobs))
+        hide = _hider(resolved, folder, *([image.elf.parent] if image else []))
+        context = _context(resolved, images, command, not image, hide)
         results = runner.measure(
-            job.part, images, bench_for, folder, describe, output.resume, jobs=jobs
+            resolved.part, images, bench_for, folder, context, output.resume, jobs=jobs
         )
-        results = hide(results)
-        if examined:
-            store.save(results, folder)  # The figures stand if the examination is cut off.
+        if examined:  # The figures are saved already, and stand if this is cut off.
             results = hide(examined(results))
-        store.save(results, folder)
+            store.save(results, folder)
         replay.note_folders(results, hide.folders)
     return Outcome(results, folder)
 
@@ -178,10 +168,10 @@ def run(
 def build_only(request: Request, output: Output | None = None) -> Built:
     """Put a request's images in a folder, with the flash and static RAM of its cases."""
     output = output or Output()
-    job = resolve(request, emulated=False)
+    resolved = resolve(request, emulated=False)
     with recorder.claim(output.path, output.overwrite, [FOOTPRINTS_NAME]) as folder:
-        system.ensure(*build.needs(job.recipe))
-        with _images(job) as images:
+        system.ensure(*build.needs(resolved.recipe))
+        with _images(resolved) as images:
             files = prebuilt.export(images, folder, output.overwrite)
             found = tuple(outcome.footprints(images))
             for note in outcome.unsized(images):

@@ -5,8 +5,6 @@ import dataclasses
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import msgspec
-
 from cipherbench import progress
 from cipherbench.bench import pool
 from cipherbench.bench.links import Bench
@@ -17,6 +15,7 @@ from cipherbench.errors import Unusable
 from cipherbench.firmware import outcome
 from cipherbench.firmware.build import Image
 from cipherbench.results import Results
+from cipherbench.workflows.assembly import Context
 from cipherbench.workflows.recorder import Recorder
 
 
@@ -33,7 +32,7 @@ def measure(
     images: Sequence[Image],
     bench_for: Callable[[Image], Bench],
     folder: Path,
-    describe: Callable[[Results], Results] = lambda results: results,
+    context: Context | None = None,
     resume: bool = False,
     resumable: bool = True,
     jobs: int | None = None,
@@ -42,14 +41,12 @@ def measure(
     plan = outcome.runnable(plan, images)
     images = [image for image in images if _groups_in(image, plan)]  # A shard may need few.
     benches = [bench_for(image) for image in images]
-
-    def described(results: Results) -> Results:
-        emulator = benches[0].name if benches[0].slowest_hz else ""
-        skipped, notes = plan.skipped + results.skipped, plan.notes + results.notes
-        return describe(
-            msgspec.structs.replace(results, emulator=emulator, skipped=skipped, notes=notes)
-        )
-
+    context = dataclasses.replace(
+        context or Context(),
+        emulator=benches[0].name if benches[0].slowest_hz else "",
+        skipped=plan.skipped,
+        plan_notes=plan.notes,
+    )
     total = sum(len(group.sizes) for group in plan.groups)
     count = len({(group.case, size) for group in plan.groups for size in group.sizes})
     rounds = f", in {total // count} rounds" if total > count else ""
@@ -61,7 +58,7 @@ def measure(
     def on_engine(group: Group) -> bool:
         return group.case in engines
 
-    with contextlib.closing(Recorder(folder, resume, described)) as recorder:
+    with contextlib.closing(Recorder(folder, resume, context)) as recorder:
         try:
             with progress.shown(total, "steps" if rounds else "rows") as advance:
 

@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from cipherbench import portable
 from cipherbench.analysis import compare as gate
 from cipherbench.analysis import merge, silicon, store
@@ -13,6 +11,7 @@ from cipherbench.catalogue import boards, runtimes
 from cipherbench.console import say
 from cipherbench.results import Results
 from cipherbench.workflows import recorder
+from cipherbench.workflows.assembly import Context, assemble
 
 Run = Results | Path | str
 """Results, or the folder or results.json that holds them."""
@@ -51,9 +50,9 @@ def import_log(
     there = [output / name for name in recorder.FILES if (output / name).exists()] if output else []
     only_the_log = [path.resolve() for path in there] == [log.resolve()]
     with recorder.claim(output, overwrite or only_the_log) as claimed:
-        results = capture.read(log, run_id)
-        target = replace(results.target, chip=boards.chip_name(results.target.board))
-        results = portable.Hider()(replace(results, target=target))
+        measured = capture.read(log, run_id)
+        chip = boards.chip_name(measured.target.board)
+        results = assemble(measured, Context(chip=chip, hide=portable.Hider()))
         capture.keep(log, claimed / recorder.LOG_NAME)
         store.save(results, claimed)
     return recorder.Outcome(results, claimed)

@@ -36,8 +36,8 @@ def cycles(
     """Model a function that takes no arguments, from its first instruction through its return."""
     memory = models.profile(memory or models.core(core).default_memory)
     call = timing.Call(symbol, memory, cold)
-    job = timing.Job(program.read(Path(file)), core, [call], stack, max_instructions)
-    (timed,) = timing.measure([job])
+    simulation = timing.Simulation(program.read(Path(file)), core, [call], stack, max_instructions)
+    (timed,) = timing.measure([simulation])
     if isinstance(timed, Unusable):
         raise timed
     return FunctionCycles(symbol, core, memory, cold, timed.cycles, timed.instructions)

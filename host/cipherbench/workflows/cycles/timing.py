@@ -33,7 +33,7 @@ class Call:
 
 
 @dataclass(frozen=True)
-class Job:
+class Simulation:
     """Calls into one program on one core. Each starts from the program's initial memory."""
 
     program: Program
@@ -57,11 +57,11 @@ class _Answer(Timing):
     address: int
 
 
-def measure(jobs: Sequence[Job]) -> list[Timing | Unusable]:
+def measure(simulations: Sequence[Simulation]) -> list[Timing | Unusable]:
     """Return, for each call in order, its timing or why it has none. Renode starts once."""
-    request = msgspec.json.encode([_request(job) for job in jobs])
-    calls = [(job, call) for job in jobs for call in job.calls]
-    most_instructions = sum(job.max_instructions for job, _ in calls)
+    request = msgspec.json.encode([_request(simulation) for simulation in simulations])
+    calls = [(simulation, call) for simulation in simulations for call in simulation.calls]
+    most_instructions = sum(simulation.max_instructions for simulation, _ in calls)
     with tempfile.TemporaryDirectory(prefix="cipherbench-") as folder:
         asked, answered = Path(folder, "request.json"), Path(folder, "answer.json")
         asked.write_bytes(request)
@@ -77,45 +77,48 @@ def measure(jobs: Sequence[Job]) -> list[Timing | Unusable]:
     return [_verdict(*asked, answer) for asked, answer in zip(calls, answers, strict=True)]
 
 
-def _check_core(job: Job) -> None:
-    core, built_for = models.core(job.core), job.program.architecture
+def _check_core(simulation: Simulation) -> None:
+    name, path = simulation.core, simulation.program.path
+    core, built_for = models.core(simulation.core), simulation.program.architecture
     if built_for not in (core.architecture, ""):
         fitting = [name for name, each in models.cores().items() if each.architecture == built_for]
         raise Unusable(
-            f"{job.program.path} is not for {job.core}. Choose --core from {', '.join(fitting)}"
+            f"{path} is not for {name}. Choose --core from {', '.join(fitting)}"
         )
     flashless = [name for name, memory in models.memories().items() if not memory.has_flash]
-    for call in job.calls:
+    for call in simulation.calls:
         if not core.waits_for_flash and call.memory.partition(":")[0] not in flashless:
             raise Unusable(
-                f"{job.core} has no model of flash. Choose --memory from {', '.join(flashless)}"
+                f"{name} has no model of flash. Choose --memory from {', '.join(flashless)}"
             )
 
 
-def _request(job: Job) -> dict[str, object]:
-    _check_core(job)
-    segments = job.program.segments
+def _request(simulation: Simulation) -> dict[str, object]:
+    _check_core(simulation)
+    segments = simulation.program.segments
     occupied = [RAM, *(segment.span for segment in segments)]
-    stack = _stack(job)
+    stack = _stack(simulation)
     return_page = _free_below(RAM.start, _PAGE_BYTES, [*occupied, stack])
     return {
-        "core": job.core,
+        "core": simulation.core,
         "mapped": _pairs(_pages([*occupied, stack, return_page])),
-        "writable": _pairs([*job.program.writable, stack, return_page]),
+        "writable": _pairs([*simulation.program.writable, stack, return_page]),
         "contents": [(segment.span.start, segment.content) for segment in segments],
         "stack": stack.end,
-        "global_pointer": job.program.global_pointer,
+        "global_pointer": simulation.program.global_pointer,
         "return_address": return_page.start,
-        "max_instructions": job.max_instructions,
+        "max_instructions": simulation.max_instructions,
         "calls": [
             {
-                "setup": [_stretch(job.program, call.setup, return_page)] if call.setup else [],
-                "timed": _stretch(job.program, call.symbol, return_page),
-                "result": job.program.address(call.result) if call.result else None,
+                "setup": [_stretch(simulation.program, call.setup, return_page)]
+                if call.setup
+                else [],
+                "timed": _stretch(simulation.program, call.symbol, return_page),
+                "result": simulation.program.address(call.result) if call.result else None,
                 "memory": models.profile(call.memory),
                 "warm": models.has_flash(call.memory) and not call.cold,
             }
-            for call in job.calls
+            for call in simulation.calls
         ],
     }
 
@@ -125,15 +128,17 @@ def _stretch(program: Program, code: str, return_page: Span) -> tuple[int, int]:
     return program.entry(start), program.entry(end) if end else return_page.start
 
 
-def _stack(job: Job) -> Span:
+def _stack(simulation: Simulation) -> Span:
     """By default the stack lies apart from all else, so that an overflow is caught."""
-    spans = [segment.span for segment in job.program.segments]
-    if job.stack is None:
+    spans = [segment.span for segment in simulation.program.segments]
+    if simulation.stack is None:
         return _free_below(STACK_TOP, STACK_BYTES, spans)
-    if job.stack % 4 or not 0 < job.stack <= SYSTEM_SPACE:
+    if simulation.stack % 4 or not 0 < simulation.stack <= SYSTEM_SPACE:
         raise Unusable(f"--stack must be a multiple of 4, from 4 to {SYSTEM_SPACE:#x}")
-    below = [span.end for span in spans if span.start < job.stack]
-    return Span(min(max(job.stack - STACK_BYTES, *below, 0), job.stack), job.stack)
+    below = [span.end for span in spans if span.start < simulation.stack]
+    return Span(
+        min(max(simulation.stack - STACK_BYTES, *below, 0), simulation.stack), simulation.stack
+    )
 
 
 def _free_below(end: int, size_bytes: int, taken: Iterable[Span]) -> Span:
@@ -162,28 +167,29 @@ def _pairs(spans: Iterable[Span]) -> list[tuple[int, int]]:
     return [(span.start, span.end - span.start) for span in spans]
 
 
-def _verdict(job: Job, call: Call, answer: _Answer) -> Timing | Unusable:
+def _verdict(simulation: Simulation, call: Call, answer: _Answer) -> Timing | Unusable:
     if answer.outcome == "returned":
         return Timing(answer.cycles, answer.instructions)
-    return Unusable(f"{call.symbol} {_complaint(job, answer)}")
+    return Unusable(f"{call.symbol} {_complaint(simulation, answer)}")
 
 
-def _complaint(job: Job, answer: _Answer) -> str:
-    place = job.program.place(answer.pc)
+def _complaint(simulation: Simulation, answer: _Answer) -> str:
+    core, most = simulation.core, simulation.max_instructions
+    place = simulation.program.place(answer.pc)
     instruction = f"the instruction {answer.encoding:#06x} at {place}"
-    flags = models.core(job.core).flags or f"-mcpu={job.core} -mthumb"
+    flags = models.core(core).flags or f"-mcpu={core} -mthumb"
     match answer.outcome:
         case "lacking":
             return (
-                f"runs {instruction}, which {job.core} does not have. "
-                f"Build with -mcpu={job.core}, or choose another --core"
+                f"runs {instruction}, which {core} does not have. "
+                f"Build with -mcpu={core}, or choose another --core"
             )
         case "unknown":
             return (
-                f"faults: {instruction} is undefined on {job.core}, or unknown to the timing "
+                f"faults: {instruction} is undefined on {core}, or unknown to the timing "
                 f"model. Check that it was built with {flags}"
             )
-        case "unmapped" if 0 < _stack(job).start - answer.address <= _PAGE_BYTES:
+        case "unmapped" if 0 < _stack(simulation).start - answer.address <= _PAGE_BYTES:
             return f"faults: its stack overflows at {place}. Look for endless recursion"
         case "unmapped":
             return (
@@ -193,7 +199,7 @@ def _complaint(job: Job, answer: _Answer) -> str:
         case "unaligned":
             return (
                 f"faults: {instruction} reaches the unaligned address {answer.address:#010x}, "
-                f"which {job.core} does not allow. Align the data"
+                f"which {core} does not allow. Align the data"
             )
         case "astray":
             return (
@@ -206,7 +212,7 @@ def _complaint(job: Job, answer: _Answer) -> str:
             return f"never returns: it waits for an interrupt at {place}, and none will come"
         case "endless":
             return (
-                f"did not return within {job.max_instructions:,} instructions, and was last at "
+                f"did not return within {most:,} instructions, and was last at "
                 f"{place}. If it is no endless loop, raise --max-instructions"
             )
         case _:

@@ -26,7 +26,7 @@ from cipherbench.workflows.request import Request, resolve
 _KEY_SETUP = "key setup"
 _WATCHED_SYMBOL = "cb_watched"
 _CONTEXT_SYMBOL = "memory"
-"""The engine's buffers and contexts, in app/src/engine/trial.c."""
+"""The harness's buffers and contexts, in app/src/engine/trial.c."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -42,8 +42,8 @@ def require_observable(board: boards.Board) -> None:
 def examine(request: Request, jobs: int | None = None) -> Examination:
     """Build and examine a request's cases. One that its build does not support gets no finding."""
     require_observable(boards.named(request.board, boards.users(request.board_dirs)))
-    job = resolve(request)
-    recipe, work = job.recipe, job.whole
+    resolved = resolve(request)
+    recipe, work = resolved.recipe, resolved.whole
     system.ensure(*build.needs(recipe), *implementations.needs(work.cases))
     with build.images(recipe, work.libraries, work.cases, request.only) as images:
         absent = outcome.absent(images, work.cases)
@@ -145,7 +145,7 @@ def _judge(
     if info is None:
         return Finding(case=str(case), verdict="error", meaning="Its record never arrived whole.")
     if info.status == "ok":
-        if int(info.digest, 16) != secret_inputs.digest(info.id, info.code):
+        if int(info.digest, 16) != secret_inputs.digest(info.id, info.swept_bytes):
             meaning = "Its output differs from the independent implementation's for some input."
             return Finding(case=str(case), verdict="wrong", meaning=meaning)
         return seen or Finding(case=str(case), verdict="error", meaning="Renode saw nothing of it.")

@@ -20,7 +20,7 @@ from cipherbench.workflows import recorder, runner, targets
 from cipherbench.workflows.debug_info import DebugInfo, Place
 from cipherbench.workflows.profile import formats, tally
 from cipherbench.workflows.profile.tally import CAUSES, Cost, Frame, Function, Line
-from cipherbench.workflows.request import Job, Request, resolve
+from cipherbench.workflows.request import Request, Resolved, resolve
 from cipherbench.workflows.run import Output
 
 DEFAULT_SIZE_BYTES = 1024
@@ -63,17 +63,19 @@ class _Booked(msgspec.Struct, frozen=True):
     """The frame, the address, how often the frame began there, and cycles by cause."""
 
 
-def _job(case: str, size_bytes: int, request: Request) -> Job:
+def _resolved(case: str, size_bytes: int, request: Request) -> Resolved:
     try:
         Case.parse(case)
     except ValueError as error:
         raise Unusable(f"{error}. `cipherbench list` shows them all.") from None
     board = boards.named(request.board, boards.users(request.board_dirs))
     targets.require_model(board, "a profile is made")
-    job = resolve(msgspec.structs.replace(request, only=(case,), sizes=(size_bytes,), suite=None))
-    if not job.whole.groups:
-        raise Unusable(f"{case} cannot be run: {job.whole.skipped[0].reason}")
-    return job
+    resolved = resolve(
+        msgspec.structs.replace(request, only=(case,), sizes=(size_bytes,), suite=None)
+    )
+    if not resolved.whole.groups:
+        raise Unusable(f"{case} cannot be run: {resolved.whole.skipped[0].reason}")
+    return resolved
 
 
 def _costs(booked: _Booked, debug: DebugInfo) -> list[Cost]:
@@ -87,19 +89,23 @@ def _costs(booked: _Booked, debug: DebugInfo) -> list[Cost]:
     ]
 
 
-def _measure(job: Job, image: build.Image) -> tuple[Results, bytes]:
+def _measure(resolved: Resolved, image: build.Image) -> tuple[Results, bytes]:
     with tempfile.TemporaryDirectory(prefix="cipherbench-") as folder:
         answer = Path(folder, "booked.json")
         answer.touch()
         watch = f"timing Profile {renode.quoted(answer)}"
-        bench = emulators.bench(job.recipe.board, image.elf, observers=[watch])
-        results = runner.measure(job.whole, [image], lambda _: bench, Path(folder), resumable=False)
+        bench = emulators.bench(resolved.recipe.board, image.elf, observers=[watch])
+        results = runner.measure(
+            resolved.whole, [image], lambda _: bench, Path(folder), resumable=False
+        )
         if not results.rows:
             raise Unusable(f"{results.skipped[0].case} cannot be run: {results.skipped[0].reason}")
         return results, answer.read_bytes()
 
 
-def _profile(job: Job, row: Row, costs: Sequence[Cost], places: Mapping[int, Place]) -> Profile:
+def _profile(
+    resolved: Resolved, row: Row, costs: Sequence[Cost], places: Mapping[int, Place]
+) -> Profile:
     causes = tally.by_cause(costs)
     if (cycles := sum(causes.values())) != row.median:
         raise Unusable(
@@ -107,7 +113,7 @@ def _profile(job: Job, row: Row, costs: Sequence[Cost], places: Mapping[int, Pla
             "This is a fault in cipherbench. Please report it."
         )
     return Profile(
-        case=row.case, size=row.size, board=job.recipe.board.name, runtime=job.recipe.runtime,
+        case=row.case, size=row.size, board=resolved.recipe.board.name, runtime=resolved.recipe.runtime,
         cycles=cycles, causes=causes, functions=tally.by_function(costs),
         lines=tally.by_line(costs, places),
     )  # fmt: skip
@@ -123,8 +129,8 @@ def profile(
 
     `request` gives the board, the build and the lengths; its cases and sizes are not used.
     """
-    job, output = _job(case, size_bytes, request or Request()), output or Output()
-    recipe, work = job.recipe, job.whole
+    resolved, output = _resolved(case, size_bytes, request or Request()), output or Output()
+    recipe, work = resolved.recipe, resolved.whole
     names = (JSON_NAME, CALLGRIND_NAME, SPEEDSCOPE_NAME)
     with recorder.claim(output.path, output.overwrite, names) as folder:
         system.ensure(*build.needs(recipe), *implementations.needs(work.cases))
@@ -133,7 +139,7 @@ def profile(
             recipe, work.libraries, work.cases, [case], largest_bytes=largest
         ) as images:
             (image,) = (each for each in images if each.contents.holds(work.cases[0], largest))
-            results, booked = _measure(job, image)
+            results, booked = _measure(resolved, image)
             (row,) = results.rows
             if row.median is None:
                 return Profiled(results, None, folder)
@@ -143,7 +149,7 @@ def profile(
         costs = tally.without_overhead(costs, row.calls * row.empty_ticks)
         if row.deferred:
             costs.append(tally.put_off(rows.DEFERRED, int(row.deferred)))
-        made = _profile(job, row, costs, places)
+        made = _profile(resolved, row, costs, places)
         title = f"{case}, {row.size} bytes" if row.size else case
         files = (
             made.as_json(),

@@ -17,6 +17,7 @@ from cipherbench.firmware import build
 from cipherbench.firmware.records import TooBig, Unit
 from cipherbench.results import Results, Row
 from cipherbench.workflows import runner
+from cipherbench.workflows.assembly import Context
 from cipherbench.workflows.leaks.findings import Examiner
 from cipherbench.workflows.tune import constant_time
 from cipherbench.workflows.tune.variants import Figures, Goal, Trial, Variant
@@ -88,15 +89,14 @@ class Trials:
     def _time(self, variants: Sequence[Variant], images: Sequence[build.Image]) -> None:
         goal, board = self._goal, self._recipe.board
         cases = [case for variant in variants for case in variant.aliases]
-        run = runner.measure(
+        run = self.results = runner.measure(
             plan.make((), cases, goal.sizes, goal.shape, SAMPLES, stop_early=True),
             images,
             lambda image: emulators.bench(board, image.elf),
             Path(tempfile.mkdtemp(dir=self._scratch)),
+            Context(chip=board.chip_name),
             resumable=False,
         )
-        target = msgspec.structs.replace(run.target, chip=board.chip_name)
-        self.results = msgspec.structs.replace(run, target=target)
         for variant in variants:
             names = set(map(str, variant.aliases))
             rows = [row for row in run.rows if row.case in names]
