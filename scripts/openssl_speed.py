@@ -18,9 +18,11 @@ from cipherbench.bench import cpus
 from cipherbench.errors import Unusable
 
 CIPHERS = {
-    "aes-128-cbc": "aes-128", "camellia-128-cbc": "camellia-128", "sm4-cbc": "sm4-128",
+    "aes-128-cbc": "aes-128",
+    "camellia-128-cbc": "camellia-128",
+    "sm4-cbc": "sm4-128",
     "des-ede3-cbc": "3des-168",
-}  # fmt: skip
+}
 SIZE_BYTES = 16384
 DEFAULT_SIZES = 6
 """Without -bytes, `openssl speed` spends as long on each of this many sizes."""

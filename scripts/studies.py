@@ -110,9 +110,12 @@ def kompara_gains(here: Replication, m4: Replication) -> Table:
     ours = {one: gains(here, one + packages.SOFT, one) for one in KOMPARA_LIBRARIES}
     theirs = here.study.figures[AES]
     yield (
-        "Gain from hardware AES", "Published, 16 B", "Ours, 16 B", "Published, 10 MB",
+        "Gain from hardware AES",
+        "Published, 16 B",
+        "Ours, 16 B",
+        "Published, 10 MB",
         "Ours, 10 MiB",
-    )  # fmt: skip
+    )
     for library, (short, long) in ours.items():
         published = theirs[library + packages.SOFT] / theirs[library]
         yield library, "", f"{short:.1f}", f"{published:.1f}", f"{long:.1f}"

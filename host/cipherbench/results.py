@@ -164,6 +164,21 @@ class Row(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         return median / self.size if median is not None and self.size else None
 
 
+def failed(key: RowKey, status: Status, detail: str, image: str = "") -> Row:
+    """Return a row that has no figures."""
+    case, size, aad, tag, nonce = key
+    return Row(
+        case=case,
+        size=size,
+        aad=aad,
+        tag=tag,
+        nonce=nonce,
+        status=status,
+        detail=detail,
+        image=image,
+    )
+
+
 class Skip(msgspec.Struct, frozen=True, kw_only=True):
     """A case and size that was asked for and has no row, because it cannot be run."""
 

@@ -111,9 +111,14 @@ def ensure(*needs: Need) -> None:
     with cache.locked("apt"):
         # It stays in this session, where sudo can ask for a password.
         done = subprocess.run(
-            command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-            env=os.environ | {"DEBIAN_FRONTEND": "noninteractive"}, text=True, errors="replace",
-        )  # fmt: skip
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            env=os.environ | {"DEBIAN_FRONTEND": "noninteractive"},
+            text=True,
+            errors="replace",
+        )
     if still := [need.name for need in missing if not need.present()]:
         said = "\n".join(done.stdout.splitlines()[-10:])
         raise Unusable(f"{', '.join(still)} is still missing after: {shown}\n{said}")
@@ -156,10 +161,8 @@ def capture(
     command: Command, cwd: Path | None = None, env: Mapping[str, str] | None = None
 ) -> subprocess.CompletedProcess[str]:
     """Run a program to its end. Both of its output streams are in `stdout`."""
-    with started(
-        command, cwd=cwd, env=os.environ | dict(env or {}), stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-    ) as process:  # fmt: skip
+    merged = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with started(command, cwd=cwd, env=os.environ | dict(env or {}), **merged) as process:
         output = process.communicate()[0].decode(errors="replace")
     return subprocess.CompletedProcess(command, process.returncode, output)
 

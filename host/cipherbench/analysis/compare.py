@@ -29,9 +29,22 @@ NAMED_FUNCTIONS = 4
 
 Resource = Literal["flash", "RAM", "stack", "heap"]
 Verdict = Literal[
-    "wrong", "error", "lost", "missing", "slower", "larger", "undecided", "moved",
-    "unsure", "still failing", "no baseline", "grew", "faster", "smaller", "same",
-]  # fmt: skip
+    "wrong",
+    "error",
+    "lost",
+    "missing",
+    "slower",
+    "larger",
+    "undecided",
+    "moved",
+    "unsure",
+    "still failing",
+    "no baseline",
+    "grew",
+    "faster",
+    "smaller",
+    "same",
+]
 FAILING: tuple[Verdict, ...] = ("wrong", "error", "lost", "missing", "slower", "larger")
 
 

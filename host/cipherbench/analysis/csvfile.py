@@ -11,11 +11,14 @@ FIGURES = ("median", "per_byte")
 STATISTICS = ("samples", "mean", "stdev", "min", "ci_low", "ci_high", "ci_level", "instructions")
 MEMORY = ("flash_bytes", "ram_bytes", "heap_bytes", "stack_bytes", "context_bytes")
 COLUMNS = (
-    "case", "provider", "cipher", "key_bits", "mode", "op", "size", "status", *FIGURES,
-    "unit", "clock", "aad", "tag", "nonce", *STATISTICS, *MEMORY,
-    "engine", "overhead_only", "board", "runtime", "detail",
-    "microseconds", "deferred", "total_ram_bytes", "licence", "leaks_time", "c_library_share",
-)  # fmt: skip
+    *"case provider cipher key_bits mode op size status".split(),
+    *FIGURES,
+    *"unit clock aad tag nonce".split(),
+    *STATISTICS,
+    *MEMORY,
+    *"engine overhead_only board runtime detail microseconds deferred total_ram_bytes".split(),
+    *"licence leaks_time c_library_share".split(),
+)
 
 
 def _text(text: str) -> str:
@@ -35,11 +38,11 @@ def _figures(row: Row, footprint: Footprint | None) -> list[str]:
         return [""] * len(FIGURES + STATISTICS + MEMORY)
     summary = stats.summarise(row.samples)
     linked = (footprint.flash_bytes, footprint.ram_bytes) if footprint else (None, None)
-    return _numbers(
-        summary.median, row.per_byte, len(row.samples), summary.mean, summary.stdev,
-        summary.minimum, summary.ci_low, summary.ci_high, summary.ci_level, row.instructions,
-        *linked, row.heap_bytes, row.stack_bytes, row.context_bytes,
-    )  # fmt: skip
+    spread = (summary.mean, summary.stdev, summary.minimum)
+    interval = (summary.ci_low, summary.ci_high, summary.ci_level)
+    statistics = (len(row.samples), *spread, *interval, row.instructions)
+    used = (row.heap_bytes, row.stack_bytes, row.context_bytes)
+    return _numbers(summary.median, row.per_byte, *statistics, *linked, *used)
 
 
 def encode(results: Results) -> bytes:
@@ -55,14 +58,13 @@ def encode(results: Results) -> bytes:
         case = row.id
         median, per_byte, *more = _figures(row, footprints.get(row.key))
         ram_bytes = needs[row.key].ram_bytes if row.key in needs else None
-        writer.writerow((
-            _text(row.case), _text(case.provider), case.cipher, case.key_bits, case.mode, case.op,
-            row.size, row.status, median, per_byte, target.unit, target.clock,
-            row.aad, row.tag, row.nonce, *more, int(row.engine), int(row.overhead_only),
-            board, runtimes.get(row.image, ""), _text(row.detail),
-            *_numbers(wording.microseconds(row.median, target), row.deferred, ram_bytes),
-            _text(licence_of.get(case.provider, "")),
-            "" if row.leaks_time is None else int(row.leaks_time),
-            *_numbers(c_library.share(row)),
-        ))  # fmt: skip
+        names = (_text(row.case), _text(case.provider), case.cipher, case.key_bits, case.mode)
+        cells: list[object] = [*names, case.op, row.size, row.status, median, per_byte]
+        cells += [target.unit, target.clock, row.aad, row.tag, row.nonce, *more]
+        cells += [int(row.engine), int(row.overhead_only), board, runtimes.get(row.image, "")]
+        cells.append(_text(row.detail))
+        cells += _numbers(wording.microseconds(row.median, target), row.deferred, ram_bytes)
+        cells.append(_text(licence_of.get(case.provider, "")))
+        cells.append("" if row.leaks_time is None else int(row.leaks_time))
+        writer.writerow([*cells, *_numbers(c_library.share(row))])
     return text.getvalue().encode()

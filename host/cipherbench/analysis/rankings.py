@@ -57,10 +57,9 @@ def operation(row: Row) -> Operation:
 def reading_order(row: Row) -> tuple[object, ...]:
     """What is fit to use comes first, and AES leads."""
     case = row.id
-    return (
-        bool(case.unfit), *case.order[:3], not case.authenticated, *case.order[3:],
-        case.is_setkey, operation(row).shape, case.decrypts, case.op, row.size,
-    )  # fmt: skip
+    algorithm = (*case.order[:3], not case.authenticated, *case.order[3:])
+    work = (case.is_setkey, operation(row).shape, case.decrypts, case.op)
+    return bool(case.unfit), *algorithm, *work, row.size
 
 
 def rank(results: Results) -> Rankings:

@@ -48,10 +48,9 @@ def mann_whitney(
     def test(arrays: list[Any], tied: bool) -> Any:
         first, second = arrays
         exact = not tied and min(first.shape[1], second.shape[1]) <= EXACT_UP_TO_SAMPLES
-        return stats.mannwhitneyu(
-            first, second, alternative=alternative, axis=1,
-            method="exact" if exact else "asymptotic",
-        ).pvalue  # fmt: skip
+        method: Literal["exact", "asymptotic"] = "exact" if exact else "asymptotic"
+        test = stats.mannwhitneyu(first, second, alternative=alternative, axis=1, method=method)
+        return test.pvalue
 
     return _in_batches(pairs, test)
 
@@ -111,17 +110,19 @@ def _moderated_t(pairs: Sequence[Pair]) -> list[float]:
     return list(map(float, stats.t.sf(shifts / np.sqrt(shared), freedom + borrowed)))
 
 
+def _squared_error(samples: Sequence[float], mean: float) -> float:
+    """Return the variance of a mean, from a spread that is no less than LEAST_SPREAD."""
+    variance = math.dist(samples, [mean] * len(samples)) ** 2 / max(len(samples) - 1, 1)
+    return max(variance, (LEAST_SPREAD * (mean or 1)) ** 2) / len(samples)
+
+
 def each_is_slower(pairs: Sequence[Pair]) -> list[float]:
     """Return a p-value for each pair from its own samples: the better of ranks and Welch's test."""
     scores, freedoms = [], []
     for pair in pairs:
         kept = _without_spikes([pair])[0]
         means = [statistics.fmean(samples) for samples in kept]
-        errors = [
-            max(math.dist(samples, [mean] * len(samples)) ** 2 / max(len(samples) - 1, 1),
-                (LEAST_SPREAD * (mean or 1)) ** 2) / len(samples)
-            for samples, mean in zip(kept, means, strict=True)
-        ]  # fmt: skip
+        errors = list(map(_squared_error, kept, means))
         few = min(map(len, kept)) < 2
         shares = sum(e**2 / max(len(s) - 1, 1) for e, s in zip(errors, kept, strict=True))
         scores.append(0.0 if few else (means[1] - means[0]) / math.sqrt(sum(errors)))

@@ -79,10 +79,14 @@ def _check(hardware: Results, modelled: Results) -> None:
 def _error(real: Row, model: Row) -> RowError:
     measured, predicted = real.median or 0, model.median or 0
     return RowError(
-        name=row_name(real), hardware_cycles=measured, hardware_least_cycles=min(real.samples),
-        modelled_cycles=predicted, error_percent=round((predicted / measured - 1) * 100, 3),
-        instructions=model.instructions, engine=real.engine,
-    )  # fmt: skip
+        name=row_name(real),
+        hardware_cycles=measured,
+        hardware_least_cycles=min(real.samples),
+        modelled_cycles=predicted,
+        error_percent=round((predicted / measured - 1) * 100, 3),
+        instructions=model.instructions,
+        engine=real.engine,
+    )
 
 
 def _cautions(hardware: Results, modelled: Results, rows: int, same_image: bool) -> Iterator[str]:

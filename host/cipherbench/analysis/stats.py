@@ -44,10 +44,8 @@ def summarise(samples: Sequence[float]) -> Summary:
     if count > 1 and ordered[0] == ordered[-1]:
         mean, stdev = ordered[0], 0.0
     left_out, level = _median_interval(count)
-    return Summary(
-        statistics.median(ordered), mean, stdev, ordered[0],
-        ordered[left_out], ordered[-1 - left_out], level,
-    )  # fmt: skip
+    low, high = ordered[left_out], ordered[-1 - left_out]
+    return Summary(statistics.median(ordered), mean, stdev, ordered[0], low, high, level)
 
 
 @dataclass(frozen=True, slots=True)

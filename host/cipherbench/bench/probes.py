@@ -85,8 +85,6 @@ def choose(probes: Sequence[Probe], port: str, serial: str | None) -> Probe | No
         )
     say(f"{doubt}:{listing}")
     default = probes.index(with_port[0]) + 1 if with_port else None
-    number: int = click.prompt(
-        "Flash through which? (Ctrl-C for none)", default, type=click.IntRange(1, len(probes)),
-        err=True,
-    )  # fmt: skip
+    question = "Flash through which? (Ctrl-C for none)"
+    number: int = click.prompt(question, default, type=click.IntRange(1, len(probes)), err=True)
     return probes[number - 1]

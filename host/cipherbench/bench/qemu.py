@@ -39,11 +39,10 @@ def started(machine: Qemu, elf: Path) -> Iterator[socket.socket]:
     with socket.create_server(("127.0.0.1", 0)) as listener, tempfile.TemporaryFile() as log:
         # Where it can be arranged, even a killed host takes QEMU with it.
         tied = ["setpriv", "--pdeathsig", "KILL"] if shutil.which("setpriv") else []
-        command = [
-            *tied, _program(machine), *(files.get(word, word) for word in machine.arguments),
-            "-icount", "shift=7,align=off,sleep=off", "-display", "none", "-monitor", "none",
-            "-nic", "none", "-serial", f"tcp:127.0.0.1:{listener.getsockname()[1]},nodelay=on",
-        ]  # fmt: skip
+        loading = [files.get(word, word) for word in machine.arguments]
+        headless = "-icount shift=7,align=off,sleep=off -display none -monitor none -nic none"
+        serial = f"tcp:127.0.0.1:{listener.getsockname()[1]},nodelay=on"
+        command = [*tied, _program(machine), *loading, *headless.split(), "-serial", serial]
         with system.started(command, stdout=log, stderr=subprocess.STDOUT) as process:
             listener.settimeout(0.1)
             deadline, peer = time.monotonic() + START_TIMEOUT_S, None

@@ -63,30 +63,41 @@ def _model_error(hardware: Path, modelled: Path, file: Path, style: str) -> int:
 @click.argument("old", type=click.Path(path_type=Path))
 @click.argument("new", type=click.Path(path_type=Path))
 @click.option(
-    "--fail-above", metavar="PERCENT",
+    "--fail-above",
+    metavar="PERCENT",
     help="Fail if a row is slower by more than this. Default: 2%, or 15% on the desktop.",
-)  # fmt: skip
+)
 @click.option(
-    "--instructions", is_flag=True,
+    "--instructions",
+    is_flag=True,
     help="Judge a modelled run by its instruction counts, which code layout does not move.",
-)  # fmt: skip
+)
 @click.option(
-    "--fail-moved", is_flag=True,
+    "--fail-moved",
+    is_flag=True,
     help="Also fail a row that is slower only because of where the linker put its code.",
-)  # fmt: skip
+)
 @_memory_options
 @click.option(
-    "--model-error", is_flag=True,
+    "--model-error",
+    is_flag=True,
     help="In place of a gate: OLD is a run on a real board, and NEW the same image in Renode.",
-)  # fmt: skip
+)
 @click.option(
-    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE.json",
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE.json",
     help=f"With --model-error, the small file to send us. [default: {MODEL_ERROR_NAME}]",
-)  # fmt: skip
+)
 @click.option(
-    "--format", "style", type=click.Choice(["text", "markdown", "junit"]), default="text",
-    show_default=True, help="What to print on standard output.",
-)  # fmt: skip
+    "--format",
+    "style",
+    type=click.Choice(["text", "markdown", "junit"]),
+    default="text",
+    show_default=True,
+    help="What to print on standard output.",
+)
 def command(
     old: Path,
     new: Path,

@@ -16,20 +16,22 @@ from cipherbench.cli import options
 @options.product
 @options.jobs
 @click.option(
-    "--fail-on", type=click.Choice(["branch", "address"]),
+    "--fail-on",
+    type=click.Choice(["branch", "address"]),
     help="Exit 1 on this verdict. address includes branch.",
-)  # fmt: skip
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON list, and nothing else.")
 @options.yes
-def command(fail_on: str | None, as_json: bool, jobs: int | None, **given: Any) -> int:
+def command(fail_on: str | None, as_json: bool, **values: Any) -> int:
     """Look for branches and addresses that depend on keys or messages."""
-    options.start_emulators(given, 1 if given["only"] else jobs)
+    given = options.Given(**values)
+    options.start_emulators(given, 1 if given.only else given.jobs)
     from cipherbench import portable
     from cipherbench.errors import EXIT_FINDING
     from cipherbench.terminal import leaks as display
     from cipherbench.workflows.leaks import findings as leaks
 
-    done = leaks.examine(options.request(given), jobs)
+    done = leaks.examine(options.request(given), given.jobs)
     recipe, findings = done.recipe, done.findings
     if as_json:
         print(portable.printed(findings))

@@ -1,6 +1,7 @@
 """Command-line options that several commands share."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -21,6 +22,31 @@ _EARLY_LANES = 4
 _F = TypeVar("_F", bound=Callable[..., Any])
 
 
+@dataclass(frozen=True, kw_only=True)
+class Given:
+    """The options of a command that builds and measures. None is one that was left out."""
+
+    board: str | None
+    board_dirs: tuple[Path, ...]
+    runtime: str | None
+    opt: str | None
+    trees: tuple[str, ...]
+    providers: tuple[Path, ...]
+    arguments: tuple[str, ...]
+    releases: tuple[str, ...]
+    configs: tuple[str, ...]
+    compiler: str | None
+    yes: bool
+    suite: str | None = None
+    only: tuple[str, ...] = ()
+    aad: int | None = None
+    tag: int | None = None
+    nonce: int | None = None
+    jobs: int | None = None
+    output: Path | None = None
+    overwrite: bool = False
+
+
 def _together(*decorators: Callable[[_F], _F]) -> Callable[[_F], _F]:
     def decorate(function: _F) -> _F:
         for decorator in reversed(decorators):
@@ -37,23 +63,32 @@ def _agree(context: click.Context, parameter: click.Parameter, given: bool) -> b
 
 
 yes = click.option(
-    "--yes", is_flag=True, callback=_agree,
+    "--yes",
+    is_flag=True,
+    callback=_agree,
     help="Agree to install system packages, and to use a replayed run's build arguments.",
-)  # fmt: skip
+)
 board_names = _together(
     click.option(
-        "-b", "--board", metavar="BOARD",
+        "-b",
+        "--board",
+        metavar="BOARD",
         help=f"A Zephyr board name, or desktop. Default: {boards.DEFAULT}, or that of --board-dir.",
     ),
     click.option(
-        "--board-dir", "board_dirs", multiple=True, type=click.Path(path_type=Path), metavar="DIR",
+        "--board-dir",
+        "board_dirs",
+        multiple=True,
+        type=click.Path(path_type=Path),
+        metavar="DIR",
         help="A folder that describes a board of your own. May repeat.",
     ),
     click.option(
-        "--runtime", type=click.Choice(["zephyr", "bare"]),
+        "--runtime",
+        type=click.Choice(["zephyr", "bare"]),
         help="Default: zephyr in a west workspace, and bare outside one.",
     ),
-)  # fmt: skip
+)
 
 
 def board_name(given: str | None, folders: Sequence[Path]) -> str:
@@ -65,87 +100,118 @@ def board_name(given: str | None, folders: Sequence[Path]) -> str:
 
 
 only = click.option(
-    "--only", multiple=True, metavar="GLOB",
+    "--only",
+    multiple=True,
+    metavar="GLOB",
     help="Cases to take, as in 'mbedtls/aes-128/*'. May repeat.",
-)  # fmt: skip
+)
 provider = click.option(
-    "--provider", "providers", multiple=True, type=click.Path(path_type=Path), metavar="DIR",
+    "--provider",
+    "providers",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    metavar="DIR",
     help="A folder with a provider of your own. May repeat.",
-)  # fmt: skip
+)
 shape = _together(
     click.option(
-        "--aad", type=click.IntRange(0, MAX_AAD_BYTES), default=DEFAULT_AAD_BYTES, metavar="N",
-        show_default=True, help="Header bytes in authenticated encryption.",
+        "--aad",
+        type=click.IntRange(0, MAX_AAD_BYTES),
+        default=DEFAULT_AAD_BYTES,
+        metavar="N",
+        show_default=True,
+        help="Header bytes in authenticated encryption.",
     ),
     click.option(
-        "--tag", type=click.IntRange(4, 16), default=DEFAULT_TAG_BYTES, metavar="N",
-        show_default=True, help="Tag bytes.",
+        "--tag",
+        type=click.IntRange(4, 16),
+        default=DEFAULT_TAG_BYTES,
+        metavar="N",
+        show_default=True,
+        help="Tag bytes.",
     ),
     click.option(
-        "--nonce", type=click.IntRange(7, MAX_NONCE_BYTES), metavar="N",
+        "--nonce",
+        type=click.IntRange(7, MAX_NONCE_BYTES),
+        metavar="N",
         help="Nonce bytes. Default: the usual length for each algorithm.",
     ),
-)  # fmt: skip
+)
 source = click.option(
-    "--source", "trees", multiple=True, metavar="LIBRARY=DIR",
+    "--source",
+    "trees",
+    multiple=True,
+    metavar="LIBRARY=DIR",
     help="Build a library from your own tree. May repeat.",
-)  # fmt: skip
+)
 release = click.option(
-    "--release", "releases", multiple=True, metavar="LIBRARY=VERSION",
+    "--release",
+    "releases",
+    multiple=True,
+    metavar="LIBRARY=VERSION",
     help="Build this release of a library. Give two, as in wolfcrypt=5.7,5.9, to compare them.",
-)  # fmt: skip
+)
 product = _together(
     release,
     click.option(
-        "--config", "configs", multiple=True, metavar="[LIBRARY=]FILE",
+        "--config",
+        "configs",
+        multiple=True,
+        metavar="[LIBRARY=]FILE",
         help="Your product's configuration header for a library, or its prj.conf. May repeat.",
     ),
     click.option(
-        "--compiler", type=click.Choice(["gcc", "clang"]),
+        "--compiler",
+        type=click.Choice(["gcc", "clang"]),
         help="Default: gcc. Clang needs the bare runtime.",
     ),
-)  # fmt: skip
+)
 building = _together(
     click.option(
-        "--opt", type=click.Choice(["size", "speed"]),
+        "--opt",
+        type=click.Choice(["size", "speed"]),
         help="-Os or -O2. Default: size, as Zephyr builds, but speed on the desktop.",
     ),
     source,
     provider,
     click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="[-- BUILD ARGUMENTS]"),
-)  # fmt: skip
+)
 jobs = click.option(
-    "--jobs", type=click.IntRange(1, MAX_JOBS), metavar="N",
+    "--jobs",
+    type=click.IntRange(1, MAX_JOBS),
+    metavar="N",
     help="How many emulators run at once. Default: one for each core, if the run is long enough.",
-)  # fmt: skip
+)
 output = _together(
     click.option(
-        "-o", "--output", type=click.Path(path_type=Path), metavar="DIR",
+        "-o",
+        "--output",
+        type=click.Path(path_type=Path),
+        metavar="DIR",
         help="Default: a new folder under results/.",
     ),
     click.option("--overwrite", is_flag=True, help="Replace the results that DIR holds."),
-)  # fmt: skip
+)
 
 
-def start_emulators(given: dict[str, Any], lanes: int | None) -> None:
+def start_emulators(given: Given, lanes: int | None) -> None:
     """They take longer to start than the rest of this program does to load, so they go first."""
     from cipherbench.bench import emulators
 
-    name = board_name(given["board"], given["board_dirs"])
-    board = boards.named(name, boards.users(given["board_dirs"]))
+    name = board_name(given.board, given.board_dirs)
+    board = boards.named(name, boards.users(given.board_dirs))
     count = min(lanes or system.cores(), _EARLY_LANES)
     click.get_current_context().with_resource(emulators.warmed(board, count))
 
 
-def request(given: dict[str, Any]) -> "Request":
+def request(given: Given, footprint: bool = True) -> "Request":
     """Return the request that a command's options make."""
     from cipherbench.workflows.request import Request
 
-    fields = {
-        name: given[name] for name in Request.__struct_fields__ if given.get(name) is not None
-    }
-    fields["board"] = board_name(given["board"], given["board_dirs"])
-    return Request(**fields, footprint=not given.get("no_footprint"))
+    asked = ((name, getattr(given, name, None)) for name in Request.__struct_fields__)
+    fields: dict[str, Any] = {name: value for name, value in asked if value is not None}
+    fields["board"] = board_name(given.board, given.board_dirs)
+    return Request(**fields, footprint=footprint)
 
 
 def refuse(when: str, reason: str, *names: str) -> None:

@@ -12,17 +12,22 @@ from cipherbench.sizes import parse_size
 @click.argument("case")
 @options.board_names
 @click.option(
-    "--size", type=parse_size, default="1K", show_default=True, metavar="N",
+    "--size",
+    type=parse_size,
+    default="1K",
+    show_default=True,
+    metavar="N",
     help="The message's length. Key setup has none.",
-)  # fmt: skip
+)
 @options.shape
 @options.building
 @options.product
 @options.output
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON document, and nothing else.")
 @options.yes
-def command(case: str, size: int, as_json: bool, **given: Any) -> int:
+def command(case: str, size: int, as_json: bool, **values: Any) -> int:
     """Show where one case's cycles go, by function, source line and cause."""
+    given = options.Given(**values)
     options.start_emulators(given, 1)
     from cipherbench.console import say
     from cipherbench.errors import EXIT_FINDING
@@ -30,7 +35,7 @@ def command(case: str, size: int, as_json: bool, **given: Any) -> int:
     from cipherbench.workflows.profile import profiler
     from cipherbench.workflows.run import Output
 
-    output = Output(given["output"], given["overwrite"])
+    output = Output(given.output, given.overwrite)
     done = profiler.profile(case, size, options.request(given), output)
     if not done.profile:
         row = done.results.rows[0]

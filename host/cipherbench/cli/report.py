@@ -12,24 +12,32 @@ from cipherbench.sizes import parse_sizes
 @click.command("report")
 @click.argument("runs", metavar="DIR...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option(
-    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE.html",
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE.html",
     help="Where to write. [default: report.html, inside DIR when one folder is given]",
-)  # fmt: skip
+)
 @click.option(
-    "--svg", type=click.Path(file_okay=False, path_type=Path), metavar="DIR",
+    "--svg",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
     help="Write the charts there as SVG files. The page is then written only with -o.",
-)  # fmt: skip
+)
 @click.option(
-    "--only", multiple=True, metavar="PATTERN",
+    "--only",
+    multiple=True,
+    metavar="PATTERN",
     help="With --svg: the charts of these cases, such as '*/aes-128/gcm/*'. May repeat.",
-)  # fmt: skip
+)
 @click.option(
     "--sizes", type=parse_sizes, metavar="16,1K", help="With --svg. Default: each case's largest."
 )
 @click.option(
-    "--show", type=click.Choice(["cost", "time", "throughput"]),
+    "--show",
+    type=click.Choice(["cost", "time", "throughput"]),
     help="With --svg: what the charts show. Default: the cost per byte.",
-)  # fmt: skip
+)
 def command(
     runs: tuple[Path, ...],
     output: Path | None,

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,9 +22,26 @@ if TYPE_CHECKING:
 
 _CONNECTION = ("baud", "no_flash", "probe", "flasher")
 _PRODUCT = ("opt", "arguments", "releases", "compiler")
-_OWN_FILES = ("providers", "trees", "board_dirs", "configs")
 _BUILDING = (*_PRODUCT, "trees", "configs")
 _CHOICE = ("board", "runtime", "suite", "only", "sizes", "aad", "tag", "nonce", "samples", "shard")
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Given(options.Given):
+    port: str | None
+    baud: int
+    no_flash: bool
+    probe: str | None
+    flasher: str | None
+    built: Path | None
+    build_only: bool
+    replay: Path | None
+    sizes: tuple[int, ...] | None
+    samples: int | None
+    shard: tuple[int, int] | None
+    no_footprint: bool
+    resume: bool
+    table: bool
 
 
 def _parse_shard(text: str) -> tuple[int, int]:
@@ -33,50 +51,51 @@ def _parse_shard(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
-def _refuse_idle_options(given: dict[str, Any]) -> None:
-    if given["build_only"]:
+def _refuse_idle_options(given: _Given) -> None:
+    if given.build_only:
         idle = ("port", "built", "resume", "shard", "replay", "jobs", "table")
         options.refuse("with --build-only", "nothing is run", *idle)
-    if given["port"]:
+    if given.port:
         options.refuse("with --port", "a board runs one case at a time", "jobs")
     else:
         options.refuse("without --port", "name the board's", *_CONNECTION)
-    if given["no_flash"]:
+    if given.no_flash:
         options.refuse("with --no-flash", "nothing is flashed", "probe", "flasher")
-    if given["replay"]:
+    if given.replay:
         options.refuse("with --replay", "the file says what to run", *_CHOICE, *_PRODUCT, "built")
 
 
-def _image(given: dict[str, Any]) -> "Prebuilt | None":
-    """Read --image, whose board and runtime then stand in `given`."""
+def _image(given: _Given) -> "Prebuilt | None":
+    """Read --image, and refuse the options that disagree with it."""
     from cipherbench.firmware import prebuilt
 
-    if not given["built"]:
+    if not given.built:
         return None
-    image = prebuilt.read(given["built"])
+    image = prebuilt.read(given.built)
     known = {"board": image.board, "runtime": image.runtime}
-    asked = {"board": boards.canonical(given["board"]), "runtime": given["runtime"]}
+    board = boards.canonical(options.board_name(given.board, given.board_dirs))
+    asked = {"board": board, "runtime": given.runtime}
     unlike = [name for name in known if known[name] != asked[name]]
     reason = f"that is built already, for {image.board} with the {image.runtime} runtime"
     options.refuse("with --image", reason, *unlike, *_BUILDING)
-    given.update(known)
     return image
 
 
-def _replayed(first: "Results", given: dict[str, Any]) -> "Request":
+def _replayed(first: "Results", given: _Given) -> "Request":
     import msgspec
 
     from cipherbench.workflows import replay
 
     on_a_board = first.target.clock == "hardware" and not runtimes.is_native(first.target.board)
-    if on_a_board and not given["port"]:
+    if on_a_board and not given.port:
         raise Unusable(f"replaying this run needs a real {first.target.board}: give its --port")
-    ready = replay.prepare(first, *(given[name] for name in _OWN_FILES), file=given["replay"])
+    own_files = (given.providers, given.trees, given.board_dirs, given.configs)
+    ready = replay.prepare(first, *own_files, file=given.replay)
     if ready.to_approve:
         say("\n  ".join(["The file names these, and a build can run commands:", *ready.to_approve]))
-        if not (given["yes"] or (attended() and confirm("Build with them?"))):
+        if not (given.yes or (attended() and confirm("Build with them?"))):
             raise Unusable("nothing was built. If you trust all of that, add --yes.")
-    footprint = ready.request.footprint and not given["no_footprint"]
+    footprint = ready.request.footprint and not given.no_footprint
     return msgspec.structs.replace(ready.request, footprint=footprint)
 
 
@@ -96,37 +115,49 @@ def _conclude_replay(first: "Results", again: "Results") -> int:
 @click.command("run")
 @options.board_names
 @click.option(
-    "--port", metavar="PORT",
+    "--port",
+    metavar="PORT",
     help="The board's serial port, or a pyserial URL. Without it, an emulator runs.",
-)  # fmt: skip
+)
 @click.option(
-    "--baud", type=click.IntRange(1200, 20_000_000), default=115200, show_default=True, metavar="N",
+    "--baud",
+    type=click.IntRange(1200, 20_000_000),
+    default=115200,
+    show_default=True,
+    metavar="N",
     help="The rate of the board's console.",
-)  # fmt: skip
+)
 @click.option("--no-flash", is_flag=True, help="The image is on the board already.")
 @click.option("--probe", metavar="SERIAL", help="The debug probe to flash through.")
 @click.option(
     "--runner", "flasher", metavar="NAME", help="As for west flash. Default: the board's."
 )
 @click.option(
-    "--image", "built", type=click.Path(path_type=Path), metavar="PATH",
+    "--image",
+    "built",
+    type=click.Path(path_type=Path),
+    metavar="PATH",
     help="Measure a build folder or ELF file of your own, and build nothing.",
-)  # fmt: skip
+)
 @click.option(
     "--build-only", is_flag=True, help="Put the image and the footprints in DIR, and run nothing."
 )
 @click.option(
-    "--replay", type=click.Path(path_type=Path), metavar="results.json",
+    "--replay",
+    type=click.Path(path_type=Path),
+    metavar="results.json",
     help="Repeat the run that wrote this file.",
-)  # fmt: skip
+)
 @click.option("--suite", type=click.Choice(list(suites.SUITES)), help=f"Default: {suites.DEFAULT}.")
 @options.only
 @click.option("--sizes", type=parse_sizes, metavar="16,256,1K", help="Default: the suite's.")
 @options.shape
 @click.option(
-    "--samples", type=click.IntRange(1, MAX_SAMPLES), metavar="N",
+    "--samples",
+    type=click.IntRange(1, MAX_SAMPLES),
+    metavar="N",
     help="Default: the study's, or else up to 3 in an emulator and 9 elsewhere.",
-)  # fmt: skip
+)
 @click.option(
     "--shard", type=_parse_shard, metavar="2/4", help="Run one part. `report` joins the parts."
 )
@@ -138,30 +169,33 @@ def _conclude_replay(first: "Results", again: "Results") -> int:
 @click.option("--resume", is_flag=True, help="Go on with the run in DIR that was cut off.")
 @click.option("--table", is_flag=True, help="Print every row, in place of the answers.")
 @options.yes
-def command(**given: Any) -> int:
+def command(**values: Any) -> int:
     """Build the firmware, verify and time its algorithms, and show the results."""
+    given = _Given(**values)
     _refuse_idle_options(given)
-    given["board"] = options.board_name(given["board"], given["board_dirs"])
-    if not any(given[name] for name in ("port", "build_only", "replay", "built")):
-        options.start_emulators(given, 1 if given["only"] else given["jobs"])
+    given = replace(given, board=options.board_name(given.board, given.board_dirs))
+    if not (given.port or given.build_only or given.replay or given.built):
+        options.start_emulators(given, 1 if given.only else given.jobs)
     from cipherbench.analysis import store
     from cipherbench.cli import outcome
     from cipherbench.workflows import run
 
-    image = _image(given)
-    first = store.load(given["replay"]) if given["replay"] else None
-    request = _replayed(first, given) if first else options.request(given)
-    output = run.Output(given["output"], given["overwrite"], given["resume"])
-    if given["build_only"]:
+    if image := _image(given):
+        given = replace(given, board=image.board, runtime=image.runtime)
+    first = store.load(given.replay) if given.replay else None
+    request = _replayed(first, given) if first else options.request(given, not given.no_footprint)
+    output = run.Output(given.output, given.overwrite, given.resume)
+    if given.build_only:
         from cipherbench.terminal import built
 
         built.show(run.build_only(request, output))
         return 0
-    line = (given["port"], given["baud"], not given["no_flash"], given["probe"], given["flasher"])
+    line = (given.baud, not given.no_flash, given.probe, given.flasher)
+    connection = run.Connection(given.port, *line) if given.port else None
+    typed = ("cipherbench", *sys.argv[1:])
     done = run.run(
-        request, output, connection=run.Connection(*line) if given["port"] else None, image=image,
-        jobs=given["jobs"], command=("cipherbench", *sys.argv[1:]),
-    )  # fmt: skip
-    table = given["table"] or bool(request.only or request.providers)
+        request, output, connection=connection, image=image, jobs=given.jobs, command=typed
+    )
+    table = given.table or bool(request.only or request.providers)
     status = outcome.conclude(done.results, done.folder, table)
     return max(status, _conclude_replay(first, done.results)) if first else status

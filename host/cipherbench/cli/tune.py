@@ -14,28 +14,40 @@ from cipherbench.sizes import parse_size, parse_sizes
 @click.argument("algorithm", metavar="aead|CIPHER/MODE")
 @options.board_names
 @click.option(
-    "--op", type=click.Choice(["encrypt", "decrypt", "digest", "derive"]),
+    "--op",
+    type=click.Choice(["encrypt", "decrypt", "digest", "derive"]),
     help="The direction to make fast. Default: encrypt, or the only one that there is.",
-)  # fmt: skip
+)
 @click.option(
-    "--size", "--sizes", "sizes", type=parse_sizes, default="1K", show_default=True,
-    metavar="N,...", help="Message bytes. Several sizes count equally, as in 16,64,1K.",
-)  # fmt: skip
+    "--size",
+    "--sizes",
+    "sizes",
+    type=parse_sizes,
+    default="1K",
+    show_default=True,
+    metavar="N,...",
+    help="Message bytes. Several sizes count equally, as in 16,64,1K.",
+)
 @options.shape
 @click.option("--max-flash", type=parse_size, metavar="N", help="The most flash that it may add.")
 @click.option(
-    "--max-ram", type=parse_size, metavar="N",
+    "--max-ram",
+    type=parse_size,
+    metavar="N",
     help="The most RAM: static data, one context, stack and heap together.",
-)  # fmt: skip
+)
 @click.option(
-    "--constant-time", is_flag=True,
+    "--constant-time",
+    is_flag=True,
     help="Only builds that take constant time on this board. The default where leaks can be seen.",
-)  # fmt: skip
+)
 @click.option("--allow-leaks", is_flag=True, help="Let a build win whose time depends on a secret.")
 @click.option(
-    "--strict-constant-time", "strict", is_flag=True,
+    "--strict-constant-time",
+    "strict",
+    is_flag=True,
     help="Only builds in which no branch or address depends on a secret, on any board.",
-)  # fmt: skip
+)
 @click.option("--no-copyleft", is_flag=True, help="Only licences known to be permissive.")
 @options.only
 @click.option("--exhaustive", is_flag=True, help="Build every combination of settings.")
@@ -47,13 +59,14 @@ from cipherbench.sizes import parse_size, parse_sizes
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 def command(
     board: str | None,
+    board_dirs: tuple[Path, ...],
     constant_time: bool,
     strict: bool,
     output: Path | None,
     overwrite: bool,
     yes: bool,
     as_json: bool,
-    **given: Any,
+    **request_fields: Any,
 ) -> int:
     """Find the fastest verified, constant-time build within a budget.
 
@@ -71,9 +84,10 @@ def command(
     from cipherbench.workflows.tune.tuner import tune
 
     request = Request(
-        board=options.board_name(board, given["board_dirs"]),
+        board=options.board_name(board, board_dirs),
+        board_dirs=board_dirs,
         constant_time="strict" if strict else "board" if constant_time else None,
-        **given,
+        **request_fields,
     )
     done = tune(request, output, overwrite=overwrite)
     if as_json:

@@ -42,10 +42,8 @@ def _load() -> ctypes.CDLL | None:
     return None
 
 
-NEED = system.Need(
-    "Botan", _load, "libbotan-2-19", "brew install botan",
-    "put botan-3.dll on PATH (vcpkg install botan)",
-)  # fmt: skip
+_ON_WINDOWS = "put botan-3.dll on PATH (vcpkg install botan)"
+NEED = system.Need("Botan", _load, "libbotan-2-19", "brew install botan", _ON_WINDOWS)
 
 
 @functools.cache
@@ -115,10 +113,8 @@ class Message:
             return b""
         out = ctypes.create_string_buffer(len(data) + 32)
         written, taken = _size(), _size()
-        self._do(
-            "update", _FINAL if last else 0, out, _size(len(out)), ctypes.byref(written),
-            *_span(data), ctypes.byref(taken),
-        )  # fmt: skip
+        output = (out, _size(len(out)), ctypes.byref(written))
+        self._do("update", _FINAL if last else 0, *output, *_span(data), ctypes.byref(taken))
         self._waiting = data[taken.value :]
         # Where Botan makes only whole tags, a short one is the start of that.
         due_bytes = self._taken_bytes - self._given_bytes + self._tag_bytes

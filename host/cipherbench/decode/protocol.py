@@ -206,14 +206,20 @@ class End(Body, frozen=True):
 
 
 _KINDS: dict[str, type[Body]] = {
-    "ready": Ready, "busy": Busy, "done": Done, "image": ImageInfo, "library": LibraryInfo,
-    "clock": ClockInfo, "case": Announcement, "row": RowInfo, "end": End, "print": Printed,
-    "output": Output, "called": Called,
-}  # fmt: skip
-_LISTS = {
-    "sizes", "ticks", "instr", "light", "heavy", "spread", "use", "useinstr", "unchecked",
-    "providers",
-}  # fmt: skip
+    "ready": Ready,
+    "busy": Busy,
+    "done": Done,
+    "image": ImageInfo,
+    "library": LibraryInfo,
+    "clock": ClockInfo,
+    "case": Announcement,
+    "row": RowInfo,
+    "end": End,
+    "print": Printed,
+    "output": Output,
+    "called": Called,
+}
+_LISTS = "sizes ticks instr light heavy spread use useinstr unchecked providers".split()
 _RECORD = re.compile(r"(CB1 ([0-9a-f]{8}) ([0-9]{1,9}) ([a-z]+)([ -\"$-~]*)) #([0-9a-f]{8})")
 _FIELD = re.compile(r' (\w+)=(?:"([^"]*)"|([^ ]*))')
 _CHECKSUM = re.compile(r"#[0-9a-f]{8}")

@@ -10,7 +10,7 @@ from cipherbench.cases import misfit
 from cipherbench.catalogue import runtimes
 from cipherbench.decode import clocks, inputs, reasons, reference
 from cipherbench.decode.protocol import VERSION, RowInfo
-from cipherbench.results import Row, Skip, Status, Target
+from cipherbench.results import Row, Skip, Status, Target, failed
 
 _LEAST_COARSE_TICKS = 50
 _JITTER_TICKS = 2
@@ -103,11 +103,7 @@ def convert(info: RowInfo, target: Target, image: str, protocol: int = VERSION) 
         return Skip(case=info.case, size=info.size, reason=reasons.why(info))
     failure = _objection(info, target) if info.status == "ok" else (info.status, reasons.why(info))
     if failure:
-        status, detail = failure
-        return Row(
-            case=info.case, size=info.size, aad=info.aad, tag=info.tag, nonce=info.nonce,
-            status=status, detail=detail, image=image,
-        )  # fmt: skip
+        return failed((info.case, info.size, info.aad, info.tag, info.nonce), *failure, image)
     deferred = _deferred(info, target)
     samples = _with(deferred, _samples(info.ticks, info.empty, info.calls, info.batch, target))
     functions = _functions(info.functions)

@@ -23,7 +23,7 @@ from cipherbench.decode.protocol import (
     RowInfo,
 )
 from cipherbench.errors import Unusable
-from cipherbench.results import Image, Library, Results, Row, RowKey, Skip, Target
+from cipherbench.results import Image, Library, Results, Row, RowKey, Skip, Target, failed
 
 KEPT_RECORDS = 50_000
 """Past this many, the runs that were last seen longest ago are let go."""
@@ -150,15 +150,8 @@ def _place(row: Row) -> tuple[object, ...]:
 
 
 def _lost(announced: Announcement, size: int, number: int) -> Row:
-    return Row(
-        case=announced.case,
-        size=size,
-        aad=announced.aad,
-        tag=announced.tag,
-        nonce=announced.nonce,
-        status="lost",
-        detail=f"record {number} is damaged or missing",
-    )
+    key = (announced.case, size, announced.aad, announced.tag, announced.nonce)
+    return failed(key, "lost", f"record {number} is damaged or missing")
 
 
 def _gaps(numbers: Iterable[int]) -> list[str]:
@@ -187,11 +180,7 @@ def _settled(found: Iterable[Row], target: Target) -> tuple[Row, ...]:
         cause = wrong.get(row.case) or wrong.get(row.footprint_key)
         if row.status != "ok" or cause is None:
             return row
-        detail = f"at {cause.size} bytes {cause.detail}"
-        return Row(
-            case=row.case, size=row.size, aad=row.aad, tag=row.tag, nonce=row.nonce,
-            status="wrong", detail=detail, image=row.image,
-        )  # fmt: skip
+        return failed(row.key, "wrong", f"at {cause.size} bytes {cause.detail}", row.image)
 
     return tuple(map(tainted, by_key.values()))
 

@@ -58,11 +58,10 @@ __all__ = [
 ]
 
 _NAMED_LIBRARIES = 4
-_KEPT = (
-    "cipherbench.elf", "cipherbench.bin", "cipherbench.hex", "CMakeCache.txt", "build_info.yml",
-    "zephyr_modules.txt", "zephyr/zephyr.*", "zephyr/runners.yaml", "zephyr/.config",
-    "zephyr/edt.pickle",
-)  # fmt: skip
+_KEPT = """
+    cipherbench.elf cipherbench.bin cipherbench.hex CMakeCache.txt build_info.yml
+    zephyr_modules.txt zephyr/zephyr.* zephyr/runners.yaml zephyr/.config zephyr/edt.pickle
+""".split()
 """What is kept of a build folder: the image, and what flashing it takes."""
 
 

@@ -11,10 +11,7 @@ import msgspec
 
 from cipherbench.html.records import Record
 
-COLOURS = (
-    "#3b7ddd", "#e8862d", "#2aa876", "#d9506b", "#9268d6",
-    "#22a7bf", "#b39a1e", "#d66cc0", "#a3734f", "#7f8b9c",
-)  # fmt: skip
+COLOURS = "#3b7ddd #e8862d #2aa876 #d9506b #9268d6 #22a7bf #b39a1e #d66cc0 #a3734f #7f8b9c".split()
 """They can be told apart on both a white and a near-black ground."""
 FEW_LINES = 10
 """Up to so many cases, a chart of several algorithms shows every implementation."""
@@ -69,53 +66,101 @@ _RIVALS = ("run", "algorithm", "op", "size")
 _CASE = "{title}{unfitMark}, {implementation}"
 KINDS = (
     Kind(
-        name="implementations", title="Implementations", form="bars", same=_RIVALS,
+        name="implementations",
+        title="Implementations",
+        form="bars",
+        same=_RIVALS,
         file="{run} implementations {algorithm} {op} {sizeText}",
     ),
     Kind(
-        name="algorithms", title="Ciphers and modes", form="bars",
-        same=("run", "purpose", "op", "size"), varies=("algorithm",), label=_CASE, best_of="algorithm",
-        caption="{purpose}, {op}, {sizeText}", file="{run} algorithms {purpose} {op} {sizeText}",
+        name="algorithms",
+        title="Ciphers and modes",
+        form="bars",
+        same=("run", "purpose", "op", "size"),
+        varies=("algorithm",),
+        label=_CASE,
+        best_of="algorithm",
+        caption="{purpose}, {op}, {sizeText}",
+        file="{run} algorithms {purpose} {op} {sizeText}",
     ),
     Kind(
-        name="sizes", title="Implementations against message size", form="curves",
-        same=("run", "algorithm", "op"), varies=("size",), caption="{algorithmText}, {op}",
+        name="sizes",
+        title="Implementations against message size",
+        form="curves",
+        same=("run", "algorithm", "op"),
+        varies=("size",),
+        caption="{algorithmText}, {op}",
         file="{run} sizes {algorithm} {op}",
     ),
     Kind(
-        name="ciphers", title="Ciphers against message size", form="curves",
-        same=("run", "peers", "op"), varies=("size", "algorithm"), label=_CASE, best_of="algorithm",
-        caption="{peers}, {op}", file="{run} ciphers {peers} {op}",
+        name="ciphers",
+        title="Ciphers against message size",
+        form="curves",
+        same=("run", "peers", "op"),
+        varies=("size", "algorithm"),
+        label=_CASE,
+        best_of="algorithm",
+        caption="{peers}, {op}",
+        file="{run} ciphers {peers} {op}",
     ),
     Kind(
-        name="flash", title="Speed against flash", form="points", same=_RIVALS, across="flash",
-        across_title="bytes of flash", file="{run} flash {algorithm} {op} {sizeText}",
+        name="flash",
+        title="Speed against flash",
+        form="points",
+        same=_RIVALS,
+        across="flash",
+        across_title="bytes of flash",
+        file="{run} flash {algorithm} {op} {sizeText}",
     ),
     Kind(
-        name="ram", title="Speed against RAM", form="points", same=_RIVALS, across="ram",
+        name="ram",
+        title="Speed against RAM",
+        form="points",
+        same=_RIVALS,
+        across="ram",
         across_title="bytes of RAM: static data, context, stack and heap",
         file="{run} ram {algorithm} {op} {sizeText}",
     ),
     Kind(
-        name="runs", title="Runs side by side", form="bars", same=("scale", "algorithm", "op", "size"),
-        varies=("run",), group="{board}", file="runs {scale} {algorithm} {op} {sizeText}",
+        name="runs",
+        title="Runs side by side",
+        form="bars",
+        same=("scale", "algorithm", "op", "size"),
+        varies=("run",),
+        group="{board}",
+        file="runs {scale} {algorithm} {op} {sizeText}",
     ),
     Kind(
-        name="directions", title="Encrypt beside decrypt", form="bars",
-        same=("run", "algorithm", "size"), varies=("op",), group="{op}",
-        caption="{algorithmText}, {sizeText}", file="{run} directions {algorithm} {sizeText}",
+        name="directions",
+        title="Encrypt beside decrypt",
+        form="bars",
+        same=("run", "algorithm", "size"),
+        varies=("op",),
+        group="{op}",
+        caption="{algorithmText}, {sizeText}",
+        file="{run} directions {algorithm} {sizeText}",
     ),
     Kind(
-        name="keys", title="Key sizes", form="bars", same=("run", "family", "op", "size"),
-        varies=("keyBits",), group="{keyBits}-bit key", caption="{family}, {op}, {sizeText}",
+        name="keys",
+        title="Key sizes",
+        form="bars",
+        same=("run", "family", "op", "size"),
+        varies=("keyBits",),
+        group="{keyBits}-bit key",
+        caption="{family}, {op}, {sizeText}",
         file="{run} key sizes {family} {op} {sizeText}",
     ),
     Kind(
-        name="setup", title="Key setup", form="bars", same=("run", "algorithm"), group="{op}",
-        key_setup=True, caption="{title}, once for each key, with any work that is put off to "
-        "the first message", file="{run} key setup {algorithm}",
+        name="setup",
+        title="Key setup",
+        form="bars",
+        same=("run", "algorithm"),
+        group="{op}",
+        key_setup=True,
+        caption="{title}, once for each key, with any work that is put off to the first message",
+        file="{run} key setup {algorithm}",
     ),
-)  # fmt: skip
+)
 
 
 @dataclass(frozen=True)

@@ -24,10 +24,16 @@ from cipherbench.results import Results
 MOST_CHARTS = 500
 _SIGNATURE = "Drawn by cipherbench"
 _STYLE: dict[Any, object] = {
-    "font.size": 9, "text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "cipherbench",
-    "axes.spines.top": False, "axes.spines.right": False, "axes.axisbelow": True,
-    "grid.color": "#e1e5eb", "legend.frameon": False,
-}  # fmt: skip
+    "font.size": 9,
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "cipherbench",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": "#e1e5eb",
+    "legend.frameon": False,
+}
 _WIDTH_IN = 5.0
 _LINE_IN = 0.19
 _LINE_PT = 13
@@ -78,10 +84,13 @@ def _bars(axes: Axes, chart: Chart) -> float:
         colours = [
             COLOURS[2 if not group and "engine" in m.row else index % len(COLOURS)] for m in marks
         ]
-        bars = axes.barh(
-            [places[id(mark)] for mark in marks], [mark.value for mark in marks], 0.9,
-            xerr=_errors(marks), color=colours, label=_text(group), error_kw={"linewidth": 0.8},
-        )  # fmt: skip
+        heights, values = [places[id(mark)] for mark in marks], [mark.value for mark in marks]
+        look: dict[str, Any] = {
+            "color": colours,
+            "label": _text(group),
+            "error_kw": {"linewidth": 0.8},
+        }
+        bars = axes.barh(heights, values, 0.9, xerr=_errors(marks), **look)
         axes.bar_label(bars, [wording.figure(mark.value) for mark in marks], padding=3)
     axes.set_yticks(middles, map(_text, by_name))
     axes.set(xlabel=chart.axis, ylim=(edge, 0), xlim=(0, 1.2 * max(m.high for m in chart.marks)))
@@ -98,10 +107,15 @@ def _curves(axes: Axes, chart: Chart) -> float:
     lines = rankings.grouped(chart.marks, lambda mark: mark.label)
     for index, (name, marks) in enumerate(lines.items()):
         axes.errorbar(
-            [mark.row["size"] for mark in marks], [mark.value for mark in marks], _errors(marks),
-            color=COLOURS[index % len(COLOURS)], marker="os^"[index % 3], markersize=4,
-            label=_text(name), linestyle="-" if index < len(COLOURS) else "--",
-        )  # fmt: skip
+            [mark.row["size"] for mark in marks],
+            [mark.value for mark in marks],
+            _errors(marks),
+            color=COLOURS[index % len(COLOURS)],
+            marker="os^"[index % 3],
+            markersize=4,
+            label=_text(name),
+            linestyle="-" if index < len(COLOURS) else "--",
+        )
     sizes = {mark.row["size"]: mark.row["sizeText"] for mark in chart.marks}
     ticks = [min(sizes)]
     for size in sorted(sizes):
@@ -128,10 +142,13 @@ def _points(axes: Axes, chart: Chart) -> float:
         colour, place = COLOURS[index % len(COLOURS)], (mark.row[field], mark.value)
         axes.plot(*place, "D" if mark in front else "o", color=colour, clip_on=False)
         axes.annotate(
-            name, place, (1.08, (index + 0.5) / len(marks)), textcoords="axes fraction",
+            name,
+            place,
+            (1.08, (index + 0.5) / len(marks)),
+            textcoords="axes fraction",
             va="center",
             arrowprops={"arrowstyle": "-", "linestyle": ":", "color": colour, "relpos": (0, 0.5)},
-        )  # fmt: skip
+        )
     widest = max(1, *(mark.row[field] for mark in marks))
     axes.set(xlabel=chart.kind.across_title, xlim=(0, 1.06 * widest))
     axes.xaxis.set_major_locator(ticker.MaxNLocator(5))
@@ -150,9 +167,13 @@ def _figure(chart: Chart, notes: Sequence[str]) -> Figure:
 
     def write(text: str, above: bool, offset_pt: float, **style: object) -> None:
         axes.annotate(
-            text, (0, int(above)), (0, offset_pt), xycoords="axes fraction",
-            textcoords="offset points", va="bottom" if above else "top",
-        ).set(**style)  # fmt: skip
+            text,
+            (0, int(above)),
+            (0, offset_pt),
+            xycoords="axes fraction",
+            textcoords="offset points",
+            va="bottom" if above else "top",
+        ).set(**style)
 
     caption = _text(chart.caption, _NOTE_COLUMNS)
     gap_pt = 22 if chart.kind.form == "points" else 8
@@ -167,9 +188,12 @@ def _svg(chart: Chart, notes: Sequence[str]) -> bytes:
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # The text stays text, in the reader's fonts.
         _figure(chart, notes).savefig(
-            stream, format="svg", bbox_inches="tight", pad_inches=0.2,
+            stream,
+            format="svg",
+            bbox_inches="tight",
+            pad_inches=0.2,
             metadata={"Creator": _SIGNATURE, "Date": None, "Title": chart.kind.title},
-        )  # fmt: skip
+        )
     return stream.getvalue()
 
 

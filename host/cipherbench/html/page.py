@@ -74,15 +74,25 @@ def render(results: Sequence[Results]) -> str:
     runs = [versus.Run(with_releases_named(series)) for series in merge(results)]
     upgrades = versus.upgrades(runs)
     templates = jinja2.Environment(
-        loader=jinja2.FunctionLoader(_asset), autoescape=True, undefined=jinja2.StrictUndefined,
-        trim_blocks=True, lstrip_blocks=True, bytecode_cache=_CompiledTemplates(),
-    )  # fmt: skip
+        loader=jinja2.FunctionLoader(_asset),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        bytecode_cache=_CompiledTemplates(),
+    )
     templates.filters |= {"figure": wording.figure, "size": sizes.written, "lead": picks.lead}
     templates.globals |= {
-        "asset": _asset, "cautions": cautions, "leads": leads, "licences": licences,
+        "asset": _asset,
+        "cautions": cautions,
+        "leads": leads,
+        "licences": licences,
         "megahertz": records.megahertz,
-        "core": summary.core, "scale": versus.scale, "studies": studies, "wording": wording,
-    }  # fmt: skip
+        "core": summary.core,
+        "scale": versus.scale,
+        "studies": studies,
+        "wording": wording,
+    }
     return templates.get_template("page.html").render(
         version=__version__,
         runs=[summary.summarise(run) for run in runs],

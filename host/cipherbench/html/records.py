@@ -72,14 +72,21 @@ def _of_case(case: Case, shape: str, lengths: tuple[int, int, int]) -> Record:
     by_mode = case.known and case.kind == "mode"
     bracket = f" ({shape})" if shape else ""
     family = case.title.replace(f"-{case.key_bits}", "", 1)
+    shown_lengths = "/".join(map(str, lengths)) if any(lengths) else None
     return {
-        "case": str(case), "provider": case.provider, "title": case.title, "op": case.op,
-        "keyBits": case.key_bits, "shape": shape, "family": family + bracket,
+        "case": str(case),
+        "provider": case.provider,
+        "title": case.title,
+        "op": case.op,
+        "keyBits": case.key_bits,
+        "shape": shape,
+        "family": family + bracket,
         "algorithmText": case.title + bracket + (", unfit for new designs" if case.unfit else ""),
-        "unfitMark": " (unfit)" if case.unfit else "", "purpose": purpose,
+        "unfitMark": " (unfit)" if case.unfit else "",
+        "purpose": purpose,
         "kind": case.kind if case.known else "",
         "peers": f"{purpose} in {case.block_mode}" if by_mode else purpose,
-    } | _known({"lengths": "/".join(map(str, lengths)) if any(lengths) else None})  # fmt: skip
+    } | _known({"lengths": shown_lengths})
 
 
 class Records:
@@ -149,15 +156,25 @@ class Records:
         summary = stats.summarise(row.samples)
         time = wording.microseconds(summary.median, target)
         return {
-            "median": summary.median, "mean": summary.mean, "stdev": summary.stdev,
-            "min": summary.minimum, "low": summary.ci_low, "high": summary.ci_high,
-            "level": summary.ci_level, "samples": len(row.samples), "microseconds": time,
+            "median": summary.median,
+            "mean": summary.mean,
+            "stdev": summary.stdev,
+            "min": summary.minimum,
+            "low": summary.ci_low,
+            "high": summary.ci_high,
+            "level": summary.ci_level,
+            "samples": len(row.samples),
+            "microseconds": time,
             "perByte": summary.median / row.size if row.size else None,
             "megabytes": row.size / time if row.size and time else None,
-            "instructions": row.instructions, "flash": needs.flash_bytes, "ram": needs.ram_bytes,
-            "static": needs.static_bytes, "context": needs.context_bytes,
-            "stack": needs.stack_bytes, "heap": needs.heap_bytes,
-        }  # fmt: skip
+            "instructions": row.instructions,
+            "flash": needs.flash_bytes,
+            "ram": needs.ram_bytes,
+            "static": needs.static_bytes,
+            "context": needs.context_bytes,
+            "stack": needs.stack_bytes,
+            "heap": needs.heap_bytes,
+        }
 
     def rows(self) -> Iterator[Record]:
         run = self._run
@@ -170,14 +187,19 @@ class Records:
             provider, key = row.id.provider, row.key
             timing, licence = self._timing(row), self._licences.get(provider, "")
             record = {
-                "status": row.status, "notes": self._notes(row), "ranked": key in ranked,
+                "status": row.status,
+                "notes": self._notes(row),
+                "ranked": key in ranked,
                 "implementation": marked(provider, timing == "leaks", row.engine),
                 "fastest": key in fastest,
-                "engine": row.engine, "overhead": row.overhead_only,
-                "licence": licence, "permissive": licences.is_permissive(licence),
+                "engine": row.engine,
+                "overhead": row.overhead_only,
+                "licence": licence,
+                "permissive": licences.is_permissive(licence),
                 "constant": timing in ("constant", "unobserved"),
-                "flashUnbeaten": key in best_flash, "ramUnbeaten": key in best_ram,
-            }  # fmt: skip
+                "flashUnbeaten": key in best_flash,
+                "ramUnbeaten": key in best_ram,
+            }
             yield self._identity(row) | _known(record | (self._figures(row) if row.samples else {}))
 
     def fits(self) -> Iterator[Record]:
@@ -186,13 +208,19 @@ class Records:
             rows, lambda row: (row.case, rankings.operation(row))
         ).values():
             if line := stats.fit({row.size: rankings.cost(row) for row in same}):
-                yield self._identity(same[0]) | _known({
-                    "fixed": line.fixed, "perByte": line.per_byte, "rSquared": line.r_squared,
-                    "worstError": line.worst_error, "sizes": [row.size for row in same],
-                    "sizeCount": len(same), "overhead": same[0].overhead_only,
-                    "span": f"{written(same[0].size)} to {written(same[-1].size)}",
-                    "notes": self._notes(same[0]),
-                })  # fmt: skip
+                yield self._identity(same[0]) | _known(
+                    {
+                        "fixed": line.fixed,
+                        "perByte": line.per_byte,
+                        "rSquared": line.r_squared,
+                        "worstError": line.worst_error,
+                        "sizes": [row.size for row in same],
+                        "sizeCount": len(same),
+                        "overhead": same[0].overhead_only,
+                        "span": f"{written(same[0].size)} to {written(same[-1].size)}",
+                        "notes": self._notes(same[0]),
+                    }
+                )
 
     def tests(self) -> Iterator[Record]:
         """Yield each pair within an algorithm, and each pair across two that an answer rests on."""
@@ -211,12 +239,17 @@ class Records:
             faster, slower = test.faster, test.slower
             alike = faster.id.algorithm == slower.id.algorithm
             rival = slower.id.provider + ("" if alike else f"/{slower.id.algorithm}")
-            yield self._identity(faster) | _known({
-                "rival": marked(rival, slower.case in self._leaking),
-                "ratio": rankings.ratio(slower, faster), "p": test.p_value,
-                "kruskal": test.kruskal_wallis, "mannWhitney": test.mann_whitney,
-                "d": test.cohens_d, "verdict": test.verdict,
-            })  # fmt: skip
+            yield self._identity(faster) | _known(
+                {
+                    "rival": marked(rival, slower.case in self._leaking),
+                    "ratio": rankings.ratio(slower, faster),
+                    "p": test.p_value,
+                    "kruskal": test.kruskal_wallis,
+                    "mannWhitney": test.mann_whitney,
+                    "d": test.cohens_d,
+                    "verdict": test.verdict,
+                }
+            )
 
 
 def _fields(run: Run) -> list[Sequence[Row]]:

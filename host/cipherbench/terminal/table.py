@@ -149,12 +149,10 @@ def _with_key_setup(results: Results) -> Table:
             mean = sum(part.mean for part in parts)
             spread = math.hypot(*(part.stdev or 0 for part in parts))
             speed = wording.megabytes_per_second(replace(row, samples=(mean,)), results.target)
-            table.add_row(
-                case.algorithm, case.op, case.provider + " (leaks)" * bool(row.leaks_time),
-                written(size), wording.figure(mean),
-                wording.figure(spread) if len(row.samples) > 1 else "",
-                wording.figure(speed) if speed else "",
-            )  # fmt: skip
+            provider = case.provider + " (leaks)" * bool(row.leaks_time)
+            spreads = wording.figure(spread) if len(row.samples) > 1 else ""
+            figures = (wording.figure(mean), spreads, wording.figure(speed) if speed else "")
+            table.add_row(case.algorithm, case.op, provider, written(size), *figures)
     return table
 
 

@@ -137,12 +137,15 @@ def _table(answer: Answer) -> Table:
     for build in builds:
         costs = zip(build.medians, answer.sizes, strict=True)
         shown.add_row(
-            build.role, printable(_named(answer, build)),
+            build.role,
+            printable(_named(answer, build)),
             *(wording.figure(cost / size) for cost, size in costs),
             f"{build.median / (builds[0].median or 1):.2f}x",
-            _marked(build.flash, answer.max_flash), _marked(build.ram, answer.max_ram),
-            build.timing, printable(licences.short(build.licence)),
-        )  # fmt: skip
+            _marked(build.flash, answer.max_flash),
+            _marked(build.ram, answer.max_ram),
+            build.timing,
+            printable(licences.short(build.licence)),
+        )
     return shown
 
 

@@ -121,10 +121,8 @@ def resolve(request: Request, emulated: bool = True, built: bool = False) -> Res
     board = _board(request, emulated)
     runtime = targets.runtime_for(board, request.runtime)
     known = libraries.with_own(request.providers)
-    recipe = recipes.make(
-        board, runtime, known, request.opt, request.trees, request.arguments, request.releases,
-        request.configs, request.compiler,
-    )  # fmt: skip
+    product_settings = (request.arguments, request.releases, request.configs, request.compiler)
+    recipe = recipes.make(board, runtime, known, request.opt, request.trees, *product_settings)
     known = recipe.libraries
     board = targets.with_facts(board, recipe.arguments) if not built else board
     board = board.as_emulated() if emulated and board.emulator else board

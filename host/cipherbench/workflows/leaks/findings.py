@@ -214,35 +214,57 @@ class _Witness:
             if pc := step.unfollowed:
                 place = self.places[pc]
                 return msgspec.structs.replace(
-                    found, verdict="not-observable", leaks_time=found.leaks_time or None,
-                    cause="operand", during=during, function=place.function, file=place.file,
-                    line=place.line, pc=pc, table=None,
+                    found,
+                    verdict="not-observable",
+                    leaks_time=found.leaks_time or None,
+                    cause="operand",
+                    during=during,
+                    function=place.function,
+                    file=place.file,
+                    line=place.line,
+                    pc=pc,
+                    table=None,
                     meaning="An instruction's time may depend on values that are not followed.",
-                )  # fmt: skip
+                )
         return found
 
     def _from_differences(self, case: Case, steps: Mapping[str, Step], inputs: int) -> Finding:
         leaks = self._leaks(steps)
         if not leaks:
+            meaning = f"No branch or address differed over {inputs} inputs. That is not a proof."
             return Finding(
-                case=str(case), verdict="none-seen", leaks_time=False, inputs=inputs,
-                meaning=f"No branch or address differed over {inputs} inputs. That is not a proof.",
-            )  # fmt: skip
+                case=str(case),
+                verdict="none-seen",
+                leaks_time=False,
+                inputs=inputs,
+                meaning=meaning,
+            )
         first = leaks[0]
         memory = _memories(each for step in steps.values() for each in step.differences)
         found = Finding(
-            case=str(case), verdict="branch", leaks_time=True, inputs=inputs, cause=first.cause,
-            during=first.during, function=first.function, file=first.file, line=first.line,
-            pc=first.pc, table=first.table, memory=memory, places=leaks,
+            case=str(case),
+            verdict="branch",
+            leaks_time=True,
+            inputs=inputs,
+            cause=first.cause,
+            during=first.during,
+            function=first.function,
+            file=first.file,
+            line=first.line,
+            pc=first.pc,
+            table=first.table,
+            memory=memory,
+            places=leaks,
             meaning=verdicts.BRANCH_MEANINGS.get(first.cause, ""),
-        )  # fmt: skip
+        )
         if first.cause != "access":
             return found
         caches = verdicts.caches_serving(self.board, memory)
+        leaks_time = None if caches is None else bool(caches)
+        meaning = verdicts.address_meaning(self.board, memory)
         return msgspec.structs.replace(
-            found, verdict="address", leaks_time=None if caches is None else bool(caches),
-            meaning=verdicts.address_meaning(self.board, memory),
-        )  # fmt: skip
+            found, verdict="address", leaks_time=leaks_time, meaning=meaning
+        )
 
     def _leaks(self, steps: Mapping[str, Step]) -> tuple[Leak, ...]:
         """Return each place once, however many instructions it has. Mere addresses come last."""
@@ -252,10 +274,15 @@ class _Witness:
                 place, memory = self.places[difference.pc], _memories([difference])
                 table = self.debug.symbol_at(difference.data) if memory else None
                 leak = Leak(
-                    cause=difference.cause, during=during, function=place.function, file=place.file,
-                    line=place.line, pc=difference.pc, memory=memory,
+                    cause=difference.cause,
+                    during=during,
+                    function=place.function,
+                    file=place.file,
+                    line=place.line,
+                    pc=difference.pc,
+                    memory=memory,
                     table=None if table == _CONTEXT_SYMBOL else table,
-                )  # fmt: skip
+                )
                 spot = place if place.line else difference.pc
                 leaks.setdefault((leak.cause, spot, leak.table, memory), leak)
         return tuple(sorted(leaks.values(), key=lambda leak: leak.cause == "access"))

@@ -65,9 +65,14 @@ def speedscope(title: str, costs: Sequence[Cost], places: Mapping[int, Place]) -
             if cycles := sum(cost.causes[cause] for cause in causes):
                 stacks[tuple(numbers[frame.name] for frame in cost.frame.chain)] += cycles
         return {
-            "type": "sampled", "name": name, "unit": "none", "startValue": 0,
-            "endValue": stacks.total(), "samples": list(stacks), "weights": list(stacks.values()),
-        }  # fmt: skip
+            "type": "sampled",
+            "name": name,
+            "unit": "none",
+            "startValue": 0,
+            "endValue": stacks.total(),
+            "samples": list(stacks),
+            "weights": list(stacks.values()),
+        }
 
     graphs = [graph(f"{title}: cycles", CAUSES)]
     graphs += [graph(cause.replace("_", " "), [cause]) for cause in CAUSES]
@@ -75,10 +80,12 @@ def speedscope(title: str, costs: Sequence[Cost], places: Mapping[int, Place]) -
         {"name": name} | ({"file": place.file, "line": place.line} if place.line else {})
         for name, place in entries.items()
     ]
-    return msgspec.json.encode({
-        "$schema": "https://www.speedscope.app/file-format-schema.json",
-        "exporter": f"cipherbench {__version__}",
-        "name": title,
-        "shared": {"frames": frames},
-        "profiles": [each for each in graphs if each["samples"]],
-    })  # fmt: skip
+    return msgspec.json.encode(
+        {
+            "$schema": "https://www.speedscope.app/file-format-schema.json",
+            "exporter": f"cipherbench {__version__}",
+            "name": title,
+            "shared": {"frames": frames},
+            "profiles": [each for each in graphs if each["samples"]],
+        }
+    )

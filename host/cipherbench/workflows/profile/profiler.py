@@ -113,10 +113,15 @@ def _profile(
             "This is a fault in cipherbench. Please report it."
         )
     return Profile(
-        case=row.case, size=row.size, board=resolved.recipe.board.name, runtime=resolved.recipe.runtime,
-        cycles=cycles, causes=causes, functions=tally.by_function(costs),
+        case=row.case,
+        size=row.size,
+        board=resolved.recipe.board.name,
+        runtime=resolved.recipe.runtime,
+        cycles=cycles,
+        causes=causes,
+        functions=tally.by_function(costs),
         lines=tally.by_line(costs, places),
-    )  # fmt: skip
+    )
 
 
 def profile(

@@ -92,16 +92,29 @@ class Answer(msgspec.Struct, frozen=True, kw_only=True):
 def _build(trial: Trial, figures: Figures, goal: Goal, target: Target) -> Build:
     variant, needs = trial.variant, figures.memory
     return Build(
-        case=str(variant.case), median=figures.median, medians=list(figures.medians),
-        microseconds=wording.microseconds(figures.median, target), key_setup=figures.key_setup,
-        flash=figures.flash_bytes, ram=needs.ram_bytes, static_ram=needs.static_bytes,
-        context=needs.context_bytes, stack=needs.stack_bytes, heap=needs.heap_bytes,
-        fits=not goal.excess(figures.flash_bytes, figures.ram_bytes), level=variant.level,
-        settings=variant.settings, macros=variant.macros, licence=variant.library.licence,
-        leaks=trial.verdict, engine=figures.engine, objection=trial.objection,
-        leaks_time=trial.leaks_time, unobserved=trial.unobserved,
+        case=str(variant.case),
+        median=figures.median,
+        medians=list(figures.medians),
+        microseconds=wording.microseconds(figures.median, target),
+        key_setup=figures.key_setup,
+        flash=figures.flash_bytes,
+        ram=needs.ram_bytes,
+        static_ram=needs.static_bytes,
+        context=needs.context_bytes,
+        stack=needs.stack_bytes,
+        heap=needs.heap_bytes,
+        fits=not goal.excess(figures.flash_bytes, figures.ram_bytes),
+        level=variant.level,
+        settings=variant.settings,
+        macros=variant.macros,
+        licence=variant.library.licence,
+        leaks=trial.verdict,
+        engine=figures.engine,
+        objection=trial.objection,
+        leaks_time=trial.leaks_time,
+        unobserved=trial.unobserved,
         cautions=list(cautions.of_case(str(variant.case))),
-    )  # fmt: skip
+    )
 
 
 def _first_of_each(builds: Sequence[Build], by_algorithm: bool = False) -> list[Build]:

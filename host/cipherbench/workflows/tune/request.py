@@ -128,10 +128,9 @@ def _goal(request: Request) -> Goal:
         raise Unusable("a budget is at least 1 byte.")
     if request.allow_leaks and request.constant_time:
         raise Unusable("--allow-leaks lifts the demand for constant time. Give one of the two.")
-    return Goal(
-        sizes, Shape(request.aad, request.tag, request.nonce or 0), request.max_flash,
-        request.max_ram, request.constant_time, request.exhaustive,
-    )  # fmt: skip
+    shape = Shape(request.aad, request.tag, request.nonce or 0)
+    budgets = (request.max_flash, request.max_ram)
+    return Goal(sizes, shape, *budgets, request.constant_time, request.exhaustive)
 
 
 def _recipe(request: Request) -> build.Recipe:
