@@ -77,7 +77,14 @@ def test_a_usb_console_takes_commands_with_sysbuild_as_wests_default(cli, tmp_pa
     (tmp_path / "config").write_text("[build]\nsysbuild = true\npristine = always\n")
     usb = ROOT / "tests/usb_console"
     done = cli(
-        *("run", "--only=tinycrypt/aes-128/ctr/setkey-*", "-o", tmp_path / "out", "--"),
+        *(
+            "run",
+            "--only=tinycrypt/aes-128/ctr/*encrypt",
+            "--sizes=64",
+            "-o",
+            tmp_path / "out",
+            "--",
+        ),
         f"-DEXTRA_ZEPHYR_MODULES={usb}",
         f"-DEXTRA_CONF_FILE={usb}/usb.conf",
         f"-DEXTRA_DTC_OVERLAY_FILE={usb}/usb.overlay",
@@ -86,7 +93,7 @@ def test_a_usb_console_takes_commands_with_sysbuild_as_wests_default(cli, tmp_pa
         status=0,
     )
     rows = json.loads((tmp_path / "out/results.json").read_bytes())["rows"]
-    assert {row["status"] for row in rows} == {"ok"}, done.out
+    assert [row["status"] for row in rows] == ["ok", "ok"], done.out
 
 
 @needs_workspace

@@ -100,3 +100,27 @@ static void carry(void *a, void *b, void *c)
 }
 
 K_THREAD_DEFINE(cable, 1024, carry, NULL, NULL, NULL, K_PRIO_COOP(1), 0, PLUG_IN_MS);
+
+/*
+ * The virtual host starts each frame from the image's only timer. After a call with interrupts off
+ * that timer fires several times at once, and the host then loses its transfer. A real host's
+ * frames do not wait for the device, so a thread that skips the missed ones stands in for it.
+ */
+static struct k_timer *frame_timer;
+
+void __wrap_z_impl_k_timer_start(struct k_timer *timer, k_timeout_t duration, k_timeout_t period)
+{
+	frame_timer = timer;
+}
+
+static void start_frames(void *a, void *b, void *c)
+{
+	while (true) {
+		if (frame_timer != NULL) {
+			frame_timer->expiry_fn(frame_timer);
+		}
+		k_msleep(1);
+	}
+}
+
+K_THREAD_DEFINE(frames, 1024, start_frames, NULL, NULL, NULL, -1, 0, 0);
