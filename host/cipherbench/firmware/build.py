@@ -277,7 +277,8 @@ class Builder:
                     link(half)
                 batch.too_big |= {} if parts[1:] else dict.fromkeys(places, str(error))
 
-        free = packing.room(self.stock.base.room, self.stock.base.piece_bytes)
+        unknown = any(order.library.users_own and unit.allocates for order, unit in good.items())
+        free = packing.room(self.stock.base.room, None if unknown else self.stock.base.piece_bytes)
         alignment = joining.alignment_bytes(self.recipe.board)
         # The two builds of a case have the same id, so they cannot share an image.
         for streamed in (False, True):

@@ -19,11 +19,17 @@ _SPARE_BYTES = 2048
 """For what units bring in from the runtime, and for the libraries' descriptions."""
 
 
-def room(free: Bytes, heap_bytes: int) -> dict[str, int]:
-    """Return what units may fill. A heap must be left, or a row would fail for its neighbours."""
+def room(free: Bytes, heap_bytes: int | None) -> dict[str, int]:
+    """Return what units may fill. A heap must be left, or a row would fail for its neighbours.
+
+    If nobody knows how much of a heap they want, they get most of the RAM.
+    """
+
+    def heap(size: int) -> int:
+        return size * 3 // 4 if heap_bytes is None else min(heap_bytes + _SPARE_BYTES, size // 8)
+
     return {
-        name: size
-        - (min(heap_bytes + _SPARE_BYTES, size // 8) if _RAM.fullmatch(name) else _SPARE_BYTES)
+        name: size - (heap(size) if _RAM.fullmatch(name) else _SPARE_BYTES)
         for name, size in free.items()
     }
 

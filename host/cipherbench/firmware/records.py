@@ -100,6 +100,7 @@ class Unit(msgspec.Struct, frozen=True, kw_only=True):
     """The symbol of each, by its name."""
     sections: tuple[tuple[str, int], ...]
     """The name and the bytes of each."""
+    allocates: bool = False
     footprint: Footprint | None = None
     unsized: str = ""
     """Why it has no footprint, if one was asked for."""

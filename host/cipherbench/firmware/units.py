@@ -188,7 +188,12 @@ class _Maker:
 
     def unit(self, sized: bool) -> Unit:
         made = self.made()
-        unit = Unit(sealed=str(made.sealed), offers={}, sections=made.report.sections)
+        unit = Unit(
+            sealed=str(made.sealed),
+            offers={},
+            sections=made.report.sections,
+            allocates=_allocates(made.report),
+        )
         try:
             linked = self.linked(made) if sized else None
         except Unusable as error:
@@ -219,6 +224,10 @@ class _Maker:
         return msgspec.structs.replace(unit, offers={self._key: made.report.offers["unit"]})
 
 
+def _allocates(report: Report) -> bool:
+    return any(re.search(r"alloc$|memalign$|^_Zn[wa]", name) for name in report.undefined)
+
+
 def _growth(kit: Kit, case: Case, linked: Linked) -> Footprint:
     empty = kit.once("empty", lambda: kit.link([], [], None))
     return Footprint(
@@ -237,7 +246,11 @@ def whole(kit: Kit, library: Library, case: Case | None = None) -> Unit:
         linked = kit.once(("whole", library.name), lambda: kit.link([sealed], roots, library))
         footprint = _growth(kit, case, linked)
     return Unit(
-        sealed=str(sealed), offers=report.offers, sections=report.sections, footprint=footprint
+        sealed=str(sealed),
+        offers=report.offers,
+        sections=report.sections,
+        allocates=_allocates(report),
+        footprint=footprint,
     )
 
 
