@@ -5,4 +5,5 @@ if(COMMAND zephyr_link_libraries)
 else()
   target_link_options(app PRIVATE LINKER:--wrap=cb_engine_start)
 endif()
-cipherbench_sources(${provider_sources})
+# What a recipe adds to `app` at once is moved into its own unit.
+cmake_language(EVAL CODE "cmake_language(DEFER CALL cipherbench_sources [[${provider_sources}]])")
