@@ -26,6 +26,8 @@ _KNOWN = {
     r"|ARM\.ex(idx|tab)|eh_frame|gcc_except_table|note)(\..*)?",
     "zephyr": r"_.*|z_.*|(nocache|intList|irq|isr|gnu\.linkonce|dtcm|itcm|ccm|log_|device).*",
 }
+# A kernel's lock or queue does nothing until it is called, so each unit can have its own.
+_PASSIVE = rf"\.(?:{_KNOWN['bare']}|_k_(mutex|sem|condvar|event|queue|fifo|lifo|msgq)\..*)"
 # What vendors call a section that their start-up code copies to RAM.
 _RAM_NAME = re.compile(r"ram_?(func|code|text)|(code|in)_?ram|^\.?[is]?ram|time_critical", re.I)
 
@@ -125,7 +127,7 @@ def seal(arguments: argparse.Namespace) -> None:
         "sections": [(places[name], size) for name, size, _ in sections],
         # Such as a thread, a driver or an interrupt's handler.
         "registers": bool(arguments.export)
-        or not all(re.fullmatch(rf"\.(?:{_KNOWN['bare']})", place) for place in places.values()),
+        or not all(re.fullmatch(_PASSIVE, place) for place in places.values()),
     }
     sealed.with_suffix(".json").write_text(json.dumps(report), "utf-8")
 
