@@ -1,6 +1,6 @@
 /*
  * A USB host on Zephyr's virtual bus, which joins the emulator's UART to the firmware's USB
- * console. Every byte between the host tool and the engine then crosses Zephyr's own USB device
+ * console. Every byte between the host tool and the harness then crosses Zephyr's own USB device
  * stack.
  */
 

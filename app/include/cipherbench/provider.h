@@ -1,8 +1,8 @@
 /*
- * The contract between the engine and a provider: one library, or one hardware engine.
+ * The contract between the harness and a provider: one library, or one hardware engine.
  *
  * A provider is a C file with one CB_LIBRARY line, and one offer for each algorithm or family.
- * It allocates nothing for the engine's sake: the engine owns the contexts and the buffers.
+ * It allocates nothing for the harness's sake: the harness owns the contexts and the buffers.
  */
 
 #ifndef CIPHERBENCH_PROVIDER_H_

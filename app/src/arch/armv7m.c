@@ -133,7 +133,7 @@ int cb_arch_call(void *context, void *argument, cb_call call, struct cb_arch_fin
 
 	int result = cb_cortex_m_call(context, argument, call, findings);
 
-	/* The engine reports a call that has turned the FPU off. */
+	/* The harness reports a call that has turned the FPU off. */
 	if ((CPACR & CPACR_FPU) == 0) {
 		return result;
 	}

@@ -14,7 +14,7 @@ struct cb_cost {
 	bool ran_backwards;
 	/* The provider printed during one. */
 	bool printed;
-	/* Only the timing model gives these. The stack is counted from inside the engine. */
+	/* Only the timing model gives these. The stack is counted from inside the harness. */
 	uint64_t instructions;
 	uint32_t model_flags;
 	uint32_t stack_bytes;

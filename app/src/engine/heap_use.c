@@ -13,7 +13,7 @@
 #define HEADER_WORDS 8
 #define GLANCE_WORDS 32
 
-/* Weak, so that the engine brings no allocator into an image that has none. */
+/* Weak, so that the harness brings no allocator into an image that has none. */
 extern void *malloc(size_t size_bytes) __attribute__((weak));
 extern void free(void *block) __attribute__((weak));
 

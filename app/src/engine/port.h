@@ -1,4 +1,4 @@
-/* What the engine needs from a platform, and what it gives one. */
+/* What the harness needs from a platform, and what it gives one. */
 
 #ifndef CIPHERBENCH_PORT_H_
 #define CIPHERBENCH_PORT_H_
@@ -93,7 +93,7 @@ enum cb_switch {
 
 #define CB_SWITCH(is_on) ((is_on) ? CB_ON : CB_OFF)
 
-/* How the chip is set up when the engine starts. */
+/* How the chip is set up when the harness starts. */
 struct cb_setup {
 	bool states_wait_states;
 	uint8_t wait_states;
@@ -115,7 +115,7 @@ struct cb_platform {
 	uint32_t measured_hz;
 	/* The 20 bytes of the image's GNU build id. */
 	const uint8_t *build_id;
-	/* The lowest address of the engine's stack, or NULL if its use cannot be measured. */
+	/* The lowest address of the harness's stack, or NULL if its use cannot be measured. */
 	uint32_t *stack_limit;
 	/* Only providers use the heap, and all of it may be painted. */
 	bool has_own_heap;
@@ -127,7 +127,7 @@ struct cb_platform {
 	void (*construct)(void);
 	/* Where the timing model shows itself, if that is not beside the counter. */
 	const volatile uint32_t *model_window;
-	/* Best first. The engine takes the first that ticks. */
+	/* Best first. The harness takes the first that ticks. */
 	struct cb_counter counters[CB_MOST_COUNTERS];
 	size_t counter_count;
 	struct cb_witness witness;

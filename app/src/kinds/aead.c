@@ -31,19 +31,19 @@ enum cb_verdict cb_aead_call_forged(struct cb_trial *trial, const struct cb_forg
 }
 
 /* Makes the plaintext in `out`, and from it the ciphertext and tag in `in`. */
-static enum cb_verdict seal(struct cb_trial *trial, struct cb_input *data)
+static enum cb_verdict encrypt_input(struct cb_trial *trial, struct cb_input *data)
 {
 	size_t room_bytes = cb_iv_room_bytes(&cb_piece);
 	uint8_t *iv = cb_piece.out - room_bytes;
-	struct cb_message sealing = cb_piece;
+	struct cb_message encryption = cb_piece;
 
 	cb_trial_fill(trial, data, cb_piece.out, cb_piece.size_bytes);
-	sealing.in = cb_piece.out;
-	sealing.out = (uint8_t *)cb_piece.in;
-	sealing.direction = CB_ENCRYPT;
-	sealing.iv = memcpy(iv, cb_piece.first ? cb_piece.iv : partner_iv, room_bytes);
+	encryption.in = cb_piece.out;
+	encryption.out = (uint8_t *)cb_piece.in;
+	encryption.direction = CB_ENCRYPT;
+	encryption.iv = memcpy(iv, cb_piece.first ? cb_piece.iv : partner_iv, room_bytes);
 
-	enum cb_verdict verdict = cb_trial_call_partner(trial, &sealing);
+	enum cb_verdict verdict = cb_trial_call_partner(trial, &encryption);
 
 	memcpy(partner_iv, iv, room_bytes);
 	return verdict;
@@ -51,7 +51,7 @@ static enum cb_verdict seal(struct cb_trial *trial, struct cb_input *data)
 
 static enum cb_verdict open_step(struct cb_trial *trial, struct cb_input *data)
 {
-	enum cb_verdict verdict = seal(trial, data);
+	enum cb_verdict verdict = encrypt_input(trial, data);
 
 	if (verdict == CB_OK && last_piece_forgery != NULL && cb_piece.last) {
 		return cb_aead_call_forged(trial, last_piece_forgery);

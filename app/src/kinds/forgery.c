@@ -119,7 +119,7 @@ static enum cb_verdict forge_row(struct cb_trial *trial, uint32_t number)
 	if (cb_piece.first) {
 		return try_each(trial, forgeries, CB_COUNT(forgeries));
 	}
-	/* A message in pieces has to be sealed again, so one forgery must do. */
+	/* A message in pieces has to be encrypted again, so one forgery must do. */
 	return of_forged(trial, forgeries,
 			 cb_aead_run(trial, number, cb_piece.total_bytes, forgeries));
 }

@@ -1,5 +1,5 @@
 /*
- * A footprint is linked without the engine and the port, which give the C library these.
+ * A footprint is linked without the harness and the port, which give the C library these.
  */
 
 #include <stdbool.h>

@@ -1,4 +1,4 @@
-/* The engine with no operating system: start-up, and what the C library asks of one. */
+/* The harness with no operating system: start-up, and what the C library asks of one. */
 
 #include <assert.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /*
- * The last call of a batch is the engine's own, whose output the host checks. Each of the others
+ * The last call of a batch is the harness's own, whose output the host checks. Each of the others
  * has its own packet, poisoned and between canaries, and must write the very same bytes.
  */
 

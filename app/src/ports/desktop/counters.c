@@ -24,7 +24,7 @@ static uint64_t nanoseconds(clockid_t clock)
 	return now.tv_sec * NS_PER_S + now.tv_nsec;
 }
 
-/* The engine takes differences of 32 bits, and would make a short call of a very long one. */
+/* The harness takes differences of 32 bits, and would make a short call of a very long one. */
 static uint32_t narrowed(uint64_t ticks)
 {
 	static uint64_t last_ticks;

@@ -1,4 +1,4 @@
-/* The engine as a Linux process: cipherbench.elf [CPU]. It ends when its standard input does. */
+/* The harness as a Linux process: cipherbench.elf [CPU]. It ends when its standard input does. */
 
 #define _GNU_SOURCE
 
@@ -74,7 +74,7 @@ static void catch_printing(void)
 	setvbuf(stdout, NULL, _IONBF, 0);
 }
 
-/* Takes the place of the C library's, and starts the engine again as a chip's reset would. */
+/* Takes the place of the C library's, and starts the harness again as a chip's reset would. */
 void __assert_fail(const char *expression, const char *file, unsigned int line,
 		   const char *function)
 {

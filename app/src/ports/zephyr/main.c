@@ -1,4 +1,4 @@
-/* The engine on any Zephyr board: the console UART, the watchdog, and the best counter. */
+/* The harness on any Zephyr board: the console UART, the watchdog, and the best counter. */
 
 #include <assert.h>
 
