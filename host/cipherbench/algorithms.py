@@ -179,10 +179,8 @@ def _of_block_ciphers(
     for name, cipher in ciphers.items():
         for key_bits in cipher.key_bits:
             for mode_name, mode in modes.items():
-                if name in (mode.ciphers or ciphers) and mode.block_bytes in (
-                    0,
-                    cipher.block_bytes,
-                ):
+                block_fits = mode.block_bytes in (0, cipher.block_bytes)
+                if block_fits and name in (mode.ciphers or ciphers):
                     yield f"{name}-{key_bits}/{mode_name}", _combined(cipher, key_bits, mode)
 
 
@@ -206,11 +204,9 @@ def parts(name: str) -> tuple[str, int, str]:
     """
     first, _, construction = name.partition("/")
     primitive, _, bits = first.rpartition("-")
-    return (
-        (primitive, int(bits), construction)
-        if bits.isdigit() and primitive
-        else (first, 0, construction)
-    )
+    if bits.isdigit() and primitive:
+        return primitive, int(bits), construction
+    return first, 0, construction
 
 
 def c_name(name: str) -> str:

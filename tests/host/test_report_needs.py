@@ -143,6 +143,19 @@ def test_the_filter_finds_what_is_meant(opened):
     assert counts(opened(run), FILTERS) == meant
 
 
+def test_the_filter_knows_the_hashes_and_what_is_built_on_them(opened):
+    tasks = "sha-256/hash sha-384/hash sha-512/hash sha-256/hmac aes-128/cmac".split()
+    rows = [row(f"x/{task}/digest", size) for task in tasks for size in (384, 512)]
+    page = opened(results(*rows, row("x/sha-256/hkdf/derive", 384)))
+    meant = {
+        **spelt(2, "SHA-384", "sha 384", "sha512", "SHA 512", "HMAC-SHA256", "hmac"),
+        **spelt(1, "HKDF-SHA-256", "hkdf", "kdf", "key derivation", "derive"),
+        "mac": 4,
+        "sha2": 9,
+    }
+    assert counts(page, meant) == meant
+
+
 def test_a_name_finds_no_other_algorithm_in_a_run_that_lacks_it(opened):
     page = opened(results(row("libtomcrypt/des-56/cbc/encrypt")))
     assert counts(page, ["tdes", "3des", "des"]) == {"tdes": 0, "3des": 0, "des": 1}
