@@ -11,7 +11,6 @@ from cipherbench.catalogue.libraries import Library
 from cipherbench.catalogue.manifest import Package, numbers
 from cipherbench.catalogue.plan import Plan
 from cipherbench.errors import Unusable
-from cipherbench.results import Skip
 
 SOFT = "-soft"
 """Ends the name of a provider that runs its library with hardware AES off."""
@@ -96,15 +95,10 @@ def runnable(plan: Plan, own_trees: Collection[str]) -> Plan:
             reasons |= dict.fromkeys(library.cases, reason)
         else:
             reasons |= _lacking(library)
-    skipped = tuple(
-        Skip(case=str(group.case), size=size, reason=reasons[group.case])
-        for group in plan.groups
-        if group.case in reasons
-        for size in group.sizes
-    )
-    if not (groups := tuple(group for group in plan.groups if group.case not in reasons)):
-        causes = dict.fromkeys(skip.reason for skip in skipped)
+    plan = plan.without(reasons)
+    if not plan.groups:
+        causes = dict.fromkeys(skip.reason for skip in plan.skipped)
         raise Unusable(f"nothing is left to run: {'; '.join(causes)}")
-    left = {group.case for group in groups}
+    left = {group.case for group in plan.groups}
     needed = tuple(library for library in plan.libraries if not left.isdisjoint(library.cases))
-    return replace(plan, libraries=needed, groups=groups, skipped=plan.skipped + skipped)
+    return replace(plan, libraries=needed)

@@ -2,7 +2,7 @@
 
 import difflib
 import fnmatch
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from cipherbench.cases import MAX_RECORDS, Case, Shape, misfit
@@ -44,6 +44,17 @@ class Plan:
     @property
     def cases(self) -> list[Case]:
         return list(dict.fromkeys(group.case for group in self.groups))
+
+    def without(self, reasons: Mapping[Case, str]) -> "Plan":
+        """Return the plan with these cases named as skipped, and not run."""
+        skipped = tuple(
+            Skip(case=str(group.case), size=size, reason=reasons[group.case])
+            for group in self.groups
+            if group.case in reasons
+            for size in group.sizes
+        )
+        groups = tuple(group for group in self.groups if group.case not in reasons)
+        return replace(self, groups=groups, skipped=tuple(dict.fromkeys(self.skipped + skipped)))
 
 
 def choose(

@@ -2,7 +2,7 @@
 
 import functools
 import struct
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from cipherbench.cases import Case, Shape
@@ -95,8 +95,6 @@ def questions(case: Case) -> tuple[Question, ...]:
     least = 3 * BASIC_BYTES if first_count is None else (257 - first_count) * case.entry.block_bytes
     even = -(-least // BASIC_BYTES) * BASIC_BYTES
     odd = even - (case.entry.block_bytes if case.entry.whole_blocks else 2)
-    found += (
-        Question(size, 2 * _FURTHER_MESSAGES - 1, 1, 13, False, True, carries, spare=size == even)
-        for size in (odd, even)
-    )
+    long = Question(odd, 2 * _FURTHER_MESSAGES - 1, aad_bytes=13, in_pieces=True, carries=carries)
+    found += [long, replace(long, size_bytes=even, spare=True)]
     return tuple(found)

@@ -11,7 +11,7 @@ from cipherbench.catalogue.plan import Plan
 from cipherbench.errors import Unusable
 from cipherbench.firmware import sources
 from cipherbench.firmware.records import Compiled, Image, Recipe
-from cipherbench.results import Footprint, Skip
+from cipherbench.results import Footprint
 
 
 def notes(recipe: Recipe, used: Iterable[Library]) -> list[str]:
@@ -92,20 +92,9 @@ def require(
 
 def runnable(plan: Plan, images: Sequence[Image]) -> Plan:
     """Return the plan without the rows that no image has, which it names as skipped."""
-    reasons = absent(images, plan.cases)
-    skipped = tuple(
-        Skip(case=str(group.case), size=size, reason=reasons[group.case])
-        for group in plan.groups
-        if group.case in reasons
-        for size in group.sizes
-    )
+    plan = plan.without(absent(images, plan.cases))
     said = (note for i in images if i.recipe for note in notes(i.recipe, i.contents.libraries))
-    return replace(
-        plan,
-        groups=tuple(group for group in plan.groups if group.case not in reasons),
-        skipped=tuple(dict.fromkeys(plan.skipped + skipped)),
-        notes=tuple(dict.fromkeys((*plan.notes, *said))),
-    )
+    return replace(plan, notes=tuple(dict.fromkeys((*plan.notes, *said))))
 
 
 def footprints(images: Iterable[Image]) -> list[Footprint]:

@@ -7,10 +7,8 @@ from cipherbench.catalogue import releases as catalogue
 from cipherbench.catalogue.libraries import Library
 from cipherbench.errors import Unusable
 from cipherbench.firmware import product
-from cipherbench.firmware.arguments import checked, definitions, named_files
+from cipherbench.firmware.arguments import checked, definitions
 from cipherbench.firmware.records import Recipe
-
-__all__ = ["make", "named_files"]
 
 
 def make(

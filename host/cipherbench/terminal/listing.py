@@ -137,7 +137,7 @@ def show(board: Board, runtime: str, libraries: Sequence[Library]) -> None:
     out = table.console()
     usable = runnable(libraries, board, runtime)
     where = f", in {board.emulator} or through --port" if board.emulator else ""
-    if runtime == "bare" and board.bare and board.bare.untried:
+    if runtimes.named(runtime).own_toolchain and board.bare and board.bare.untried:
         where += " (untried on a real board)"
     out.print(f"{board.name}, {runtime} runtime{where}\n", style="bold")
     cases = [case for library in usable for case in library.cases]
