@@ -16,42 +16,25 @@ file(GENERATE OUTPUT ${CIPHERBENCH_UNITS}/flags_$<COMPILE_LANGUAGE>.txt CONTENT
   "$<JOIN:$<TARGET_PROPERTY:${CIPHERBENCH_FLAGS_TARGET},INTERFACE_COMPILE_OPTIONS>,\n>\n"
 )
 
-# Sets `key` to the strings that a folder's library.toml gives it, before any table.
-function(cipherbench_read_key folder key)
-  set(text)
+# Sets `licence` from a folder's library.toml, and `absent` if Zephyr's Kconfig and devicetree say
+# that the board lacks what it needs.
+function(cipherbench_read_manifest folder)
+  set(reader ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/manifest.py)
+  execute_process(COMMAND ${PYTHON_EXECUTABLE} ${reader} ${folder} ${DOTCONFIG}
+    OUTPUT_VARIABLE manifest ERROR_VARIABLE complaint RESULT_VARIABLE failed
+  )
+  if(failed)
+    message(FATAL_ERROR "cannot read ${folder}/library.toml:\n ${complaint}")
+  endif()
+  set(inputs ${reader} ${CIPHERBENCH_APP_DIR}/../catalogue/features.toml)
   if(EXISTS ${folder}/library.toml)
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/library.toml)
-    file(READ ${folder}/library.toml text)
+    list(APPEND inputs ${folder}/library.toml)
   endif()
-  string(REGEX REPLACE "\n\\[.*" "" text "\n${text}")
-  string(REGEX MATCH "\n${key} *= *(\\[[^]]*\\]|\"[^\"]*\")" text "${text}")
-  string(REGEX MATCHALL "\"[^\"]*\"" values "${text}")
-  string(REPLACE "\"" "" values "${values}")
-  set(${key} "${values}" PARENT_SCOPE)
-endfunction()
-
-# Sets `absent` if Zephyr's Kconfig and devicetree say that the board lacks what the folder needs.
-function(cipherbench_check_needs folder)
-  set(has_thumb ${CONFIG_CPU_CORTEX_M})
-  set(has_thumb2 ${CONFIG_ARMV7_M_ARMV8_M_MAINLINE})
-  set(has_riscv ${CONFIG_RISCV})
-  cipherbench_read_key(${folder} needs)
-  cipherbench_read_key(${folder} needs_any)
-  foreach(need IN LISTS needs needs_any)
-    string(MAKE_C_IDENTIFIER ${need} name)
-    string(TOUPPER ${name} upper)
-    if(has_${name} OR CONFIG_DT_HAS_${upper}_ENABLED)
-      list(REMOVE_ITEM needs ${need})
-      if(need IN_LIST needs_any)
-        set(needs_any)
-      endif()
-    endif()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${inputs})
+  foreach(key licence absent)
+    string(JSON value GET "${manifest}" ${key})
+    set(${key} "${value}" PARENT_SCOPE)
   endforeach()
-  list(JOIN needs_any " or " needs_any)
-  string(JOIN " and " unmet ${needs} ${needs_any})
-  if(unmet)
-    set(absent "it needs ${unmet}, which this board lacks" PARENT_SCOPE)
-  endif()
 endfunction()
 
 # Reads the recipe. What that adds to `app` is moved into the unit, so that no other unit gets it.
@@ -197,10 +180,7 @@ function(cipherbench_unit unit folder)
   set(config_dir "${unit_CONFIG}")
   cmake_path(GET config_dir PARENT_PATH config_dir)
   set(out ${CIPHERBENCH_UNITS}/${unit})
-  set(absent)
-  if(CIPHERBENCH_RUNTIME STREQUAL zephyr)
-    cipherbench_check_needs(${folder})
-  endif()
+  cipherbench_read_manifest(${folder})
   if(NOT absent)
     file(GLOB provider_sources ${CIPHERBENCH_WATCHING} LIST_DIRECTORIES OFF
       ${folder}/[!.]*.c ${folder}/[!.]*.cpp ${folder}/[!.]*.cc ${folder}/[!.]*.cxx ${folder}/[!.]*.[sS]
@@ -215,7 +195,6 @@ function(cipherbench_unit unit folder)
     endif()
     cipherbench_follow(${folder}/${unit_RECIPE})
   endif()
-  cipherbench_read_key(${folder} licence)
   file(CONFIGURE OUTPUT ${out}/about.txt @ONLY CONTENT
     "absent=@absent@\norigin=@origin@\nhash=@hash@\nlicence=@licence@\n"
   )

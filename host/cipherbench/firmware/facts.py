@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from cipherbench import cache, system
+from cipherbench import cache, entries, system
 from cipherbench.catalogue.boards import Board
 from cipherbench.console import say
 from cipherbench.errors import Unusable
@@ -14,15 +14,7 @@ from cipherbench.firmware import diagnosis, emulation, workspace
 
 APP = cache.PROJECT / "app" / "facts"
 
-_FEATURES = {
-    "CPU_CORTEX_M": "thumb",
-    "ARMV7_M_ARMV8_M_MAINLINE": "thumb2",
-    "CPU_CORTEX_M4": "dsp",
-    "CPU_CORTEX_M7": "dsp",
-    "ARMV8_M_DSP": "dsp",
-    "CPU_HAS_FPU": "fpu",
-    "RISCV": "riscv",
-}
+_FEATURES = cache.PROJECT / "catalogue" / "features.toml"
 _SHAPES_THE_BOARD = re.compile(r"-D(\w+_ROOT|\w*_MODULES|\w*DTC_OVERLAY_FILE|SHIELD|SNIPPET)\b")
 
 
@@ -50,7 +42,8 @@ def described(board: Board, config: Mapping[str, str], runs: Mapping[str, str]) 
     if reason := obstacle(config):
         raise Unusable(f"cipherbench cannot run on {board.name}: {reason}.")
     enabled = [name for name, value in config.items() if value == "y"]
-    features = [_FEATURES[name] for name in enabled if name in _FEATURES]
+    symbols = entries.read(_FEATURES, dict[str, set[str]])
+    features = [feature for feature in symbols if symbols[feature].intersection(enabled)]
     nodes = [match[1] for name in enabled if (match := re.fullmatch(r"DT_HAS_(\w+)_ENABLED", name))]
     found = dataclasses.replace(
         board, architecture=config["ARCH"], features=frozenset([*features, *nodes])
