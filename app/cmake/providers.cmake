@@ -42,8 +42,22 @@ function(cipherbench_add_folders)
   endforeach()
 endfunction()
 
+# CMake's File API gives a link's flags and libraries, but not the rule that they go into. Zephyr's
+# rule names the C library, and the one for Clang names another linker.
+function(cipherbench_write_link_rule language)
+  set(rule "${CMAKE_${language}_LINK_EXECUTABLE}")
+  if(TARGET zephyr_pre0)
+    get_property(folder TARGET zephyr_pre0 PROPERTY SOURCE_DIR)
+    get_directory_property(rule DIRECTORY ${folder} DEFINITION CMAKE_${language}_LINK_EXECUTABLE)
+  endif()
+  string(REPLACE "<CMAKE_${language}_COMPILER>" "\"${CMAKE_${language}_COMPILER}\"" rule "${rule}")
+  file(WRITE ${CIPHERBENCH_UNITS}/link_${language}.txt "${rule}")
+endfunction()
+
 if(CIPHERBENCH_SELECTION)
   include(${CIPHERBENCH_SELECTION})
+  cipherbench_write_link_rule(C)
+  cipherbench_write_link_rule(CXX)
 else()
   cipherbench_add_folders()
 endif()

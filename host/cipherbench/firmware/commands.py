@@ -1,47 +1,32 @@
-"""The compile and link commands of a configured build folder."""
+"""The compile and link commands of a configured build folder, as CMake reports them."""
 
 import os
 import re
 import shlex
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
 from cipherbench import system
-from cipherbench.errors import Unusable
 from cipherbench.firmware.records import ELF_NAMES
 
-_TARGET = re.compile(r"CMakeFiles[/\\]([^/\\]+)\.dir[/\\]")
-_DRIVER = re.compile(r"(gcc|g\+\+|clang|clang\+\+|(?<![\w.])(cc|c\+\+))(-[0-9.]+)?(\.exe)?$")
+_API = ".cmake/api/v1"
+_TARGET = re.compile(r"CMakeFiles/([^/]+)\.dir/")
 
 
-class Step(msgspec.Struct, frozen=True):
-    """As Ninja lists it."""
-
-    command: str
-    file: str
-    output: str
+def _split(command: str) -> list[str]:
+    return shlex.split(re.sub(r'\\(?!")', "/", command) if os.name == "nt" else command)
 
 
 def words(command: str) -> list[str]:
-    """Return the compiler's words in one of CMake's commands, which may chain several."""
-    if wrapped := re.fullmatch(r'\S*cmd.exe /C "(.*)"', command):
-        command = wrapped[1]
-    if os.name == "nt":
-        command = re.sub(r'\\(?!")', "/", command)
-    every = shlex.split(command)
-    start = next((i for i, word in enumerate(every) if _DRIVER.search(word)), None)
-    if start is None:
-        raise Unusable("only what GCC or Clang built can be compiled again")
-    every = [*every[start:], "&&"]
-    kept = iter(every[: every.index("&&")])
+    """Return a command's words, without those that name its source and its outputs."""
+    every = iter(_split(command))
     return [
         word
-        for word in kept
-        if not (word in ("-o", "-c", "-MT", "-MF") and next(kept))
-        and word != "-MD"
-        and not word.startswith("-Wa,--MD=")
+        for word in every
+        if not (word in ("-o", "-c") and next(every)) and not word.startswith("-Wa,--MD=")
     ]
 
 
@@ -71,33 +56,69 @@ class Commands:
     link: str
     other_inputs: tuple[str, ...]
     """The files that no step makes: besides sources, link scripts and prebuilt archives."""
+    configuring: tuple[str, ...]
+    """The files that CMake read. Some are relative to the source folder."""
 
 
-class _Listing(msgspec.Struct, frozen=True):
-    steps: list[Step]
-    leaves: list[str]
+class _Link(msgspec.Struct, rename="camel"):
+    language: str
+    command_fragments: list[dict[str, str | int]] = []
 
 
-def _file(folder: Path) -> Path:
-    return folder / "commands.json"
+class _Target(msgspec.Struct):
+    name: str
+    artifacts: list[dict[str, str]] = []
+    link: _Link | None = None
+
+
+def ask(folder: Path) -> list[str]:
+    """Prepare a folder for `note`, and return the arguments that CMake needs for it."""
+    (query := folder / _API / "query").mkdir(parents=True, exist_ok=True)
+    for kind in ("cmakeFiles-v1", "codemodel-v2"):
+        (query / kind).touch()
+    return ["-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"]
+
+
+def _replies(folder: Path, kind: str) -> Iterator[bytes]:
+    return map(Path.read_bytes, (folder / _API / "reply").glob(f"{kind}-*.json"))
+
+
+def _sources(folder: Path) -> Iterator[Source]:
+    for step in msgspec.json.decode((folder / "compile_commands.json").read_bytes()):
+        every = _split(step["command"])
+        built = every[every.index("-o") + 1]
+        if target := _TARGET.search(built):
+            yield Source(Path(step["file"]), target[1], folder / built, step["command"])
+
+
+def _link(folder: Path, sources: Sequence[Source]) -> str:
+    """The File API has the image's flags and libraries, and providers.cmake writes their rule."""
+    targets = (msgspec.json.decode(reply, type=_Target) for reply in _replies(folder, "target"))
+    name, link = next(
+        (target.name, target.link)
+        for target in targets
+        if target.link and target.artifacts[0]["path"] in ELF_NAMES
+    )
+    objects = (source.built.relative_to(folder) for source in sources if source.target == name)
+    parts = {"<OBJECTS>": [shlex.quote(file.as_posix()) for file in objects], "<TARGET>": [name]}
+    for each in link.command_fragments:
+        place = "<LINK_FLAGS>" if each["role"] == "flags" else "<LINK_LIBRARIES>"
+        parts.setdefault(place, []).append(str(each["fragment"]))
+    rule = (folder / "units" / f"link_{link.language}.txt").read_text("utf-8")
+    return re.sub(r"<\w+>", lambda place: " ".join(parts.get(place[0], ())), rule)
 
 
 def note(folder: Path) -> None:
-    """Ask Ninja for the commands, once after each run of CMake."""
-    ninja: system.Command = ["ninja", "-C", folder, "-t"]
-    text = system.run([*ninja, "compdb", "-x"], "ninja -t compdb")
-    steps = msgspec.json.decode(text[text.index("[") :], type=list[Step])
-    wanted = [step for step in steps if step.output.endswith((".obj", ".o", ".elf"))]
-    leaves = system.run([*ninja, "targets", "rule"], "ninja -t targets").splitlines()
-    _file(folder).write_bytes(msgspec.json.encode(_Listing(wanted, leaves)))
+    """Gather the commands for `read`, once after each run of CMake."""
+    sources = tuple(_sources(folder))
+    # The File API does not list what custom commands and links depend on.
+    leaves = system.run(["ninja", "-C", folder, "-t", "targets", "rule"], "ninja -t targets")
+    inputs = msgspec.json.decode(next(_replies(folder, "cmakeFiles")))["inputs"]
+    configuring = tuple(each["path"] for each in inputs)
+    found = Commands(sources, _link(folder, sources), tuple(leaves.splitlines()), configuring)
+    (folder / "commands.json").write_bytes(msgspec.json.encode(found, enc_hook=str))
 
 
 def read(folder: Path) -> Commands:
-    listing = msgspec.json.decode(_file(folder).read_bytes(), type=_Listing)
-    sources = tuple(
-        Source(folder / step.file, target[1], folder / step.output, step.command)
-        for step in listing.steps
-        if (target := _TARGET.search(step.output))
-    )
-    link = next(step for step in listing.steps if Path(step.output).as_posix() in ELF_NAMES)
-    return Commands(sources, link.command, tuple(listing.leaves))
+    content = (folder / "commands.json").read_bytes()
+    return msgspec.json.decode(content, type=Commands, dec_hook=lambda _, text: Path(text))

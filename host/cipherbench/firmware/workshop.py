@@ -33,7 +33,6 @@ from cipherbench.firmware.runtimes import APP, Tools
 from cipherbench.firmware.selection import Choice
 
 _KCONFIG = "zephyr/.config"
-_CMAKE_API = ".cmake/api/v1"
 _MACRO = re.compile(r"^#define (\w+)(.*)$", re.MULTILINE)
 _REGION = re.compile(r"^ *(\w+): +(\d+) (\w?)B +(\d+) (\w?)B +[\d.]+%", re.MULTILINE)
 _PIECE = re.compile(r"CONFIG_CIPHERBENCH_PIECE_BYTES=(\d+)")
@@ -227,10 +226,9 @@ class Workshop:
         if self._ledger.selection == text:
             return
         self._ledger.selection = ""
-        (self.folder / _CMAKE_API / "query").mkdir(parents=True, exist_ok=True)
-        (self.folder / _CMAKE_API / "query" / "cmakeFiles-v1").touch()
         (file := self.folder / "selection.cmake").write_text(text, "utf-8")
-        ours = (f"-DCIPHERBENCH_SELECTION={file.as_posix()}", "-DCMAKE_SUPPRESS_REGENERATION=ON")
+        ours = [f"-DCIPHERBENCH_SELECTION={file.as_posix()}", "-DCMAKE_SUPPRESS_REGENERATION=ON"]
+        ours += commands.ask(self.folder)
         try:
             output = self._step(self.tools.configure(self.folder, *ours), what)
             arguments.check_effect(self.tools.recipe.arguments, output, self.folder / _KCONFIG)
@@ -239,10 +237,7 @@ class Workshop:
             (self.folder / "CMakeCache.txt").unlink(missing_ok=True)
             raise
         commands.note(self.folder)
-        (reply,) = (self.folder / _CMAKE_API / "reply").glob("cmakeFiles-v1-*.json")
-        files = (
-            self.tools.source / each["path"] for each in json.loads(reply.read_bytes())["inputs"]
-        )
+        files = (self.tools.source / name for name in commands.read(self.folder).configuring)
         self._ledger.configuring = set(self._outside(map(str, files)))
         self._ledger.selection = text
 
