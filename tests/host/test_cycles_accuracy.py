@@ -1,7 +1,6 @@
 """What is said of the model's error is what the chip's entry holds, and no more."""
 
 import csv
-import runpy
 import statistics
 
 import msgspec
@@ -17,11 +16,6 @@ ERROR = chips.Error(figures=7, median_percent=1.5, worst_percent=4, code="progra
 
 def chip(**evidence):
     return chips.Chip(title="X1", core="c", architecture="arm", accuracy=chips.Evidence(**evidence))
-
-
-def test_the_models_copy_of_the_catalogue_is_current():
-    script = runpy.run_path(str(cache.PROJECT / "scripts/make_models.py"))
-    assert script["FILE"].read_text() == script["text"](), "run scripts/generate"
 
 
 @pytest.mark.parametrize("line", ["line_bytes = 12", "wait_states = -1", "line_byte = 8"])

@@ -71,7 +71,12 @@ def obtain() -> Renode:
     """Return a Renode, installing one into the cache if need be."""
     if reason := passed_over():
         _say_once(f"{reason}. Using conda-forge's instead.")
-    found = find() or _from_conda(cache.once(_INSTALLED, _install))
+    return find() or from_conda_forge()
+
+
+def from_conda_forge() -> Renode:
+    """Return the Renode in the cache, installing it if need be. It comes with the .NET SDK."""
+    found = _from_conda(cache.once(_INSTALLED, _install))
     if not found:
         raise Unusable(
             f"the Renode in {cache.root() / _INSTALLED} is not whole. Delete that folder and "

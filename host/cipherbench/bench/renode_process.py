@@ -173,8 +173,11 @@ def _start(
     return Process(process, listener, log, stack)
 
 
-def _connection(listener: socket.socket) -> str:
-    return f"emulation ConnectToHost {listener.getsockname()[1]}"
+def _opening(listener: socket.socket) -> list[str]:
+    return [
+        f"emulation ConnectToHost {listener.getsockname()[1]}",
+        f"emulation ReadCatalogue {quoted(cache.PROJECT / 'catalogue')}",
+    ]
 
 
 @contextlib.contextmanager
@@ -183,7 +186,7 @@ def _ordinary(
 ) -> Iterator[Process]:
     with _scratch() as (stack, scratch, listener):
         script, config = scratch / "run.resc", scratch / "config"
-        opening = ["include " + " ".join(map(quoted, _sources(models))), _connection(listener)]
+        opening = ["include " + " ".join(map(quoted, _sources(models))), *_opening(listener)]
         script.write_text("\n".join([*opening, *lines, ""]), "utf-8")
         config.write_text(
             f"[general]\ncompiler-cache-enabled = True\nhistory-path = {scratch / 'history'}\n",
@@ -230,5 +233,5 @@ def quick(renode: Renode, models: Path, lines: Sequence[str]) -> Iterator[Proces
             "CIPHERBENCH_RENODE_DLL": str(renode.dll),
         }
         process = _start(stack, scratch, listener, command, env)
-        process.tell([_connection(listener), *lines])
+        process.tell([*_opening(listener), *lines])
         yield process

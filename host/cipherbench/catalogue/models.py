@@ -1,6 +1,6 @@
 """The cores and memory profiles of the timing model. docs/internals/timing-model.md has the keys.
 
-scripts/generate writes them into the model's Catalogue.cs.
+The model reads the same files, in renode/models/timing/Entries.cs.
 """
 
 import functools

@@ -170,7 +170,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         private int state = Unsaved;
         private bool pipelineIsStale;
-        private ulong[] store = { };
+        private ulong[] store = Array.Empty<ulong>();
         private int used;
         private int stateWords;
         private Node[] nodes = new Node[1 << 14];

@@ -144,7 +144,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         public bool HasModel => timer.HasModel;
 
-        public IExecutionObserver[] Observers { get; private set; } = { };
+        public IExecutionObserver[] Observers { get; private set; } = Array.Empty<IExecutionObserver>();
 
         // Those that were followed.
         public ulong Instructions { get; private set; }
@@ -304,8 +304,8 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
         private BlockTimer timer;
         private Retimer retimer;
-        private IExecutionObserver[] watchers = { };
-        private BlockRan[] ran = { };
+        private IExecutionObserver[] watchers = Array.Empty<IExecutionObserver>();
+        private BlockRan[] ran = Array.Empty<BlockRan>();
 
         // The block that is running, if any, and how much of it has been timed.
         private Block block;

@@ -35,8 +35,12 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             made.CopyTo(accesses.AsSpan(accessCount));
             steps[stepCount++] = new Step
             {
-                Block = block.Retimed.Number, Next = next, Cycles = (int)cycles, Operands = tracker.Operands,
-                FirstAccess = accessCount, AccessCount = made.Length,
+                Block = block.Retimed.Number,
+                Next = next,
+                Cycles = (int)cycles,
+                Operands = tracker.Operands,
+                FirstAccess = accessCount,
+                AccessCount = made.Length,
             };
             accessCount += made.Length;
             instructions += block.Count;

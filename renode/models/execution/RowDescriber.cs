@@ -5,6 +5,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 {
     using System;
     using System.Collections.Generic;
+    using System.Globalization;
     using System.Runtime.CompilerServices;
     using System.Text;
 
@@ -71,7 +72,8 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             var empty = Array.Find(words, word => word.StartsWith("empty=", StringComparison.Ordinal));
             if(Array.IndexOf(words, "status=ok") >= 0)
             {
-                record += $" trace={trace:x16} placed={placed} functions={Functions(described.Calls * long.Parse(empty?["empty=".Length..] ?? "0"))}";
+                var emptyCycles = long.Parse(empty?["empty=".Length..] ?? "0", CultureInfo.InvariantCulture);
+                record += $" trace={trace:x16} placed={placed} functions={Functions(described.Calls * emptyCycles)}";
             }
             described = null;
             return $"{record} #{Crc32(record):x8}{line[line.TrimEnd().Length..]}";

@@ -81,7 +81,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             {
                 found.Add(value);
                 EmitPart(code, found.Count - 1);
-                code.Emit(OpCodes.Call, value is long[] ? Own(nameof(Cycles)) : Own(nameof(Values), value.GetType().GetElementType()));
+                code.Emit(OpCodes.Call, (value is long[]) ? Own(nameof(Cycles)) : Own(nameof(Values), value.GetType().GetElementType()));
             }
             else if(value?.GetType().Assembly == typeof(StateCopier).Assembly)
             {

@@ -133,7 +133,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         private string CaseId() =>
             Encoding.ASCII.GetString(bus.ReadBytes(bus.ReadDoubleWord(watchedAddress + 4), LongestId)).Split('\0')[0];
 
-        private TraceComparison[] steps = { };
+        private TraceComparison[] steps = Array.Empty<TraceComparison>();
         private TraceComparison running;
         private bool inInput;
         private bool interrupted;

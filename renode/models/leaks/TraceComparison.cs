@@ -3,6 +3,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 {
     using System;
     using System.Collections.Generic;
+    using System.Globalization;
     using System.Linq;
     using System.Runtime.CompilerServices;
 
@@ -37,7 +38,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             Current.Clear();
         }
 
-        public string ToJson() => $"{{\"inputs\":{inputs},\"unfollowed\":{Unfollowed?.Address.ToString() ?? "null"},"
+        public string ToJson() => $"{{\"inputs\":{inputs},\"unfollowed\":{Unfollowed?.Address.ToString(CultureInfo.InvariantCulture) ?? "null"},"
             + $"\"differences\":[{string.Join(",", differences.Values.OrderBy(each => each.Index).Select(each => each.ToJson()))}]}}";
 
         public Trace Current = new Trace();

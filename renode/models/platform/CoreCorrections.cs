@@ -1,5 +1,4 @@
 // Where Renode's cores differ from silicon in a way that the firmware would see.
-using Antmicro.Renode.Core;
 using Antmicro.Renode.Peripherals.CPU;
 using Antmicro.Renode.Peripherals.IRQControllers;
 

@@ -6,7 +6,6 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
     using System.Linq;
     using Antmicro.Renode.Core;
     using Antmicro.Renode.Logging.Profiling;
-    using Antmicro.Renode.Peripherals.Bus;
     using Antmicro.Renode.Peripherals.CPU;
     using Antmicro.Renode.Peripherals.Memory;
 

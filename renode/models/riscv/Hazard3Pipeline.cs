@@ -10,46 +10,46 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         public Hazard3Pipeline(MemorySystem memory, Core core)
         {
             this.memory = memory;
-            Set = core.Set;
+            Set = core.InstructionSet;
         }
 
         [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-        public override void Execute(Instruction instruction, bool accessed, uint address)
+        public override void Execute(Instruction it, bool accessed, uint address)
         {
-            var it = (RiscVInstruction)instruction;
-            ContinueAt(it.Address);
-            while(!fetcher.Holds(it))
+            var riscV = (RiscVInstruction)it;
+            ContinueAt(riscV.Address);
+            while(!fetcher.Holds(riscV))
             {
                 Wait(1, Cause.Branches);
             }
             // What a plain store stores is not needed until the third stage, where a load's result is.
-            var needsLoaded = loaded != 0 && (it.Source1 == loaded || (it.Source2 == loaded && (it.Kind != Store || it.Exclusive)));
-            if(needsLoaded || (exclusive && it.Exclusive))
+            var needsLoaded = loaded != 0 && (riscV.Source1 == loaded || (riscV.Source2 == loaded && (riscV.Kind != Store || riscV.Exclusive)));
+            if(needsLoaded || (exclusive && riscV.Exclusive))
             {
                 Wait(1, Cause.LoadStalls);
             }
-            if(it.Kind == Divide || it.EarlierSteps > 0)
+            if(riscV.Kind == Divide || riscV.EarlierSteps > 0)
             {
-                Wait(it.Kind == Divide ? DivideCycles(it) - 1 : it.EarlierSteps, it.Transfers > 0 ? Cause.LoadStalls : Cause.Execution);
+                Wait(riscV.Kind == Divide ? DivideCycles(riscV) - 1 : riscV.EarlierSteps, riscV.Transfers > 0 ? Cause.LoadStalls : Cause.Execution);
             }
-            fetcher.Tick((int)it.SizeBytes / 2);
+            fetcher.Tick((int)riscV.SizeBytes / 2);
             Spend(1, Cause.Execution);
             if(accessed)
             {
-                Wait(memory.Access(address, Now, it.Stores), Cause.LoadStalls);
+                Wait(memory.Access(address, Now, riscV.Stores), Cause.LoadStalls);
             }
-            (loaded, exclusive) = it.Kind is Load or Store ? (it.Destination, it.Exclusive) : (0, false);
-            next = it.Address + it.SizeBytes;
-            if(it.Conditional)
+            (loaded, exclusive) = riscV.Kind is Load or Store ? (riscV.Destination, riscV.Exclusive) : (0, false);
+            next = riscV.Address + riscV.SizeBytes;
+            if(riscV.Conditional)
             {
-                (branchBytes, branchTarget, predicted) = (it.SizeBytes, it.Target, fetcher.Predicted(it));
+                (branchBytes, branchTarget, predicted) = (riscV.SizeBytes, riscV.Target, fetcher.Predicted(riscV));
             }
-            fetcher.InFirstWord &= next.Bit(1) && it.SizeBytes == 2;
-            if(it.Kind == InstructionBarrier)
+            fetcher.InFirstWord &= next.Bit(1) && riscV.SizeBytes == 2;
+            if(riscV.Kind == InstructionBarrier)
             {
                 fetcher.Forget();
             }
-            if(it.Kind == InstructionBarrier || (it.Jumps && !it.Conditional))
+            if(riscV.Kind == InstructionBarrier || (riscV.Jumps && !riscV.Conditional))
             {
                 next = Nowhere;
             }

@@ -1,7 +1,6 @@
 namespace Antmicro.Renode.Peripherals.Cipherbench
 {
     using Antmicro.Renode.Core;
-    using Antmicro.Renode.Peripherals.Bus;
     using Antmicro.Renode.Peripherals.CPU;
 
     internal sealed class LoneRiscV : LoneCore

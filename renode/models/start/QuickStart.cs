@@ -97,7 +97,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
                 emulation.AddMachine(machine = new Machine(), words.ElementAtOrDefault(2) ?? "");
                 break;
             case "logLevel":
-                ConsoleBackend.Instance.SetLogLevel((LogLevel)int.Parse(words[1]));
+                ConsoleBackend.Instance.SetLogLevel((LogLevel)int.Parse(words[1], CultureInfo.InvariantCulture));
                 break;
             case "macro":
                 variables["$reset"] = words[2];
@@ -169,7 +169,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         {
             if(type.IsPrimitive || type == typeof(string))
             {
-                var isHex = type.IsPrimitive && word.StartsWith("0x");
+                var isHex = type.IsPrimitive && word.StartsWith("0x", StringComparison.Ordinal);
                 return Convert.ChangeType(isHex ? Convert.ToUInt64(word, 16) : word, type, CultureInfo.InvariantCulture);
             }
             var cast = type.GetMethod("op_Implicit", new[] { typeof(string) }) ?? type.GetMethod("op_Explicit", new[] { typeof(string) });
@@ -184,7 +184,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             foreach(var line in File.ReadAllLines(path))
             {
                 var words = line.Split(' ', StringSplitOptions.RemoveEmptyEntries);
-                if(line.StartsWith("using "))
+                if(line.StartsWith("using ", StringComparison.Ordinal))
                 {
                     Introduce(Path.Combine(Path.GetDirectoryName(path), line.Split('"')[1]));
                 }
@@ -201,7 +201,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         private readonly Emulation emulation;
         private readonly Dictionary<string, string> variables = new Dictionary<string, string>();
 
-        private static readonly TextReader Input = new StreamReader(Console.OpenStandardInput(), Encoding.UTF8);
+        private static readonly StreamReader Input = new StreamReader(Console.OpenStandardInput(), Encoding.UTF8);
         private static readonly Type[] Extenders = typeof(QuickStart).Assembly.GetExportedTypes()
             .Where(type => type.IsAbstract && type.IsSealed)
             .Append(typeof(Renode.Core.Extensions.FileLoaderExtensions)).Append(typeof(Renode.UserInterface.MonitorTimeExtensions)).ToArray();

@@ -14,7 +14,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             refillCycles = core.Stages - 1;
             lookaheadBytes = 2 * (uint)refillCycles;
             exceptionCycles = core.Stages == 3 ? 16 : 15;
-            Set = core.Set;
+            Set = core.InstructionSet;
         }
 
         [MethodImpl(MethodImplOptions.AggressiveOptimization)]

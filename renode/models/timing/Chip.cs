@@ -1,4 +1,5 @@
-// What an entry of catalogue/cores or catalogue/memories says. Catalogue.cs has the entries.
+// What an entry of catalogue/cores or catalogue/memories says. Entries.cs reads them.
+// A field's default is the one in host/cipherbench/catalogue/models.py.
 namespace Antmicro.Renode.Peripherals.Cipherbench
 {
     using System;
@@ -6,10 +7,13 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
 
     public sealed class Core
     {
-        public InstructionSet Set;
-        public int Stages;
+        public Pipeline NewPipeline(MemorySystem memory) => Entries.New<Pipeline>($"{Pipeline}Pipeline", memory, this);
+
+        public string[] Aliases = Array.Empty<string>();
+        public string Pipeline;
+        public InstructionSet InstructionSet;
+        public int Stages = 3;
         public string EmulatedAs;
-        public Func<MemorySystem, Core, Pipeline> NewPipeline;
     }
 
     public struct FlashSetting
@@ -32,19 +36,21 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             DataCache = (value & DataCacheMask) == DataCacheMask,
         };
 
+        public FlashController NewController() => Entries.New<FlashController>(Controller, this);
+
         // Without it, every address is RAM with no wait states.
-        public bool HasFlash;
-        public Func<Chip, FlashController> NewController;
+        public bool HasFlash = true;
+        public string Controller = "Flash";
         // At the chip's full speed.
         public int WaitStates;
         // The bytes that one read of the flash array yields, and the lines that prefetch reads ahead.
-        public uint LineBytes;
+        public uint LineBytes = 4;
         // Where a read of the array is wider than a cache line, and the last one is kept.
         public uint FlashLineBytes;
         public int PrefetchLines;
         // Prefetch begins only at the last word of a line, and once begun is never dropped.
         public bool TwoBlockBuffer;
-        public int InstructionCacheSets;
+        public int InstructionCacheSets = 1;
         public int InstructionCacheWays;
         // Otherwise the least recently used line leaves.
         public bool EvictsAtRandom;

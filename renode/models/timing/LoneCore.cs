@@ -9,7 +9,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
     internal abstract class LoneCore
     {
         public static LoneCore For(IMachine machine, string name) =>
-            Catalogue.Cores[name].Set == InstructionSet.Rv32 ? new LoneRiscV(machine, name) : new LoneCortexM(machine, name);
+            Entries.Cores[name].InstructionSet == InstructionSet.Rv32 ? new LoneRiscV(machine, name) : new LoneCortexM(machine, name);
 
         // Resets the core. A return, and any exception, then leads to the page at `exit`.
         public abstract void Enter(uint entry, uint stack, uint exit, uint globalPointer);
@@ -30,7 +30,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
     {
         public LoneCortexM(IMachine machine, string name)
         {
-            (bus, core) = (machine.SystemBus, Catalogue.Cores[name]);
+            (bus, core) = (machine.SystemBus, Entries.Cores[name]);
             nvic = new NVIC(machine);
             // A small core runs as a larger one, so that it is our decoder that names what a core lacks.
             Cpu = cpu = new CortexM(core.EmulatedAs, machine, nvic);
@@ -57,7 +57,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         }
 
         public override bool NeedsAlignment(Instruction it) =>
-            core.Set == InstructionSet.Armv6M || it.Set > InstructionSet.Armv7M
+            core.InstructionSet == InstructionSet.Armv6M || it.Set > InstructionSet.Armv7M
             || it.Kind == InstructionKind.LoadMultiple || it.Kind == InstructionKind.StoreMultiple;
 
         public override bool IsOwnRegister(uint address) => address >> 12 is 0xE0001 or 0xE000E;

@@ -23,19 +23,22 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
             var parts = profile.Split(':');
             var options = parts.Skip(2).ToList();
             var waitStates = 0;
-            if(!Catalogue.Memories.TryGetValue(parts[0], out chip) || options.Except(new[] { "noprefetch", "nocache" }).Any()
+            if(!Entries.Memories.TryGetValue(parts[0], out chip) || options.Any(option => option is not ("noprefetch" or "nocache"))
                 || (parts.Length > 1 && !(int.TryParse(parts[1], out waitStates) && waitStates is >= 0 and <= 15)))
             {
                 throw new ConstructionException($"'{profile}' is no memory profile. Use CHIP[:WAITSTATES[:noprefetch]"
-                    + $"[:nocache]], where CHIP is one of {string.Join(", ", Catalogue.Memories.Keys)}");
+                    + $"[:nocache]], where CHIP is one of {string.Join(", ", Entries.Memories.Keys)}");
             }
             ideal = !chip.HasFlash;
-            flash = chip.NewController(chip);
+            flash = chip.NewController();
             flashDataMask = flash.DataAddressMask & ~3u;
             var caches = !options.Contains("nocache");
             flash.Configure(parts.Length == 1 ? chip.Control(chip.ControlAtReset) : new FlashSetting
             {
-                WaitStates = waitStates, Prefetch = !options.Contains("noprefetch"), InstructionCache = caches, DataCache = caches,
+                WaitStates = waitStates,
+                Prefetch = !options.Contains("noprefetch"),
+                InstructionCache = caches,
+                DataCache = caches,
             });
             AddRam(chip.CodeRamStart, chip.CodeRamBytes);
         }
@@ -144,7 +147,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         public int SystemFetchWaitStates { get; set; }
 
         private long secondBankHeld = -1;
-        private (uint Start, uint SizeBytes)[] codeRam = { };
+        private (uint Start, uint SizeBytes)[] codeRam = Array.Empty<(uint, uint)>();
 
         private readonly Chip chip;
         private readonly FlashController flash;

@@ -7,7 +7,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
     public abstract class Pipeline
     {
         public static Pipeline For(string core, MemorySystem memory) =>
-            Catalogue.Cores.TryGetValue(core, out var entry) ? entry.NewPipeline(memory, entry) : new InstructionCounter();
+            Entries.Cores.TryGetValue(core, out var entry) ? entry.NewPipeline(memory) : new InstructionCounter();
 
         // `accessed` is false for an instruction that reached no data; `address` is the first one reached.
         public abstract void Execute(Instruction it, bool accessed, uint address);

@@ -11,7 +11,7 @@ namespace Antmicro.Renode.Peripherals.Cipherbench
         {
             this.memory = memory;
             prefetch = new PrefetchUnit(memory);
-            Set = core.Set;
+            Set = core.InstructionSet;
         }
 
         [MethodImpl(MethodImplOptions.AggressiveOptimization)]
