@@ -182,7 +182,7 @@ def test_constant_time_allows_tables_on_a_chip_with_no_data_cache_unless_it_is_s
 
     out = cli(*arguments, "--constant-time", status=0).out
     assert "Best: bearssl-big" in out and "Constant time means on this board" in out
-    assert "br_aes_big_ctr_run(" in out
+    assert "int tuned_decrypt(uint8_t *iv," in out and "br_aes_big" not in out
 
 
 def test_an_engine_with_clean_software_wins_as_unobserved_unless_it_is_strict(cli):
@@ -225,7 +225,7 @@ def test_a_providers_own_settings_are_searched_and_a_wrong_build_never_wins(cli,
     assert answer["constant_time"] is None and answer["best"]["leaks_time"] is None
     ((reason, names),) = answer["left_out"].items()
     assert reason.startswith("wrong: known answer") and names == ["my-aes (-O2, few)"]
-    assert "cb_offer_my_aes_AES_ECB.crypt(" in answer["example"]
+    assert "round <= ROUNDS" in answer["example"] and "CB_OFFER" not in answer["example"]
 
 
 @pytest.mark.skipif(not workspace.current(), reason="it needs a west workspace")

@@ -13,6 +13,5 @@ def test_the_files_of_a_users_provider_stand_alone(cli):
     out = done.folder / "out"
     for text in [done.out, *(file.read_text() for file in out.rglob("*") if file.is_file())]:
         assert not [top for top in (ROOT, cache.root(), done.folder) if str(top) in text]
-    flags = ["-fsyntax-only", "-includetuned.h", "-Ituned-src/cipherbench"]
-    flags += ["--specs=picolibc.specs", "example.c", "tuned-src/library/my_aes.c"]
+    flags = ["-c", "-Wall", "-Wextra", "-Werror", "--specs=picolibc.specs", "example.c"]
     subprocess.run([f"{toolchain.prefix()}gcc", *flags], cwd=out, check=True)

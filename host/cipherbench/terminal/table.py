@@ -13,7 +13,7 @@ from rich.table import Table
 
 from cipherbench.analysis import c_library, memory, stats, wording
 from cipherbench.cases import Case
-from cipherbench.catalogue import boards, suites
+from cipherbench.catalogue import boards, cautions, suites
 from cipherbench.console import printable
 from cipherbench.results import Results, Row, Target
 from cipherbench.sizes import written
@@ -192,6 +192,9 @@ def _legend(results: Results) -> Iterator[str]:
         )
     if any(row.deferred for row in rows):
         yield f"'{PUT_OFF}' is the part of key setup that the library leaves to the first message."
+    setups = (row for row in rows if row.id.is_setkey)
+    said = ((row.id.provider, text) for row in setups for text in cautions.of_case(row.case))
+    yield from (f"{provider}: {text}." for provider, text in dict.fromkeys(said))
     if resting := [(share, row) for row in rows if (share := c_library.notable(row))]:
         share, row = max(resting, key=lambda pair: pair[0])
         yield (

@@ -12,6 +12,7 @@ from cipherbench.console import printable
 from cipherbench.results import Target
 from cipherbench.sizes import written
 from cipherbench.terminal import table
+from cipherbench.workflows.tune import example
 from cipherbench.workflows.tune.answer import Answer, Build
 
 _OVER_MARK = "*"
@@ -172,4 +173,7 @@ def show(answer: Answer, target: Target) -> None:
     if answer.removals:
         prose(["", *answer.removals])
     if answer.example:
-        table.write(["", *answer.example.expandtabs().splitlines()])
+        usage = example.usage(answer.example).splitlines()
+        table.write(
+            ["", f"{example.NAME} has the code that was measured. Call it with:", "", *usage]
+        )

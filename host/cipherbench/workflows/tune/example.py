@@ -1,147 +1,127 @@
-"""A short C file that calls the winner, from its example.toml. See docs/reference/tune.md."""
+"""example.c: the winner's own code, cut out of its provider's text, and functions that call it."""
 
+import os
 import re
-import string
-import textwrap
+from collections.abc import Iterator
+from pathlib import Path
 
-from cipherbench import entries
-from cipherbench.cases import Case, Shape
-from cipherbench.catalogue.boards import Board
-from cipherbench.catalogue.libraries import FOLDER, Library
-from cipherbench.errors import Unusable
-from cipherbench.firmware import tuning
+from cipherbench import system
+from cipherbench.cases import Shape
+from cipherbench.catalogue.libraries import source_text
+from cipherbench.firmware import tuning, units
+from cipherbench.firmware.kit import Kit
+from cipherbench.firmware.records import Order
+from cipherbench.firmware.runtimes import APP
+from cipherbench.workflows.tune import calls, excerpt
 
 NAME = "example.c"
-_DEEPEST_NAME = 8
+_MEASURED = "/* The code that was measured, and the types that it takes. */"
+_INCLUDES = "\n".join(f"#include <{name}.h>" for name in ("stdbool", "stddef", "stdint", "string"))
+_INTERFACE = APP / "include"
+_USES_INTERFACE = re.compile(r"\b(?:cb|CB)_|cipherbench/")
+_REGISTRATION = re.compile(r"^[ \t]*CB_(?:LIBRARY|OFFER|OFFER_ONE)\s*\([^;]*;", re.MULTILINE)
+_UNUSED = re.compile(r"warning: \W(?:.*::|\w.* )??(\w+)(?:\(.*\))?\W defined but not used")
+_CHECKS_LAYOUT = re.compile(r"if \(.*->(?:tag|iv)\b.* != ")
+_TOLERANT = '#pragma GCC diagnostic ignored "-Wunused-function"'
 
 
-class _Rule(tuning.Rule, frozen=True, kw_only=True):
-    set: dict[str, str]
+class _Provider:
+    """The file with an order's offer, as the compiler reads it for that unit."""
+
+    def __init__(self, kit: Kit, order: Order) -> None:
+        self._kit, self._order, self.source = kit, order, units.offering(kit, order)
+        self.words = [*self.source.words, *units.flags(order)]
+
+    def _preprocessed(self, *options: str) -> str:
+        command: system.Command = [*self.words, "-w", "-E", *options, self.source.path]
+        return system.run(command, f"reading {self.source.path.name}", self._kit.folder)
+
+    def offer(self) -> dict[str, str]:
+        """Return the text of each field that is not zero."""
+        text = self._preprocessed("-P", "-DCB_DEFINE_OFFER(symbol,name,...)=@symbol:__VA_ARGS__@")
+        name = self._order.library.offer_of(self._order.case).name
+        fields = " ".join(re.findall(rf"@\s*cb_offer_{name}\s*:([^@]*)", text)[0].split())
+        pairs = re.findall(r"\.(\w+) ?= ?(.*?)(?= ?, ?\.\w+ ?=| ?,?$)", fields)
+        zero = r"[ ()]*(?:void ?\*)?[ ()]*(?:0|__null|nullptr)[ ()]*"
+        return {
+            field: value for field, value in dict(pairs).items() if not re.fullmatch(zero, value)
+        }
+
+    def _is_adapter(self, file: Path) -> bool:
+        """Any other header stays an #include, so that its conditions are the application's."""
+        library = self._order.library
+        configuration = (library.folder / tuning.read(library).header).resolve()
+        return file != configuration and bool(_USES_INTERFACE.search(source_text(file)))
+
+    def read(self) -> tuple[str, set[str]]:
+        """Return the adapter's text with no #if left, and the names that other headers mention."""
+        own, others, lines = {self.source.path.resolve()}, set(), []
+        file, is_own, is_command = Path(), False, False
+        for line in self._preprocessed("-fdirectives-only", "-dI").splitlines():
+            if marker := re.match(r'# \d+ "(.*)"', line):
+                file = (self._kit.folder / re.sub(r"\\(.)", r"\1", marker[1])).resolve()
+                is_own = file in own or file.is_relative_to(_INTERFACE)
+                is_command = marker[1] == "<command-line>"
+                others |= set() if is_own else {file}
+            elif not is_own:
+                if re.match(r"#define (?:CB_|CIPHERBENCH_)" + "|#define" * is_command, line):
+                    lines += ["", line]
+            elif (local := re.match(r'#include "(.*)"', line)) and (
+                file.parent / local[1]
+            ).is_file():
+                if self._is_adapter(header := (file.parent / local[1]).resolve()):
+                    own.add(header)
+                else:
+                    name = Path(os.path.relpath(header, self.source.path.resolve().parent))
+                    lines.append(f'#include "{name.as_posix()}"')
+            else:
+                lines.append("" if re.match(r"#include .cipherbench/|#pragma once", line) else line)
+        texts = (each.read_text("utf-8", "replace") for each in others if each.is_file())
+        return "\n".join(lines), {name for text in texts for name in re.findall(r"\w+", text)}
+
+    def unused_in(self, text: str) -> set[str]:
+        (file := self._kit.scratch() / NAME).write_text(text, "utf-8")
+        options = ["-Wall", "-Wno-error", "-O0", "-fdiagnostics-color=never", "-S"]
+        command: system.Command = [*self.words, *options, f"-iquote{self.source.path.parent}"]
+        said = system.capture([*command, file, "-o", file.with_suffix(".s")], self._kit.folder)
+        return set(_UNUSED.findall(said.stdout))
 
 
-class _File(entries.Entry, frozen=True):
-    example: tuple[_Rule, ...]
+def _items(text: str) -> Iterator[excerpt.Item]:
+    for found in _REGISTRATION.finditer(excerpt.code_of(text)):
+        text = text[: found.start()] + "\n" * len(found[0]) + text[found.end() :]
+    return (item for item in excerpt.items(text) if item.text not in _INCLUDES.splitlines())
 
 
-_THROUGH_THE_OFFER = {
-    "includes": "#include <cipherbench/provider.h>",
-    "state": """extern const struct cb_offer $offer;
-
-static uint8_t context[$context_bytes] __attribute__((aligned(CB_ALIGNMENT_BYTES)));
-static uint8_t secret[$key_bytes + 1];
-static const struct cb_key settings = {
-	secret, $key_bytes, CB_$CIPHER, CB_$MODE, CB_$OP, $tag_bytes, $nonce_bytes,
-};
-
-static int start(void)
-{
-	const struct cb_offer *offer = &$offer;
-
-	if (offer->init && offer->init()) {
-		return -1;
-	}
-	return offer->setkey ? offer->setkey(context, &settings) : 0;
-}""",
-    "set_key": "__builtin_memcpy(secret, key, KEY_BYTES);\nreturn start();",
-    "message": """/* provider.h says how a provider may expect these buffers to lie. */
-struct cb_message message = {
-	.in = in, .size_bytes = size, .total_bytes = size, .direction = CB_$OP,
-	.first = true, .last = true,
-	$members
-};
-
-return $begin$offer.crypt(context, &message);""",
-}
+def text(kit: Kit, order: Order, shape: Shape) -> str:
+    provider, case = _Provider(kit, order), order.case
+    offer, (adapter, mentioned) = provider.offer(), provider.read()
+    every, definitions = list(_items(adapter)), calls.definitions(case, shape, offer)
+    # A macro of the adapter's may configure a header that it includes.
+    commanded = {word[2:].partition("=")[0] for word in provider.words if word.startswith("-D")}
+    macros = {name for item in every if re.search("(?m)^#", item.text) for name in item.declares}
+    settings = {
+        n for n in macros & mentioned - commanded if not n.startswith(("CB_", "CIPHERBENCH_"))
+    }
+    roots = excerpt.names_in(definitions) | settings
+    unused: set[str] = set()
+    while True:
+        kept = excerpt.reached(every, roots, unused)
+        code = excerpt.joined(kept)
+        packet = order.library.users_own or bool(_CHECKS_LAYOUT.search(code))
+        declarations = calls.declarations(case, shape, offer, packet)
+        if provider.source.path.suffix != ".c":
+            declarations = re.sub(r"(?m)^int", 'extern "C" int', declarations)
+        title = f"/* {case.title} with {case.provider}, from cipherbench tune. */"
+        blocks = [title, _INCLUDES, declarations, _MEASURED, code, definitions]
+        # A local variable may share a function's name, and only the compiler can tell them apart.
+        found = provider.unused_in("\n\n".join(blocks))
+        if found <= unused:
+            blocks[2:2] = [_TOLERANT] if found else []
+            return "\n\n".join(blocks) + "\n"
+        unused |= found
 
 
-def _own_names(library: Library, case: Case) -> dict[str, str]:
-    """A folder with no examples has those of the library whose source it builds."""
-    shared = [FOLDER / library.manifest.source_of] if library.manifest.source_of else []
-    for file in (folder / "example.toml" for folder in (library.folder, *shared)):
-        if file.exists():
-            rules = (rule for rule in entries.read(file, _File).example if rule.covers(case))
-            return {name: text for rule in rules for name, text in rule.set.items()}
-    return {}
-
-
-def calls_the_library(library: Library, case: Case) -> bool:
-    """If not, the example calls the provider, whose own file the application then needs."""
-    return bool({case.op, "message"} & _own_names(library, case).keys())
-
-
-def _interface(case: Case) -> tuple[str, str]:
-    """Return the message function's parameters, and the members of a cb_message that they fill."""
-    data = "const uint8_t *in, uint8_t *out, size_t size"
-    if case.digests:
-        parameters = "const uint8_t *in, size_t size, uint8_t *digest"
-        return parameters, ".tag = digest, .tag_bytes = DIGEST_BYTES,"
-    if case.authenticated:
-        tag = "const uint8_t *tag" if case.decrypts else "uint8_t *tag"
-        first = "const uint8_t *nonce, const uint8_t *header, size_t header_bytes"
-        return (
-            f"{first},\n\t\t  {data}, {tag}",
-            ".out = out, .iv = (uint8_t *)nonce, .iv_bytes = NONCE_BYTES, .aad = header,\n"
-            "\t.aad_bytes = header_bytes, .tag = (uint8_t *)tag, .tag_bytes = TAG_BYTES,",
-        )
-    if case.entry.chained:
-        return f"uint8_t *iv, {data}", ".out = out, .iv = iv, .iv_bytes = BLOCK_BYTES,"
-    return data, ".out = out,"
-
-
-def _advice(case: Case) -> str:
-    if case.authenticated and case.decrypts:
-        return "Returns 0 if the tag is right. If not, discard `out`."
-    if case.authenticated:
-        return "Returns 0 for success. Never use a nonce twice with one key."
-    if case.kind == "mode" and case.entry.chained:
-        return "Returns 0 for success. Each message needs a fresh IV, and this may overwrite it."
-    return "Returns 0 for success."
-
-
-def text(library: Library, case: Case, shape: Shape, context_bytes: int, board: Board) -> str:
-    met = next(filter(board.has, library.manifest.needs_any), "")
-    parameters, members = _interface(case)
-    own = _own_names(library, case) if calls_the_library(library, case) else _THROUGH_THE_OFFER
-    names = {
-        "bits": str(case.key_bits), "enc": case.op[:3], "encrypts": str(int(not case.decrypts)),
-        "offer": f"cb_offer_{library.offer_of(case).name}",
-        "context_bytes": str(max(context_bytes, 1)),
-        "tag_bytes": str(shape.tag or case.entry.digest_bytes), "nonce_bytes": str(shape.nonce),
-        "members": members, "begin": "" if case.entry.key_bytes else "start() || ",
-        "key_bytes": str(case.entry.key_bytes), "compatible": re.sub(r"\W", "_", met),
-        "includes": "", "state": "", "set_key": "return 0;",
-    }  # fmt: skip
-    for name, word in (("cipher", case.cipher), ("mode", case.mode), ("op", case.op)):
-        names |= {name: word, name.upper(): word.upper(), name.title(): word.title()}
-    names |= own
-
-    def filled(name: str, depth: int = 0) -> str:
-        if name not in names or depth > _DEEPEST_NAME:
-            raise Unusable(f"{library.folder / 'example.toml'}: ${name} is unset, or sets itself")
-        template = string.Template(names[name])
-        inner = {each: filled(each, depth + 1) for each in template.get_identifiers()}
-        return template.safe_substitute(inner)
-
-    def body(name: str) -> str:
-        return "{\n" + textwrap.indent(filled(name), "\t") + "\n}"
-
-    sizes = {
-        "KEY": case.entry.key_bytes, "NONCE": shape.nonce, "TAG": shape.tag,
-        "DIGEST": case.entry.digest_bytes,
-        "BLOCK": case.entry.block_bytes if case.kind == "mode" else 0,
-    }  # fmt: skip
-    defined = (name for name, size in sizes.items() if size)
-    keyed = [
-        "/* Returns 0 for success. */\nint tuned_set_key(const uint8_t *key)\n" + body("set_key")
-    ]
-    blocks = (
-        f"/* {case.title} with {case.provider}, from cipherbench tune. */",
-        "#include <stddef.h>\n#include <stdint.h>",
-        filled("includes"),
-        "\n".join(f"#define {name}_BYTES {sizes[name]}" for name in defined),
-        filled("state"),
-        *(keyed if case.entry.key_bytes else ()),
-        f"/* {_advice(case)} */\nint tuned_{case.op}({parameters})\n"
-        + body(case.op if case.op in own else "message"),
-    )
-    return "\n\n".join(filter(None, blocks)) + "\n"
+def usage(example: str) -> str:
+    """Return the declarations of an example's functions, with their comments."""
+    return example.partition(_MEASURED)[0].partition(_INCLUDES)[2].replace(_TOLERANT, "").strip()

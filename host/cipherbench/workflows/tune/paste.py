@@ -12,7 +12,7 @@ from cipherbench.catalogue.libraries import Library
 from cipherbench.errors import Unusable
 from cipherbench.firmware import build, joining, tuning, units
 from cipherbench.firmware.commands import Source
-from cipherbench.firmware.kit import Kit
+from cipherbench.firmware.kit import Kit, Linked
 from cipherbench.firmware.records import Unit
 from cipherbench.workflows.tune import copies, example, removals
 from cipherbench.workflows.tune.copies import Copies
@@ -79,9 +79,9 @@ def _header(kit: Kit, variant: Variant, like: Source) -> Iterator[str]:
 
 
 def _own_options(kit: Kit, like: Source) -> list[str]:
-    """Return the options that a file has, and that the engine's files lack."""
-    engine = next(source for source in kit.sources if source.path.name == "row.c")
-    return [word for word in like.words if word not in engine.words]
+    """Return the options that a file has, and that the harness's files lack."""
+    harness = kit.like_the_harness(like.path).words
+    return [word for word in like.words if word not in harness]
 
 
 def _library(
@@ -155,10 +155,27 @@ def _module(variant: Variant, files: Sequence[Path]) -> Iterator[str]:
     )
 
 
-def _layout(unit: Unit) -> Iterator[str]:
+def _offset_bytes(kit: Kit, unit: Unit) -> int:
+    """Return how far into a cache line the library's first function lay."""
+    first = "".join(unit.layout[:1]).rpartition("(.text.")[2].rstrip(")")
+    lister = system.run([kit.sources[0].words[0], "-print-prog-name=nm"], "finding nm").strip()
+    symbols = system.run([lister, unit.sealed], "listing symbols")
+    found = re.search(rf"^([0-9a-f]+) [tT] {re.escape(first)}$", symbols, re.MULTILINE)
+    return int(found[1], 16) % joining.LINE_BYTES & ~1 if found else 0
+
+
+def _layout(kit: Kit, unit: Unit, linked: Linked) -> Iterator[str]:
+    """Yield the unit's order: the provider's code, the library's, and the C library's."""
     yield "/* Where code falls in the flash cache moves its cycles, so it is placed as measured. */"
     yield f". = ALIGN({joining.LINE_BYTES});"
+    yield f"*{EXAMPLE}.o*(.text .text.*)"
+    yield f". = ALIGN({joining.LINE_BYTES}) + {_offset_bytes(kit, unit)};"
     yield from unit.layout
+    helpers = {archive.name for archive in kit.helpers()}
+    for file, section in linked.kept:
+        member = re.search(r"([^/\\]+)\(([\w.-]+)\)$", file)
+        if member and member[1] in helpers and section.startswith(".text"):
+            yield f"*.a:{member[2]}({section})"
 
 
 def _beside(
@@ -180,44 +197,55 @@ def _beside(
     yield f"set_property(SOURCE ${{tuned_own_sources}} PROPERTY COMPILE_OPTIONS {' '.join(flags)})"
 
 
-def _checked_example(
-    who: Field, kit: Kit, variant: Variant, figures: Figures
-) -> tuple[str, list[Source]]:
-    """Return the example and the files that it needs, once it has compiled and linked with them."""
-    library, case = variant.library, variant.case
-    provider = units.offering(kit, variant.order)
-    context_bytes = figures.memory.context_bytes or 0
-    text = example.text(library, case, who.goal.shape.of(case), context_bytes, who.recipe.board)
-    direct = example.calls_the_library(library, case)
-    roots = ["tuned_set_key", f"tuned_{case.op}"]
+def _linked(kit: Kit, variant: Variant, caller: Source) -> tuple[Linked, list[Source]]:
+    """Link the example, and return the files that it needs."""
+    library, order = variant.library, variant.order
     try:
-        calls = [
-            kit.compile(replace(provider, path=Path(EXAMPLE)), units.flags(variant.order), text)
-        ]
-        if not direct:
-            calls.append(kit.recompile(provider, units.flags(variant.order)))
-        needed = units.needed(kit, variant.order, calls[-1])
-        linked = kit.link([*calls, *needed.values(), *kit.archives(library)], roots, library)
-        kept = {Path(file).as_posix() for file, _ in linked.kept}
-        needed = {source: built for source, built in needed.items() if built.as_posix() in kept}
+        code = kit.compile(caller, _flags(variant), caller.path.read_text("utf-8"))
+        needed = units.needed(kit, order, code)
+        inputs = [code, *needed.values(), *kit.archives(library), *kit.helpers()]
+        linked = kit.link(inputs, ["tuned_set_key", f"tuned_{variant.case.op}"], library)
     except Unusable as error:
-        raise Unusable(f"the example for {case} does not build: {error}") from None
-    return text, [*needed] if direct else [provider, *needed]
+        raise Unusable(f"the example for {variant.case} does not build: {error}") from None
+    kept = {Path(file).as_posix() for file, _ in linked.kept}
+    return linked, [source for source, built in needed.items() if built.as_posix() in kept]
+
+
+def _flags(variant: Variant) -> list[str]:
+    return [*units.flags(variant.order), f"-iquote{variant.library.folder}"]
+
+
+def _example(
+    kit: Kit, variant: Variant, caller: Source, alone: bool, copied: Copies
+) -> Iterator[str]:
+    """Yield the CMake that compiles the example as its code was when it was measured."""
+    folder = variant.library.folder
+    setting = f"set_property(SOURCE ${{CMAKE_CURRENT_LIST_DIR}}/{EXAMPLE} PROPERTY"
+    # With no library to bring the configuration header, the settings go here.
+    flags = variant.order.flags if alone else [variant.level]
+    yield f"{setting} COMPILE_OPTIONS {' '.join(flags)})"
+    if units.offering(kit, variant.order).path.suffix != ".c":
+        yield f"{setting} LANGUAGE CXX)"
+    if '#include "' in caller.path.read_text("utf-8"):
+        yield f'{setting} INCLUDE_DIRECTORIES "{copied.of(folder, "provider")}")'
 
 
 def _cmake(
-    kit: Kit, variant: Variant, sources: Sequence[Source], in_zephyr: bool, copied: Copies
+    kit: Kit, variant: Variant, sources: Sequence[Source], caller: Source, copied: Copies
 ) -> Iterator[str]:
+    in_zephyr = removals.built_by_zephyr(variant.library)
     of_library = [source for source in sources if source in kit.of_library(variant.library)]
     main = of_library or sources
     paths = sorted(source.path for source in main)
     yield "# include() this from the application's CMakeLists.txt, after project()."
     yield _LIBC_CHECK
-    yield from (
-        _module(variant, paths) if in_zephyr else _library(kit, variant, paths, _like(main), copied)
-    )
+    if main and in_zephyr:
+        yield from _module(variant, paths)
+    elif main:
+        yield from _library(kit, variant, paths, _like(main), copied)
     if own := [source for source in sources if source not in main]:
         yield from _beside(kit, variant, own, "app" if in_zephyr else "tuned", copied)
+    yield from _example(kit, variant, caller, not sources, copied)
     yield f"zephyr_linker_sources(ROM_START SORT_KEY tuned ${{CMAKE_CURRENT_LIST_DIR}}/{LAYOUT})"
 
 
@@ -243,20 +271,21 @@ def files(who: Field, kit: Kit, unit: Unit, variant: Variant, figures: Figures) 
         *(settings.prj_conf if in_zephyr else ()),
     ]
     texts, copied = {CONF: conf}, Copies(())
-    call, sources = _checked_example(who, kit, variant, figures)
+    call = example.text(kit, variant.order, who.goal.shape.of(variant.case))
+    caller = replace(units.offering(kit, variant.order), path=kit.scratch() / EXAMPLE)
+    caller.path.write_text(call, "utf-8")
+    linked, sources = _linked(kit, variant, caller)
     board = who.recipe.board.folder
     if library.manifest.probed and board and (board / "board.overlay").exists():
         texts[OVERLAY] = (board / "board.overlay").read_text("utf-8").splitlines()
     if not is_driver(library):
         known = [*kit.of_library(library), *kit.of_provider(library)]
         sources += [s for s in known if s.path.as_posix() in unit.sources and s not in sources]
-        header = dict.fromkeys(_header(kit, variant, _like(sources)))
+        header = dict.fromkeys(_header(kit, variant, _like([*sources, caller])))
         texts[_header_name(library)] = [f"/* {about} */", *header]
-        texts[LAYOUT] = list(_layout(unit))
-        (caller := kit.scratch() / EXAMPLE).write_text(call, "utf-8")
-        compiled = [*sources, replace(units.offering(kit, variant.order), path=caller)]
-        flags = units.flags(variant.order)
+        texts[LAYOUT] = list(_layout(kit, unit, linked))
+        compiled, flags = [*sources, caller], _flags(variant)
         copied = Copies(file for s in compiled for file in copies.read_by(s, flags, kit.folder))
-        texts[CMAKE] = [f"# {about}", *_cmake(kit, variant, sources, in_zephyr, copied)]
+        texts[CMAKE] = [f"# {about}", *_cmake(kit, variant, sources, caller, copied)]
     written = {name: "\n".join([*lines, ""]) for name, lines in texts.items()}
     return written | {EXAMPLE: call} | copied.texts
