@@ -215,8 +215,8 @@ class Kit:
     def symbols(self, objects: Sequence[Path]) -> dict[Path, Symbols]:
         """Return the global names that each object defines, and those that it needs."""
         if unknown := [file for file in objects if ("symbols", file) not in self._known]:
-            plugged = any(word.startswith("-flto") for word in self._link)
-            lister = self._tool("gcc-nm" if plugged else "nm")
+            # Plain nm loads every compiler's plugin that is installed, which takes longer.
+            lister = self._tool("gcc-nm")
             lines = _SYMBOL.findall(self._run([lister, "-gA", *unknown], "listing symbols"))
             for file in unknown:
                 its = [(kind, name) for place, kind, name in lines if place == str(file)]
