@@ -10,6 +10,12 @@ endif()
 # Links the distribution's library, for a library.cmake.
 macro(cipherbench_system_library)
   find_package(PkgConfig REQUIRED)
+  # CMake remembers where it found a library, even when pkg-config has since named another.
+  get_cmake_property(remembered CACHE_VARIABLES)
+  list(FILTER remembered INCLUDE REGEX "^pkgcfg_lib_${symbol}_")
+  foreach(variable IN LISTS remembered)
+    unset(${variable} CACHE)
+  endforeach()
   pkg_check_modules(${symbol} REQUIRED IMPORTED_TARGET ${package})
   target_link_libraries(app PRIVATE PkgConfig::${symbol})
   set(origin "the system's shared library")
