@@ -29,6 +29,10 @@ def test_small_units_fill_images_and_the_rest_share_one():
     assert sorted(map(sum, pack(*[10] * 22, 30, 40))) == [90, 100, 100]
 
 
+def test_images_are_filled_evenly_where_that_takes_no_more():
+    assert list(map(sum, pack(*[10] * 12))) == [60, 60]
+
+
 def test_a_unit_that_fits_nowhere_is_alone_and_its_neighbours_share_an_image():
     assert pack(10, 101, 10, 20) == [[10, 10, 20], [101]]
 

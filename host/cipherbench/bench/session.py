@@ -69,17 +69,20 @@ class Session:
         first_number: int,
         last_image: bool,
         take: Iterable[int] | None = None,
+        numbered: Callable[[int], None] = lambda number: None,
         await_others: Callable[[], object] = lambda: None,
     ) -> int:
         """Run the groups, numbering their records from `first_number`. Returns the next number.
 
         With `take`, only the groups at those places are run here, in that order. Each is drawn
-        when the one before is done, so that several sessions can share one queue.
+        when the one before is done, so that several sessions can share one queue. `numbered` gets
+        the next number as soon as that is known.
         """
         self._header_at = first_number
         with self._connection, contextlib.ExitStack() as others:
             try:
                 turns, number = self._turns(groups, others)
+                numbered(number)
                 for place in range(len(groups)) if take is None else take:
                     session, at = turns[place]
                     session._measure_group(groups[place], at)

@@ -85,4 +85,8 @@ def pack(items: Sequence[_T], sizes: Sequence[Bytes], free: Bytes) -> list[list[
     orders = [places, sorted(places, key=share, reverse=True)]
     orders += [sorted(places, key=[-each[name] for each in sizes].__getitem__) for name in free]
     best = min((_first_fit(order, sizes, free) for order in orders), key=len)
+    # Images that are alike take equally long, so that emulators side by side end together.
+    dealt = [list(places[start :: len(best)]) for start in range(len(best))]
+    if all(len(_first_fit(members, sizes, free)) == 1 for members in dealt):
+        best = dealt
     return [[items[index] for index in members] for members in best]

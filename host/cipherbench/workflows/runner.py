@@ -1,4 +1,4 @@
-"""Carries out a plan: each image in turn, into one folder."""
+"""Carries out a plan: on each of its images, into one folder."""
 
 import contextlib
 import dataclasses
@@ -66,14 +66,12 @@ def measure(
                     advance(len(group.sizes), str(group.case))
                     recorder.save_soon()
 
-                number = 1
-                for image, bench in zip(images, benches, strict=True):
-                    groups = _groups_in(image, plan)
-                    session = Session(
-                        bench, image.hash, recorder.run_id, recorder.run, recorder.heard, finished
-                    )
-                    last = image is images[-1]
-                    number = pool.measure(session, groups, number, last, jobs, first=on_engine)
+                shared = (recorder.run_id, recorder.run, recorder.heard, finished)
+                work = [
+                    (Session(bench, image.hash, *shared), _groups_in(image, plan))
+                    for image, bench in zip(images, benches, strict=True)
+                ]
+                pool.measure(work, jobs=jobs, first=on_engine)
         except BaseException:
             with contextlib.suppress(OSError, Unusable):
                 if resumable and recorder.has_begun:

@@ -82,9 +82,7 @@ def _check_core(simulation: Simulation) -> None:
     core, built_for = models.core(simulation.core), simulation.program.architecture
     if built_for not in (core.architecture, ""):
         fitting = [name for name, each in models.cores().items() if each.architecture == built_for]
-        raise Unusable(
-            f"{path} is not for {name}. Choose --core from {', '.join(fitting)}"
-        )
+        raise Unusable(f"{path} is not for {name}. Choose --core from {', '.join(fitting)}")
     flashless = [name for name, memory in models.memories().items() if not memory.has_flash]
     for call in simulation.calls:
         if not core.waits_for_flash and call.memory.partition(":")[0] not in flashless:

@@ -75,6 +75,6 @@ def run(
         session = Session(
             bench(0), image.hash, _RUN_ID, records, heard, lambda done: advance(1, str(done.case))
         )
-        pool.measure(session, groups, 1, last_image=False, jobs=jobs, bench_for_lane=bench)
+        pool.measure([(session, groups)], ends=False, jobs=jobs, bench_for_lane=bench)
         lines = b"".join(map(Path.read_bytes, Path(folder).iterdir()))
     return records, {line.case: line for line in msgspec.json.Decoder(Observed).decode_lines(lines)}
