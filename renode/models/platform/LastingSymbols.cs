@@ -1,8 +1,6 @@
 // Renode forgets an image's symbols at a reset, and the rows after a fault need them too.
 namespace Antmicro.Renode.Peripherals.Cipherbench
 {
-    using Antmicro.Renode.Core;
-    using Antmicro.Renode.Core.Extensions;
     using Antmicro.Renode.Peripherals.Bus;
     using Antmicro.Renode.Peripherals.CPU;
     using Antmicro.Renode.Utilities;
