@@ -136,7 +136,7 @@ def test_every_example_compiles_cleanly_and_gives_the_right_answers(tmp_path, mo
         sample = [case for case in smallest.values() if re.match(SAMPLE, str(case))]
         orders = [replace(o, alias=f"{o.case.provider}-{mark}") for o in builder.orders(sample)]
         images, errors = builder.images(orders, sized=False)
-    assert not errors
+    assert not errors, "\n".join(map(str, errors.values()))
     work = plan.make((), [order.shown for order in orders], [48], Shape(), 1)
     run = runner.measure(work, images, lambda one: emulators.bench(BOARD, one.elf), tmp_path)
     failed = {row.case: row.detail for row in run.rows if row.status != "ok"}

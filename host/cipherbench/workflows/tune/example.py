@@ -19,6 +19,7 @@ _MEASURED = "/* The code that was measured, and the types that it takes. */"
 _INCLUDES = "\n".join(f"#include <{name}.h>" for name in ("stdbool", "stddef", "stdint", "string"))
 _INTERFACE = APP / "include"
 _USES_INTERFACE = re.compile(r"\b(?:cb|CB)_|cipherbench/")
+_LOCAL_INCLUDE = re.compile(r'#[ \t]*include[ \t]*"([^"\n]*)"')
 _REGISTRATION = re.compile(r"^[ \t]*CB_(?:LIBRARY|OFFER|OFFER_ONE)\s*\([^;]*;", re.MULTILINE)
 _UNUSED = re.compile(r"warning: \W(?:.*::|\w.* )??(\w+)(?:\(.*\))?\W defined but not used")
 _CHECKS_LAYOUT = re.compile(r"if \(.*->(?:tag|iv)\b.* != ")
@@ -47,11 +48,17 @@ class _Provider:
             field: value for field, value in dict(pairs).items() if not re.fullmatch(zero, value)
         }
 
-    def _is_adapter(self, file: Path) -> bool:
+    def _is_adapter(self, file: Path, *through: Path) -> bool:
         """Any other header stays an #include, so that its conditions are the application's."""
         library = self._order.library
         configuration = (library.folder / tuning.read(library).header).resolve()
-        return file != configuration and bool(_USES_INTERFACE.search(source_text(file)))
+        if file in (configuration, *through) or not file.is_file():
+            return False
+        text = source_text(file)
+        included = ((file.parent / name).resolve() for name in _LOCAL_INCLUDE.findall(text))
+        return bool(_USES_INTERFACE.search(text)) or any(
+            self._is_adapter(each, file, *through) for each in included
+        )
 
     def read(self) -> tuple[str, set[str]]:
         """Return the adapter's text with no #if left, and the names that other headers mention."""
@@ -66,9 +73,7 @@ class _Provider:
             elif not is_own:
                 if re.match(r"#define (?:CB_|CIPHERBENCH_)" + "|#define" * is_command, line):
                     lines += ["", line]
-            elif (local := re.match(r'#include "(.*)"', line)) and (
-                file.parent / local[1]
-            ).is_file():
+            elif (local := _LOCAL_INCLUDE.match(line)) and (file.parent / local[1]).is_file():
                 if self._is_adapter(header := (file.parent / local[1]).resolve()):
                     own.add(header)
                 else:
