@@ -1,3 +1,3 @@
 """Verified symmetric-crypto benchmarks for microcontrollers."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

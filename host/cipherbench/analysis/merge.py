@@ -36,6 +36,7 @@ def build_facts(results: Results) -> dict[str, str]:
     """Return, by name, all that can move a figure on one board and clock."""
     target = results.target
     facts: dict[str, set[str]] = defaultdict(set)
+    facts["cipherbench"].add(results.tool_version)
     facts["Counter"].add(f"{target.counter} at {target.counter_hz:,} Hz")
     facts["Memory"].add(target.memory)
     facts["Emulator"].add(results.emulator)

@@ -110,7 +110,9 @@ def _laid_out(rows: Sequence[Cells]) -> Iterator[str]:
     gap = "  " if sum(widths) + 2 * (len(widths) - 1) <= COLUMNS else " "
     for name, *figures, timing, licence in rows:
         right = (cell.rjust(width) for cell, width in zip(figures, widths[1:], strict=False))
-        yield _cut(gap.join((name.ljust(widths[0]), *right, timing.ljust(widths[-2]), licence)))
+        start = gap.join((name.ljust(widths[0]), *right, ""))
+        room = COLUMNS - len(start + gap + licence)
+        yield _cut(start + timing.ljust(min(widths[-2], room)) + gap + licence)
 
 
 def _jobs(answers: Sequence[Answer], results: Results, detail: _Detail) -> list[str]:
