@@ -20,7 +20,9 @@ from pty_board import PtyBoard, by_line, dropped, hasten, when
 PATTERNS = ("mbedtls/aes-128/cbc/??crypt", "mbedtls/aes-128/gcm/encrypt", "nrf-ecb/*/encrypt")
 ONLY = [word for pattern in PATTERNS for word in ("--only", pattern)]
 SAME_REQUEST = (*ONLY, "--sizes", "16,64", "--samples", "3", "-o", "out")
-MID_RUN = b"gcm/encrypt"
+FIRST, _, MID_RUN, _ = (
+    str(case).encode() for case in pty_board.request("nrf52840dk/nrf52840", PATTERNS)[1].cases
+)
 
 
 def figures(results):
@@ -112,7 +114,7 @@ def test_a_changed_digit_is_asked_for_again(device, survives):
         return data
 
     device.to_host = by_line(once)
-    assert survives().count(b" case case=mbedtls/aes-128/cbc/encrypt") >= 2
+    assert survives().count(b" case case=" + FIRST) >= 2
 
 
 def test_a_bridge_that_loses_all_but_64_bytes_of_a_burst(device, survives):
@@ -200,7 +202,7 @@ def test_a_run_that_is_cut_off_keeps_its_rows_and_resumes(
     before = (tmp_path / "uart.log").read_bytes()
     log = survives(resume=True)
     assert log.startswith(before)
-    assert b"cbc/encrypt" not in log[len(before) :]
+    assert FIRST not in log[len(before) :]
 
 
 def test_a_row_that_never_arrives_is_lost_and_resuming_fetches_it(
@@ -211,7 +213,7 @@ def test_a_row_that_never_arrives_is_lost_and_resuming_fetches_it(
     device.to_host = by_line(lambda lines: lines.replace(MID_RUN + b" size=64", b""))
     results = lab.measure(tmp_path)
     lost = [(row.case, row.size, row.samples) for row in results.rows if row.status != "ok"]
-    assert lost == [("mbedtls/aes-128/gcm/encrypt", 64, ())]
+    assert lost == [(MID_RUN.decode(), 64, ())]
     assert capture.read(tmp_path / "uart.log", None).rows == results.rows
     monkeypatch.undo()
     device.mend()
@@ -271,5 +273,6 @@ def test_a_run_on_silicon_cannot_go_on_in_an_emulator(lab, device, tmp_path, mon
         lab.measure(tmp_path, resume=True)
     for results in store.load(tmp_path), capture.read(tmp_path / "uart.log", None):
         assert results.target.clock == "hardware"
-        # The case that was under way may still have come in.
-        assert figures(results) in (figures(lab.clean)[:count] for count in (4, 5, 6))
+        assert figures(results)[:4] == figures(lab.clean)[:4]
+        # Rows of the case that was under way may still have come in.
+        assert set(figures(results)[4:]) <= set(figures(lab.clean)[4:6])
