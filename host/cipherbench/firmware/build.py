@@ -127,13 +127,25 @@ class Builder:
         ]
         key = cache.key(self._tools.key, selection.as_cmake(choices))
         self._file = cache.entry(f"images/{recipe.runtime}-{key}.json")
+        if self._takes_stock(choices):
+            return
+        with contextlib.ExitStack() as failing:
+            failing.callback(self.close)
+            _ = self._shop  # The run that had it may have built just this.
+            if not self._takes_stock(choices):
+                _ = self.kit
+            failing.pop_all()
+
+    def _takes_stock(self, choices: Sequence[Choice]) -> bool:
         if (stock := cache.read(self._file, _Stock)) and stock.is_current(choices):
             self.stock = stock
-        else:
-            with contextlib.ExitStack() as failing:
-                failing.callback(self.close)
-                _ = self.kit
-                failing.pop_all()
+            return True
+        return False
+
+    @functools.cached_property
+    def _shop(self) -> workshop.Workshop:
+        system.ensure(*needs(self.recipe))
+        return self._held.enter_context(workshop.opened(self._tools))
 
     def close(self) -> None:
         self._held.close()
@@ -141,11 +153,10 @@ class Builder:
     @functools.cached_property
     def kit(self) -> Kit:
         """The build folder, brought up to date."""
-        system.ensure(*needs(self.recipe))
+        shop = self._shop
         # This also restores a downloaded tree that has been edited.
         choices = [selection.choice(library, self.recipe.runtime) for library in self.libraries]
         say(f"Building {self._what} ({self.recipe.runtime})")
-        shop = self._held.enter_context(workshop.opened(self._tools))
         scratch = self._held.enter_context(tempfile.TemporaryDirectory(prefix="cipherbench-"))
         base, compiled = shop.compile(choices, self._what)
         self.stock = _Stock(

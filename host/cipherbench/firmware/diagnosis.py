@@ -77,7 +77,7 @@ def explain(output: str) -> str:
     shown = lines[-_SHOWN_LINES:] if first is None else lines[max(first - 1, 0) :][:_SHOWN_LINES]
     hints = [hint for sign, hint in _HINTS.items() if re.search(sign, output)]
     return "\n".join(
-        [*(line for line in shown if not line.startswith(("FAILED:", "ninja:"))), *hints]
+        [*(line for line in shown if not re.match("FAILED:|ninja:(?! error)", line)), *hints]
     )
 
 

@@ -95,6 +95,7 @@ class Workshop:
             self._state(choices, compiled)
             for one in (one for one in choices if one.library.users_own):
                 self._watch_neighbours(one)
+            self._note_reads()
             base = self._ledger.base = self._base(what)
         return base, compiled
 
