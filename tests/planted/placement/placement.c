@@ -112,7 +112,7 @@ PLANT(spaced_new, CALL(spaced, 40))
 PLANT(aligned_old, CALL(near, 40))
 PLANT(aligned_new, CALL(aligned, 40))
 PLANT(hidden_old, CALL(far, 40))
-PLANT(hidden_new, CALL(near, 43))
+PLANT(hidden_new, CALL(near, 42))
 
 /* Tables: elsewhere in flash, out of RAM, read more widely, and aligned so that they collide. */
 static const uint8_t table[512] = {1}, other_table[512] = {2};
