@@ -61,7 +61,7 @@ def test_study_offers_key_setup_with_the_message(cli):
         line for line in together.splitlines() if " encrypt " in line and "openssl " in line
     )
     assert float(line.split()[5].replace(",", "")) == pytest.approx(sum(means), abs=0.6)
-    assert {row["samples"] for row in run.rows} == {"5"}
+    assert {row["samples"] for row in run.rows} == {"9"}
 
 
 def test_run_of_two_processes_resumes_and_imports(cli):

@@ -14,6 +14,8 @@ from cipherbench.firmware.records import ELF_NAMES
 
 _API = ".cmake/api/v1"
 _TARGET = re.compile(r"CMakeFiles/([^/]+)\.dir/")
+_BARE_OBJECT = re.compile(r'(?<= -o )[^" ]+(?= -c )')
+"""CMake leaves an object's path unquoted here, even with an apostrophe in it."""
 
 
 def _split(command: str) -> list[str]:
@@ -85,10 +87,11 @@ def _replies(folder: Path, kind: str) -> Iterator[bytes]:
 
 def _sources(folder: Path) -> Iterator[Source]:
     for step in msgspec.json.decode((folder / "compile_commands.json").read_bytes()):
-        every = _split(step["command"])
+        command = _BARE_OBJECT.sub(lambda path: shlex.quote(path[0]), step["command"])
+        every = _split(command)
         built = every[every.index("-o") + 1]
         if target := _TARGET.search(built):
-            yield Source(Path(step["file"]), target[1], folder / built, step["command"])
+            yield Source(Path(step["file"]), target[1], folder / built, command)
 
 
 def _link(folder: Path, sources: Sequence[Source]) -> str:
