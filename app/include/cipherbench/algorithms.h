@@ -36,7 +36,7 @@ enum cb_mode {
 	CB_HKDF,
 };
 
-/* These may be combined with |. CB_ANY_KEY is all that the cipher has. */
+/* These may be combined with |. CB_ANY_KEY is every key size that a cipher has. */
 enum {
 	CB_56 = 1 << 0,
 	CB_128 = 1 << 1,
@@ -46,7 +46,7 @@ enum {
 	CB_384 = 1 << 5,
 	CB_448 = 1 << 6,
 	CB_512 = 1 << 7,
-	CB_ANY_KEY = (1 << 8) - 1,
+	CB_ANY_KEY = CB_56 | CB_128 | CB_168 | CB_192 | CB_256 | CB_448,
 };
 
 /* Whether a mode's decryption runs the block cipher backwards. */
