@@ -16,7 +16,7 @@ endif()
 set(CIPHERBENCH_FLAGS_TARGET zephyr_interface)
 include(cmake/multilib.cmake)
 include(cmake/module.cmake)
-include(cmake/engine.cmake)
+include(cmake/harness.cmake)
 include(cmake/providers.cmake)
 
 set(ports src/ports)

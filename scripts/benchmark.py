@@ -22,7 +22,7 @@ from cipherbench import cache, system
 from cipherbench.analysis import store
 from cipherbench.bench import renode
 from cipherbench.catalogue import boards
-from cipherbench.firmware import toolchain, workspace
+from cipherbench.firmware.fetch import toolchain, workspace
 
 CASE = "mbedtls/aes-128/cbc/encrypt"
 TUNE = ("tune", "aes-128/gcm", "--size", "1K")

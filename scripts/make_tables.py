@@ -131,8 +131,8 @@ def files() -> dict[str, str]:
         raise SystemExit("struct cb_offer has room for 16 sizes and 254 algorithms: widen it")
     makers = {
         "app/include/cipherbench/algorithms.h": header,
-        "app/src/engine/algorithms.c": entries,
-        "app/src/engine/answers.c": answers,
+        "app/src/harness/algorithms.c": entries,
+        "app/src/harness/answers.c": answers,
     }
     return {name: "\n".join([*maker(), ""]) for name, maker in makers.items()}
 

@@ -8,7 +8,9 @@ from cipherbench.bench import renode
 from cipherbench.catalogue import packages
 from cipherbench.decode import botan
 from cipherbench.errors import Unusable
-from cipherbench.firmware import build, runtimes, toolchain
+from cipherbench.firmware import build
+from cipherbench.firmware.configure import runtimes
+from cipherbench.firmware.fetch import toolchain
 
 try:
     system.ensure(

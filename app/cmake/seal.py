@@ -141,7 +141,7 @@ def _literal(text: str) -> str:
 
 def _table_lines(arguments: argparse.Namespace) -> Iterator[str]:
     yield "#include <cipherbench/narrowing.h>"
-    yield '#include "engine/port.h"'
+    yield '#include "harness/port.h"'
     stated = json.loads(arguments.stated.read_text("utf-8"))
     for folder in arguments.libraries:
         lines = (folder / "about.txt").read_text("utf-8").splitlines()

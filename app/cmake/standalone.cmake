@@ -38,5 +38,5 @@ target_compile_definitions(app PRIVATE
 )
 
 set(CIPHERBENCH_FLAGS_TARGET cipherbench_flags)
-include(${CMAKE_CURRENT_LIST_DIR}/engine.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/harness.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/providers.cmake)

@@ -1,5 +1,5 @@
 # Configured and never built. It makes Zephyr work out a board's Kconfig and devicetree, and how it
-# would emulate the board, for host/cipherbench/firmware/facts.py.
+# would emulate the board, for host/cipherbench/firmware/configure/facts.py.
 cmake_minimum_required(VERSION 3.20)
 
 include(${CMAKE_CURRENT_LIST_DIR}/../cmake/board.cmake)

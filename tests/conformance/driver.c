@@ -10,9 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "engine/cases.h"
-#include "engine/port.h"
-#include "engine/record.h"
+#include "harness/cases.h"
+#include "harness/port.h"
+#include "harness/record.h"
 
 #define MAX_MESSAGE_BYTES 12800
 #define PIECE_BYTES       128
@@ -240,7 +240,7 @@ static void try_case(const struct cb_case *c, struct field vectors)
 	cb_record_close();
 }
 
-void __wrap_cb_engine_start(const struct cb_platform *platform, bool boot_suite)
+void __wrap_cb_harness_start(const struct cb_platform *platform, bool boot_suite)
 {
 	struct field input = load();
 

@@ -14,7 +14,7 @@ import tempfile
 from pathlib import Path
 
 from cipherbench.catalogue import accuracy, models
-from cipherbench.firmware import toolchain
+from cipherbench.firmware.fetch import toolchain
 from cipherbench.workflows.cycles import program, timing
 from thumb import assemble
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cipherbench import system
 from cipherbench.bench import renode
-from cipherbench.firmware import toolchain
+from cipherbench.firmware.fetch import toolchain
 
 
 def build(variant, folder):

@@ -3,7 +3,7 @@
 import pytest
 
 from cipherbench.errors import Unusable
-from cipherbench.firmware import arguments
+from cipherbench.firmware.configure import arguments
 from own_code import QEMU, provider
 
 

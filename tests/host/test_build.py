@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from cipherbench.catalogue import libraries as catalogue
-from cipherbench.firmware import sources
+from cipherbench.firmware.fetch import sources
 from conftest import ROOT
 
 QEMU = ("-b", "mps2/an385")

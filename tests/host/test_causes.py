@@ -8,7 +8,8 @@ import pytest
 
 from cipherbench import system
 from cipherbench.catalogue import boards
-from cipherbench.firmware import diagnosis, facts
+from cipherbench.firmware.compile import diagnosis
+from cipherbench.firmware.configure import facts
 from conftest import ROOT
 
 NO_TFM = """CMake Error at /ws/zephyr/cmake/reports/CMakeLists.txt:49 (add_custom_target):

@@ -22,7 +22,8 @@ from cipherbench.bench import desktop, emulators, renode
 from cipherbench.cases import Case
 from cipherbench.catalogue import boards, packages, releases
 from cipherbench.catalogue import libraries as catalogue
-from cipherbench.firmware import build, workspace
+from cipherbench.firmware import build
+from cipherbench.firmware.fetch import workspace
 from conftest import ROOT
 
 DRIVER = catalogue.Library(ROOT / "tests" / "conformance", catalogue.Manifest(), ())

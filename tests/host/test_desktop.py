@@ -13,7 +13,7 @@ from cipherbench.catalogue import boards, plan, suites
 from cipherbench.catalogue import libraries as catalogue
 from cipherbench.decode import noise
 from cipherbench.errors import Unusable
-from cipherbench.firmware import recipe as recipes
+from cipherbench.firmware.configure import recipe as recipes
 from cipherbench.results import Row, Target
 from cipherbench.workflows import targets
 from conftest import ROOT

@@ -6,7 +6,7 @@ import pytest
 
 from cipherbench.catalogue import boards
 from cipherbench.catalogue import libraries as catalogue
-from cipherbench.firmware import sources
+from cipherbench.firmware.fetch import sources
 from conftest import ROOT
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the desktop target needs Linux")

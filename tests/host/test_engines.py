@@ -62,13 +62,13 @@ def ecb(probe, key, block):
     return struct.pack("<4I", *(probe.read(RAM + 32 + at) for at in range(0, 16, 4)))
 
 
-def test_ecb_engine_encrypts_under_each_new_key(nrf):
+def test_ecb_harness_encrypts_under_each_new_key(nrf):
     assert ecb(nrf, bytes(range(16)), FIPS_PLAINTEXT) == FIPS_CIPHERTEXT[128]
     key, block = random.Random(1).randbytes(16), random.Random(2).randbytes(16)
     assert ecb(nrf, key, block) == expected("ecb", key, bytes(16), block)
 
 
-def test_ecb_engine_cannot_read_flash(nrf):
+def test_ecb_harness_cannot_read_flash(nrf):
     nrf.write(ECB_POINTER, 0x100)
     nrf.write(ECB_END, 0, 0)
     nrf.write(ECB, 1)
@@ -213,7 +213,7 @@ def around(cycles, address):
     return [f"timing Stall {cycles - 1}", peek(address), "timing Stall 1", peek(address)]
 
 
-def test_ecb_engine_takes_461_cycles_and_can_be_stopped():
+def test_ecb_harness_takes_461_cycles_and_can_be_stopped():
     timed = [poke(ECB_POINTER, RAM), poke(ECB, 1), *around(461, ECB_END)]
     stopped = [poke(ECB_END, 0), poke(ECB, 1), poke(ECB + 4, 1), *around(461, ECB_END)]
     assert monitor_reads("nrf52840", [*timed, *stopped, peek(ECB_ERROR)]) == [0, 1, 0, 0, 1]

@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 
 from cipherbench.catalogue import boards, libraries
 from cipherbench.errors import Unusable
-from cipherbench.firmware import build, emulation, facts, outcome, sdk, workspace
+from cipherbench.firmware import build, outcome
+from cipherbench.firmware.configure import emulation, facts
+from cipherbench.firmware.fetch import sdk, workspace
 from cipherbench.firmware.records import Compiled
 
 M0 = 'CONFIG_ARCH="arm"\nCONFIG_CPU_CORTEX_M=y\nCONFIG_SERIAL_HAS_DRIVER=y\n'

@@ -18,7 +18,8 @@ from cipherbench.bench import emulators, flash, hardware, probes
 from cipherbench.bench.probes import Probe
 from cipherbench.catalogue import boards
 from cipherbench.errors import Unusable
-from cipherbench.firmware import build, workspace
+from cipherbench.firmware import build
+from cipherbench.firmware.fetch import workspace
 from pty_board import PtyBoard
 
 KIT = Probe("000683000001", "1366:1051", "J-Link", ("/dev/ttyACM0",))

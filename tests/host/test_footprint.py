@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from cipherbench.catalogue import libraries as catalogue
-from cipherbench.firmware import sources, toolchain
+from cipherbench.firmware.fetch import sources, toolchain
 from conftest import ROOT
 from own_code import EXAMPLE, QEMU, offer
 

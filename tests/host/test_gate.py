@@ -10,7 +10,7 @@ import pytest
 
 from cipherbench.analysis import store
 from cipherbench.catalogue import libraries as catalogue
-from cipherbench.firmware import sources
+from cipherbench.firmware.fetch import sources
 from conftest import COMMAND, ROOT, environment
 
 RECORD, GATE = re.findall(

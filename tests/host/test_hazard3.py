@@ -6,7 +6,7 @@ import pytest
 
 from cipherbench.catalogue import models
 from cipherbench.errors import Unusable
-from cipherbench.firmware import toolchain
+from cipherbench.firmware.fetch import toolchain
 from cipherbench.workflows.cycles import program, timing
 
 RETURN = 2

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from cipherbench import system
-from cipherbench.firmware import workspace
+from cipherbench.firmware.fetch import workspace
 from conftest import ROOT
 
 M4 = "CPU_CORTEX_M ARMV7_M_ARMV8_M_MAINLINE CPU_CORTEX_M4 DT_HAS_NORDIC_NRF_ECB_ENABLED"

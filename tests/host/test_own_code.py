@@ -6,7 +6,7 @@ import pytest
 from elftools.elf.elffile import ELFFile
 
 from cipherbench.catalogue import libraries as catalogue
-from cipherbench.firmware import sources, toolchain
+from cipherbench.firmware.fetch import sources, toolchain
 from own_code import AES, QEMU, offer, provider, row
 
 STOCK = "mbedtls/aes-128/ecb/encrypt"

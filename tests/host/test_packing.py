@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cipherbench.firmware import packing
+from cipherbench.firmware.link import packing
 from cipherbench.firmware.records import Unit
 
 ROOM = 100

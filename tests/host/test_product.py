@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from cipherbench.catalogue import boards
 from cipherbench.catalogue import libraries as catalogue
 from cipherbench.errors import Unusable
-from cipherbench.firmware import arguments, product, product_kconfig, recipe, workspace
+from cipherbench.firmware.configure import arguments, product, product_kconfig, recipe
+from cipherbench.firmware.fetch import workspace
 
 BOARD = boards.named(boards.DEFAULT)
 BUILT = """\

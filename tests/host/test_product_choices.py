@@ -8,7 +8,7 @@ import mbedtls4
 from cipherbench.cases import Case
 from cipherbench.catalogue import boards, releases, suites
 from cipherbench.catalogue import libraries as catalogue
-from cipherbench.firmware import sources
+from cipherbench.firmware.fetch import sources
 
 NRF = boards.named("nrf52840dk/nrf52840")
 FEWEST_PROVIDERS = {

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from cipherbench.catalogue import libraries as catalogue
-from cipherbench.firmware import sources, workspace
+from cipherbench.firmware.fetch import sources, workspace
 from own_code import QEMU, library, provider, row
 
 CBC = "mbedtls{}/aes-128/cbc/encrypt"

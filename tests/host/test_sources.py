@@ -16,7 +16,7 @@ from cipherbench.catalogue import libraries as catalogue
 from cipherbench.catalogue import releases
 from cipherbench.catalogue.releases import version_in
 from cipherbench.errors import Unusable
-from cipherbench.firmware import sources
+from cipherbench.firmware.fetch import sources
 from conftest import environment
 
 MANIFEST = """

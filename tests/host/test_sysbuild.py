@@ -12,7 +12,8 @@ from cipherbench import system
 from cipherbench.bench import flash
 from cipherbench.catalogue import boards
 from cipherbench.errors import Unusable
-from cipherbench.firmware import prebuilt, workspace
+from cipherbench.firmware import prebuilt
+from cipherbench.firmware.fetch import workspace
 from conftest import ROOT
 
 BOARD = boards.named(boards.DEFAULT)

@@ -8,7 +8,7 @@ import pytest
 from cipherbench import system
 from cipherbench.bench import emulators, renode
 from cipherbench.catalogue import boards, libraries
-from cipherbench.firmware import sources, toolchain, workspace
+from cipherbench.firmware.fetch import sources, toolchain, workspace
 from conftest import ROOT
 
 PROGRAM = ROOT / "tests/threads"

@@ -16,7 +16,7 @@ import pytest
 from cipherbench import trust
 from cipherbench.bench import renode
 from cipherbench.errors import Unusable
-from cipherbench.firmware import sources
+from cipherbench.firmware.fetch import sources
 
 REFUSED = "certificate is not trusted.*SSL_CERT_FILE"
 

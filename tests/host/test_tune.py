@@ -18,7 +18,8 @@ from cipherbench.bench import renode
 from cipherbench.cases import Case, Shape
 from cipherbench.catalogue import boards
 from cipherbench.catalogue import libraries as catalogue
-from cipherbench.firmware import toolchain, tuning, workspace
+from cipherbench.firmware.configure import tuning
+from cipherbench.firmware.fetch import toolchain, workspace
 from cipherbench.workflows.tune import request, search, tuner, variants
 from cipherbench.workflows.tune.variants import Figures, Goal, Trial
 from conftest import ROOT

@@ -16,7 +16,9 @@ from cipherbench import algorithms, cache, system
 from cipherbench.bench import emulators
 from cipherbench.cases import Shape
 from cipherbench.catalogue import boards, libraries, plan
-from cipherbench.firmware import build, recipe, units
+from cipherbench.firmware import build
+from cipherbench.firmware.configure import recipe
+from cipherbench.firmware.link import units
 from cipherbench.workflows import runner
 from cipherbench.workflows.tune import example, excerpt
 

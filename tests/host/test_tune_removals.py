@@ -6,7 +6,7 @@ import pytest
 
 from cipherbench.cases import Case
 from cipherbench.catalogue import libraries
-from cipherbench.firmware import tuning
+from cipherbench.firmware.configure import tuning
 from cipherbench.workflows.tune import removals, variants
 
 KNOWN = {library.name: library for library in libraries.built_in()}

@@ -3,7 +3,7 @@
 import subprocess
 
 from cipherbench import cache
-from cipherbench.firmware import toolchain
+from cipherbench.firmware.fetch import toolchain
 from conftest import ROOT
 
 

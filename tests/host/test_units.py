@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from cipherbench.firmware import workspace
+from cipherbench.firmware.fetch import workspace
 
 BOARD = "nrf52840dk/nrf52840"
 # A key setup with a deep stack, a heap, tables in flash, and a loop that outgrows a cache.

@@ -10,7 +10,7 @@ import pytest
 
 from cipherbench import cache, system
 from cipherbench.errors import Unusable
-from cipherbench.firmware import sdk, workspace
+from cipherbench.firmware.fetch import sdk, workspace
 
 MODULES = ["cmsis_6", "hal_nordic", "hal_stm32", "hal_other", "mbedtls"]
 

@@ -3,7 +3,7 @@
 import subprocess
 
 from cipherbench import system
-from cipherbench.firmware import toolchain
+from cipherbench.firmware.fetch import toolchain
 
 CHIP_LAYOUT = ("-Wl,-Ttext=0x08000000", "-Wl,-Tdata=0x20000000")
 PRELUDE = """

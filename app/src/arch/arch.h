@@ -6,7 +6,7 @@
 #ifndef CIPHERBENCH_ARCH_H_
 #define CIPHERBENCH_ARCH_H_
 
-#include "engine/port.h"
+#include "harness/port.h"
 
 #if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
 #define CB_CORTEX_M

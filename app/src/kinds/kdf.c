@@ -1,6 +1,6 @@
 /* A key derivation: a secret, a salt and some info go in, and the size is that of the output. */
 
-#include "engine/trial.h"
+#include "harness/trial.h"
 
 static enum cb_verdict run(struct cb_trial *trial, uint32_t number, size_t size_bytes)
 {

@@ -3,7 +3,7 @@
 #ifndef CIPHERBENCH_MESSAGE_H_
 #define CIPHERBENCH_MESSAGE_H_
 
-#include "engine/trial.h"
+#include "harness/trial.h"
 
 /* The input with its IV, the output, and the header. */
 #define CB_PACKET_BUFFERS 3

@@ -1,4 +1,4 @@
-"""Calls on bytes that the host chooses, with the output sent back: app/src/engine/exchange.c."""
+"""Calls on bytes that the host chooses, with the output sent back: app/src/harness/exchange.c."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -14,9 +14,10 @@ from cipherbench.bench import probes
 from cipherbench.bench.probes import Probe
 from cipherbench.catalogue.boards import Board
 from cipherbench.errors import Unusable
-from cipherbench.firmware import sysbuild, workspace
+from cipherbench.firmware import sysbuild
 from cipherbench.firmware.build import Image
-from cipherbench.firmware.workspace import Workspace
+from cipherbench.firmware.fetch import workspace
+from cipherbench.firmware.fetch.workspace import Workspace
 
 TIMEOUT_S = 300
 

@@ -28,7 +28,7 @@ _SAME_REQUEST = "--resume needs the same cases, sizes and options as the run tha
 
 
 def deadline_cycles(piece_bytes: int) -> int:
-    """No valid call takes longer: CB_DEADLINE_CYCLES in app/src/engine/port.h."""
+    """No valid call takes longer: CB_DEADLINE_CYCLES in app/src/harness/port.h."""
     return 16_000_000 + 20_000 * piece_bytes
 
 

@@ -22,7 +22,7 @@ def command(
     """Show the libraries, cases and suites that a board has, and what it lacks."""
     from cipherbench.catalogue import boards, releases
     from cipherbench.catalogue import libraries as catalogue
-    from cipherbench.firmware import workspace
+    from cipherbench.firmware.fetch import workspace
     from cipherbench.terminal import listing
     from cipherbench.workflows import targets
 

@@ -1,4 +1,4 @@
-"""The inputs that the firmware makes for itself (app/src/engine/input.c), and their numbering."""
+"""The inputs that the firmware makes for itself (app/src/harness/input.c), and their numbering."""
 
 import functools
 import struct

@@ -16,18 +16,14 @@ from cipherbench.cases import MAX_SIZE_BYTES, Case
 from cipherbench.catalogue.libraries import Library
 from cipherbench.console import say
 from cipherbench.errors import Unusable
-from cipherbench.firmware import (
-    inputs,
-    joining,
-    outcome,
-    packing,
-    runtimes,
-    selection,
-    sources,
-    units,
-    workshop,
-)
-from cipherbench.firmware.kit import Kit, in_parallel
+from cipherbench.firmware import outcome
+from cipherbench.firmware.compile import inputs, workshop
+from cipherbench.firmware.configure import runtimes, selection
+from cipherbench.firmware.configure.runtimes import APP, HOST_GCC, needs
+from cipherbench.firmware.configure.selection import Choice
+from cipherbench.firmware.fetch import sources
+from cipherbench.firmware.link import joining, packing, units
+from cipherbench.firmware.link.kit import Kit, in_parallel
 from cipherbench.firmware.records import (
     ELF_NAMES,
     Base,
@@ -40,8 +36,6 @@ from cipherbench.firmware.records import (
     Unit,
     build_id,
 )
-from cipherbench.firmware.runtimes import APP, HOST_GCC, needs
-from cipherbench.firmware.selection import Choice
 
 __all__ = [
     "APP",

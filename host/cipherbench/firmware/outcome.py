@@ -9,7 +9,7 @@ from cipherbench.cases import Case
 from cipherbench.catalogue.libraries import Library, matches
 from cipherbench.catalogue.plan import Plan
 from cipherbench.errors import Unusable
-from cipherbench.firmware import sources
+from cipherbench.firmware.fetch import sources
 from cipherbench.firmware.records import Compiled, Image, Recipe
 from cipherbench.results import Footprint
 

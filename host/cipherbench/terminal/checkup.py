@@ -12,7 +12,7 @@ from cipherbench.bench import renode
 from cipherbench.catalogue import boards, libraries, packages
 from cipherbench.decode import botan
 from cipherbench.errors import EXIT_UNUSABLE, Unusable
-from cipherbench.firmware import sdk, sources, workspace
+from cipherbench.firmware.fetch import sdk, sources, workspace
 from cipherbench.terminal import table
 
 

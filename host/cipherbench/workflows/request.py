@@ -20,9 +20,10 @@ from cipherbench.cases import (
 from cipherbench.catalogue import boards, libraries, packages, plan, suites
 from cipherbench.catalogue.plan import Plan
 from cipherbench.errors import Unusable
-from cipherbench.firmware import product, workspace
-from cipherbench.firmware import recipe as recipes
 from cipherbench.firmware.build import Recipe
+from cipherbench.firmware.configure import product
+from cipherbench.firmware.configure import recipe as recipes
+from cipherbench.firmware.fetch import workspace
 from cipherbench.results import Shard
 from cipherbench.sizes import MAX_SIZES
 from cipherbench.workflows import targets

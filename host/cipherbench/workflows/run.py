@@ -17,7 +17,7 @@ from cipherbench.console import say
 from cipherbench.decode import implementations
 from cipherbench.errors import Unusable
 from cipherbench.firmware import build, outcome, prebuilt
-from cipherbench.firmware.arguments import named_files
+from cipherbench.firmware.configure.arguments import named_files
 from cipherbench.results import Footprint
 from cipherbench.workflows import recorder, replay, runner
 from cipherbench.workflows.assembly import Context

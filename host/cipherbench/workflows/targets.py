@@ -7,7 +7,7 @@ from cipherbench.catalogue import boards
 from cipherbench.catalogue.boards import Board
 from cipherbench.console import say
 from cipherbench.errors import Unusable
-from cipherbench.firmware import workspace
+from cipherbench.firmware.fetch import workspace
 
 
 def runtime_for(board: Board, asked: str | None, announce: bool = True) -> str:
@@ -30,7 +30,7 @@ def with_facts(board: Board, build_arguments: Sequence[str] = ()) -> Board:
     """Return the board, with what Zephyr knows of it if the catalogue lacks its chip."""
     if board.architecture or not board.zephyr:
         return board
-    from cipherbench.firmware import facts
+    from cipherbench.firmware.configure import facts
 
     return facts.learn(board, build_arguments)
 

@@ -1,5 +1,5 @@
 // The three words through which firmware talks to the model, and what they tell of a call.
-// app/src/engine/model.h is the other side, and says what each command means.
+// app/src/harness/model.h is the other side, and says what each command means.
 namespace Antmicro.Renode.Peripherals.Cipherbench
 {
     using System;

@@ -6,7 +6,7 @@
 
 #include "arch/arch.h"
 #include "board.h"
-#include "engine/guard.h"
+#include "harness/guard.h"
 
 typedef void (*constructor)(void);
 
@@ -67,15 +67,15 @@ __attribute__((used)) void cb_bare_start(void)
 #ifdef CONFIG_CIPHERBENCH_WATCHDOG
 	cb_board_start_watchdog();
 #endif
-	cb_engine_start(&platform, true);
+	cb_harness_start(&platform, true);
 	while (true) {
-		cb_engine_poll();
+		cb_harness_poll();
 	}
 }
 
 __attribute__((used)) void cb_bare_fault(void)
 {
-	cb_engine_faulted();
+	cb_harness_faulted();
 	cb_arch_reset();
 }
 
@@ -95,18 +95,18 @@ __attribute__((used)) void __assert_func(const char *file, int line, const char 
 {
 	(void)function;
 	(void)expression;
-	cb_engine_asserted(file, line);
+	cb_harness_asserted(file, line);
 	cb_arch_reset();
 }
 
-static int pass_to_engine(char c, FILE *stream)
+static int pass_to_harness(char c, FILE *stream)
 {
 	(void)stream;
-	cb_engine_printed(c);
+	cb_harness_printed(c);
 	return (unsigned char)c;
 }
 
-static FILE log_stream = FDEV_SETUP_STREAM(pass_to_engine, NULL, NULL, _FDEV_SETUP_WRITE);
+static FILE log_stream = FDEV_SETUP_STREAM(pass_to_harness, NULL, NULL, _FDEV_SETUP_WRITE);
 
 __attribute__((used)) FILE *const stdout = &log_stream;
 __attribute__((used)) FILE *const stderr = &log_stream;

@@ -3,7 +3,7 @@
 #ifndef CIPHERBENCH_CHIP_H_
 #define CIPHERBENCH_CHIP_H_
 
-#include "engine/port.h"
+#include "harness/port.h"
 
 /*
  * From the chip's file, if it has one. It fills in `setup` and `memory`, watches the registers

@@ -3,7 +3,7 @@
  * has its own packet, poisoned and between canaries, and must write the very same bytes.
  */
 
-#include "engine/batch.h"
+#include "harness/batch.h"
 #include "kinds/message.h"
 
 #include <string.h>

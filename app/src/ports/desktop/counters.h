@@ -3,7 +3,7 @@
 #ifndef CIPHERBENCH_DESKTOP_COUNTERS_H_
 #define CIPHERBENCH_DESKTOP_COUNTERS_H_
 
-#include "engine/port.h"
+#include "harness/port.h"
 
 /* Adds one or two counters, best first. The process must be on its final CPU. */
 void desktop_counters(struct cb_platform *platform);

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "counters.h"
-#include "engine/port.h"
+#include "harness/port.h"
 
 static struct cb_platform platform;
 static struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
@@ -58,11 +58,11 @@ void cb_port_feed_watchdog(void)
 {
 }
 
-static ssize_t pass_to_engine(void *unused, const char *bytes, size_t count)
+static ssize_t pass_to_harness(void *unused, const char *bytes, size_t count)
 {
 	(void)unused;
 	for (size_t i = 0; i < count; i++) {
-		cb_engine_printed(bytes[i]);
+		cb_harness_printed(bytes[i]);
 	}
 	return count;
 }
@@ -70,7 +70,7 @@ static ssize_t pass_to_engine(void *unused, const char *bytes, size_t count)
 static void catch_printing(void)
 {
 	console = stdout;
-	stdout = stderr = fopencookie(NULL, "w", (cookie_io_functions_t){.write = pass_to_engine});
+	stdout = stderr = fopencookie(NULL, "w", (cookie_io_functions_t){.write = pass_to_harness});
 	setvbuf(stdout, NULL, _IONBF, 0);
 }
 
@@ -80,7 +80,7 @@ void __assert_fail(const char *expression, const char *file, unsigned int line,
 {
 	(void)expression;
 	(void)function;
-	cb_engine_asserted(file, line);
+	cb_harness_asserted(file, line);
 	longjmp(after_assert, 1);
 }
 
@@ -170,10 +170,10 @@ int main(int argc, char **argv)
 	dl_iterate_phdr(find_build_id, NULL);
 	catch_printing();
 	(void)setjmp(after_assert);
-	cb_engine_start(&platform, false);
+	cb_harness_start(&platform, false);
 	while (true) {
 		cb_port_flush();
 		poll(&input, 1, -1);
-		cb_engine_poll();
+		cb_harness_poll();
 	}
 }

@@ -13,7 +13,7 @@
 #include <zephyr/version.h>
 
 #include "arch/arch.h"
-#include "engine/model.h"
+#include "harness/model.h"
 #include "ports/chips/chip.h"
 #include "rate.h"
 
@@ -147,7 +147,7 @@ void k_sys_fatal_error_handler(unsigned int reason, const struct arch_esf *esf)
 {
 	ARG_UNUSED(reason);
 	ARG_UNUSED(esf);
-	cb_engine_faulted();
+	cb_harness_faulted();
 	restart();
 }
 
@@ -158,14 +158,14 @@ __used FUNC_NORETURN void __assert_func(const char *file, int line, const char *
 {
 	ARG_UNUSED(function);
 	ARG_UNUSED(expression);
-	cb_engine_asserted(file, line);
+	cb_harness_asserted(file, line);
 	restart();
 }
 #endif
 
-static int pass_to_engine(int c)
+static int pass_to_harness(int c)
 {
-	cb_engine_printed(c);
+	cb_harness_printed(c);
 	return c;
 }
 
@@ -258,14 +258,14 @@ int main(void)
 		rate = cb_checked_rate(cycles);
 		describe(rate);
 	}
-	__stdout_hook_install(pass_to_engine);
+	__stdout_hook_install(pass_to_harness);
 #ifdef CONFIG_PRINTK
-	__printk_hook_install(pass_to_engine);
+	__printk_hook_install(pass_to_harness);
 #endif
 	start_watchdog(rate.hz);
-	cb_engine_start(&platform, true);
+	cb_harness_start(&platform, true);
 	while (true) {
-		cb_engine_poll();
+		cb_harness_poll();
 	}
 	return 0;
 }

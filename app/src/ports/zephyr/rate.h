@@ -5,7 +5,7 @@
 
 #include <zephyr/devicetree.h>
 
-#include "engine/port.h"
+#include "harness/port.h"
 
 #define CB_CONSOLE        DT_CHOSEN(zephyr_console)
 #define CB_CONSOLE_IS_USB DT_NODE_HAS_COMPAT(CB_CONSOLE, zephyr_cdc_acm_uart)

@@ -54,7 +54,7 @@ cipherbench_library(nettle SOURCES ${names} INCLUDES ${installed}
 # Two Twofish-GCM contexts take 17 KB. A board with 32 KB of RAM cannot keep that much free beside
 # Mbed TLS's tables, so it is added only to the images that have Nettle.
 if(CONFIG_CIPHERBENCH_CONTEXT_BYTES EQUAL 10240)
-  set_property(SOURCE ${CIPHERBENCH_APP_DIR}/src/engine/trial.c APPEND PROPERTY
+  set_property(SOURCE ${CIPHERBENCH_APP_DIR}/src/harness/trial.c APPEND PROPERTY
     COMPILE_DEFINITIONS CB_EXTRA_CONTEXT_BYTES=6784
   )
 endif()

@@ -26,7 +26,7 @@ from cipherbench.workflows.request import Request, resolve
 _KEY_SETUP = "key setup"
 _WATCHED_SYMBOL = "cb_watched"
 _CONTEXT_SYMBOL = "memory"
-"""The harness's buffers and contexts, in app/src/engine/trial.c."""
+"""The harness's buffers and contexts, in app/src/harness/trial.c."""
 
 
 @dataclasses.dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The secrets of a sweep (app/src/engine/sweep.c), and the right output for them."""
+"""The secrets of a sweep (app/src/harness/sweep.c), and the right output for them."""
 
 import functools
 import zlib

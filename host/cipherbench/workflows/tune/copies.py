@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from cipherbench import system
-from cipherbench.firmware import inputs
-from cipherbench.firmware.commands import Source
+from cipherbench.firmware.compile import inputs
+from cipherbench.firmware.compile.commands import Source
 
 FOLDER = "tuned-src"
 _TERMS = re.compile(r"LICEN[CS]E|COPYING|NOTICE", re.IGNORECASE)

@@ -8,10 +8,11 @@ from pathlib import Path
 from cipherbench import system
 from cipherbench.cases import Shape
 from cipherbench.catalogue.libraries import source_text
-from cipherbench.firmware import tuning, units
-from cipherbench.firmware.kit import Kit
+from cipherbench.firmware.configure import tuning
+from cipherbench.firmware.configure.runtimes import APP
+from cipherbench.firmware.link import units
+from cipherbench.firmware.link.kit import Kit
 from cipherbench.firmware.records import Order
-from cipherbench.firmware.runtimes import APP
 from cipherbench.workflows.tune import calls, excerpt
 
 NAME = "example.c"

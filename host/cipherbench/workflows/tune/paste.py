@@ -10,9 +10,11 @@ from cipherbench import system
 from cipherbench.analysis import wording
 from cipherbench.catalogue.libraries import Library
 from cipherbench.errors import Unusable
-from cipherbench.firmware import build, joining, tuning, units
-from cipherbench.firmware.commands import Source
-from cipherbench.firmware.kit import Kit, Linked
+from cipherbench.firmware import build
+from cipherbench.firmware.compile.commands import Source
+from cipherbench.firmware.configure import tuning
+from cipherbench.firmware.link import joining, units
+from cipherbench.firmware.link.kit import Kit, Linked
 from cipherbench.firmware.records import Unit
 from cipherbench.workflows.tune import copies, example, removals
 from cipherbench.workflows.tune.copies import Copies

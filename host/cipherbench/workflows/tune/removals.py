@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cipherbench.catalogue.libraries import Library
-from cipherbench.firmware import tuning
+from cipherbench.firmware.configure import tuning
 from cipherbench.workflows.tune.variants import Variant
 
 

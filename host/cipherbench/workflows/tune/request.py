@@ -13,8 +13,9 @@ from cipherbench.cases import DEFAULT_AAD_BYTES, DEFAULT_TAG_BYTES, Case, Shape,
 from cipherbench.catalogue import boards, libraries
 from cipherbench.catalogue.libraries import Library, matches
 from cipherbench.errors import Unusable
-from cipherbench.firmware import build, tuning
-from cipherbench.firmware import recipe as recipes
+from cipherbench.firmware import build
+from cipherbench.firmware.configure import recipe as recipes
+from cipherbench.firmware.configure import tuning
 from cipherbench.workflows import request as runs
 from cipherbench.workflows import targets
 from cipherbench.workflows.tune import variants

@@ -10,7 +10,7 @@ from cipherbench import cache
 from cipherbench.analysis.memory import Memory
 from cipherbench.cases import Case, Shape
 from cipherbench.catalogue.libraries import Library
-from cipherbench.firmware import tuning
+from cipherbench.firmware.configure import tuning
 from cipherbench.firmware.records import Order
 
 LEVELS = ("-O2", "-Os", "-O3")

@@ -1,0 +1,57 @@
+/* Works through the cases that match a pattern, and carries on after a hang or a fault. */
+
+#ifndef CIPHERBENCH_TASK_H_
+#define CIPHERBENCH_TASK_H_
+
+#include "report.h"
+
+#define CB_MAX_SIZES      8
+#define CB_MAX_SIZE_BYTES (128UL * 1024 * 1024)
+
+enum cb_task_kind {
+	CB_TASK_NONE,
+	/* One case for the host, which numbers the records and ends the run itself. */
+	CB_TASK_CASE,
+	/* Likewise, but swept with secrets and not timed. */
+	CB_TASK_SWEEP,
+	/* A whole run, which a command interrupts, and which ends in PASS or FAIL. */
+	CB_TASK_SUITE,
+};
+
+struct cb_settings {
+	uint32_t sizes[CB_MAX_SIZES];
+	uint32_t size_count;
+	uint32_t sample_count;
+	struct cb_shape shape;
+	bool stop_early;
+	/* The start of an id that a command leaves out. */
+	char provider[CB_PROVIDER_BYTES];
+};
+
+/* Lasts through a reset. */
+struct cb_task {
+	struct cb_stream stream;
+	struct cb_settings settings;
+	/* A host is in charge, so a command without a checksum is a damaged one. */
+	bool hosted;
+	char pattern[CB_ID_BYTES];
+
+	/* Private. */
+	enum cb_task_kind kind;
+	uint32_t cursor;
+	uint32_t size_index;
+	uint32_t resets;
+	uint32_t passed;
+	uint32_t failed;
+	uint32_t checksum;
+};
+
+extern struct cb_task cb_task;
+
+/* Returns false, with a new task, unless a reset cut one short; then it finishes that one. */
+bool cb_task_resume(const struct cb_platform *platform);
+
+/* Runs the cases that match `cb_task.pattern`. With `verdict` other than CB_OK, only reports. */
+void cb_task_run(enum cb_task_kind kind, enum cb_verdict verdict);
+
+#endif

@@ -1,0 +1,1 @@
+"""Turns what the user asked for into the settings of a build."""

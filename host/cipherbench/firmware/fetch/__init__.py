@@ -1,0 +1,1 @@
+"""Gets what a build needs: library sources, compilers and a west workspace."""

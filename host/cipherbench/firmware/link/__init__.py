@@ -1,0 +1,1 @@
+"""Makes units from a compiled build folder, and shares them out between images."""
