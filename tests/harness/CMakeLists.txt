@@ -4,7 +4,7 @@ cmake_minimum_required(VERSION 3.20)
 unset(SYSROOT_DIR CACHE)
 
 find_package(Zephyr REQUIRED HINTS $ENV{ZEPHYR_BASE})
-project(cipherbench_engine_tests)
+project(cipherbench_harness_tests)
 
 cmake_path(SET root NORMALIZE ${CMAKE_CURRENT_LIST_DIR}/../../)
 set(CIPHERBENCH_BOARD test)
