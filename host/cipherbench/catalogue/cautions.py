@@ -10,7 +10,7 @@ FILE = cache.PROJECT / "catalogue" / "cautions.toml"
 
 
 class _Caution(entries.Entry, frozen=True):
-    cases: str
+    cases: tuple[str, ...]
     text: str
 
 
@@ -26,7 +26,7 @@ def _read() -> _File:
 
 def of_case(case: str) -> tuple[str, ...]:
     """Return clauses about one provider's code: `wolfSSL calls its Ascon experimental`."""
-    return tuple(one.text for one in _read().caution if matches(case, [one.cases]))
+    return tuple(one.text for one in _read().caution if matches(case, one.cases))
 
 
 def of_kind(kind: Kind) -> str:

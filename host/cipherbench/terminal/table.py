@@ -167,6 +167,15 @@ def _mode_title(case: Case) -> str:
     return case.block_mode or case.title
 
 
+def _cautions(rows: Iterable[Row]) -> Iterator[str]:
+    by_text: dict[str, dict[str, None]] = defaultdict(dict)
+    for row in rows:
+        for text in cautions.of_case(row.case):
+            by_text[text][f"{row.id.provider}/{row.id.algorithm}"] = None
+    for text, names in by_text.items():
+        yield f"{', '.join(names)}: {text}."
+
+
 def _legend(results: Results) -> Iterator[str]:
     rows, target = results.rows, results.target
     if caveat := wording.caveat(target):
@@ -192,9 +201,7 @@ def _legend(results: Results) -> Iterator[str]:
         )
     if any(row.deferred for row in rows):
         yield f"'{PUT_OFF}' is the part of key setup that the library leaves to the first message."
-    setups = (row for row in rows if row.id.is_setkey)
-    said = ((row.id.provider, text) for row in setups for text in cautions.of_case(row.case))
-    yield from (f"{provider}: {text}." for provider, text in dict.fromkeys(said))
+    yield from _cautions(row for row in rows if row.id.is_setkey)
     if resting := [(share, row) for row in rows if (share := c_library.notable(row))]:
         share, row = max(resting, key=lambda pair: pair[0])
         yield (

@@ -3,12 +3,12 @@
 #include "settings.h"
 
 struct chachapoly {
-	const uint8_t *key;
+	uint8_t key[32];
 };
 
 static int setkey(void *context, const struct cb_key *key)
 {
-	((struct chachapoly *)context)->key = key->bytes;
+	memcpy(((struct chachapoly *)context)->key, key->bytes, key->size_bytes);
 	return 0;
 }
 

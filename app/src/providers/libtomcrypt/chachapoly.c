@@ -1,17 +1,19 @@
 /* LibTomCrypt's ChaCha20-Poly1305. It sets the key up again for every message. */
 
+#include <string.h>
+
 #include "settings.h"
 
 #ifdef LTC_CHACHA20POLY1305_MODE
 
 struct chachapoly {
 	chacha20poly1305_state message;
-	const uint8_t *key;
+	uint8_t key[32];
 };
 
 static int setkey(void *context, const struct cb_key *key)
 {
-	((struct chachapoly *)context)->key = key->bytes;
+	memcpy(((struct chachapoly *)context)->key, key->bytes, key->size_bytes);
 	return CRYPT_OK;
 }
 

@@ -1,12 +1,14 @@
 /* LibTomCrypt's CMAC, which it calls OMAC. It sets the key up again for every message. */
 
+#include <string.h>
+
 #include "ciphers.h"
 
 #ifdef LTC_OMAC
 
 struct cmac {
 	omac_state state;
-	const uint8_t *key;
+	uint8_t key[32];
 	size_t key_bytes;
 };
 
@@ -14,7 +16,7 @@ static int setkey(void *context, const struct cb_key *key)
 {
 	struct cmac *c = context;
 
-	c->key = key->bytes;
+	memcpy(c->key, key->bytes, key->size_bytes);
 	c->key_bytes = key->size_bytes;
 	return CRYPT_OK;
 }

@@ -1,5 +1,7 @@
 /* LibTomCrypt's HMAC and HKDF. Both use the heap, and HMAC sets its key up for every message. */
 
+#include <string.h>
+
 #include "settings.h"
 
 #ifdef LTC_HMAC
@@ -13,7 +15,7 @@ static int use_sha256(void)
 
 struct hmac {
 	hmac_state state;
-	const uint8_t *key;
+	uint8_t key[32];
 	size_t key_bytes;
 };
 
@@ -21,7 +23,7 @@ static int setkey(void *context, const struct cb_key *key)
 {
 	struct hmac *c = context;
 
-	c->key = key->bytes;
+	memcpy(c->key, key->bytes, key->size_bytes);
 	c->key_bytes = key->size_bytes;
 	return CRYPT_OK;
 }

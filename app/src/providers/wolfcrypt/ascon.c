@@ -1,5 +1,7 @@
 /* wolfCrypt's Ascon-AEAD128. It sets the key up again for every message. */
 
+#include <string.h>
+
 #include "settings.h"
 
 #ifdef HAVE_ASCON
@@ -8,7 +10,7 @@
 
 struct ascon {
 	wc_AsconAEAD128 message;
-	const byte *key;
+	byte key[ASCON_AEAD128_KEY_SZ];
 };
 
 static int ascon_setkey(void *context, const struct cb_key *key)
@@ -19,7 +21,7 @@ static int ascon_setkey(void *context, const struct cb_key *key)
 	if (key->tag_bytes != ASCON_AEAD128_TAG_SZ) {
 		return CB_UNSUPPORTED;
 	}
-	a->key = key->bytes;
+	memcpy(a->key, key->bytes, key->size_bytes);
 	return 0;
 }
 

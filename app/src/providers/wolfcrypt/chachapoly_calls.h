@@ -3,6 +3,8 @@
 #ifndef CIPHERBENCH_WOLFCRYPT_CHACHAPOLY_CALLS_H_
 #define CIPHERBENCH_WOLFCRYPT_CHACHAPOLY_CALLS_H_
 
+#include <string.h>
+
 #include "settings.h"
 
 #ifdef HAVE_CHACHA
@@ -11,12 +13,12 @@
 
 struct chachapoly {
 	ChaChaPoly_Aead message;
-	const byte *key;
+	byte key[32];
 };
 
 static int chachapoly_setkey(void *context, const struct cb_key *key)
 {
-	((struct chachapoly *)context)->key = key->bytes;
+	memcpy(((struct chachapoly *)context)->key, key->bytes, key->size_bytes);
 	return 0;
 }
 

@@ -3,6 +3,8 @@
 #ifndef CIPHERBENCH_WOLFCRYPT_CMAC_CALLS_H_
 #define CIPHERBENCH_WOLFCRYPT_CMAC_CALLS_H_
 
+#include <string.h>
+
 #include "settings.h"
 
 #ifdef WOLFSSL_CMAC
@@ -11,7 +13,7 @@
 
 struct cmac {
 	Cmac message;
-	const byte *key;
+	byte key[32];
 	word32 key_bytes;
 };
 
@@ -19,7 +21,7 @@ static int cmac_setkey(void *context, const struct cb_key *key)
 {
 	struct cmac *c = context;
 
-	c->key = key->bytes;
+	memcpy(c->key, key->bytes, key->size_bytes);
 	c->key_bytes = key->size_bytes;
 	return 0;
 }
