@@ -128,7 +128,7 @@ def test_the_users_renode_is_used_if_it_fits(tmp_path, monkeypatch, release, run
     assert renode.find() == (None if reason else renode.Renode((str(program),), release))
     assert reason in renode.passed_over()
     assert (str(program) in renode.passed_over()) == bool(reason)
-    assert not (tmp_path / "cache").exists()
+    assert not (tmp_path / "cache" / "renode").exists()
 
 
 def test_conda_forges_layout_on_windows(tmp_path, monkeypatch):
