@@ -8,17 +8,30 @@ from msgspec.structs import replace
 from cipherbench.results import Footprint, Image, Library, Results, Row, Target
 
 MODELLED = Target(
-    board="nrf52840dk/nrf52840", core="cortex-m4", clock="modelled", unit="cycles", counter="dwt",
-    counter_hz=64_000_000, units_per_tick=1.0, memory="cache on", model_version=2,
-)  # fmt: skip
+    board="nrf52840dk/nrf52840",
+    core="cortex-m4",
+    clock="modelled",
+    unit="cycles",
+    counter="dwt",
+    counter_hz=64_000_000,
+    units_per_tick=1.0,
+    memory="cache on",
+    model_version=2,
+)
 HARDWARE = replace(MODELLED, clock="hardware", model_version=None)
 EMULATED = replace(HARDWARE, board="mps2/an385", clock="emulated", unit="instructions")
 DESKTOP = replace(HARDWARE, board="desktop", core="x86-64", unit="ns", counter_hz=10**9, memory="")
 MBEDTLS = Library(name="mbedtls", version="3.6.5", origin="release", hash="aa11", settings="")
 IMAGE = Image(
-    hash="1234abcd", runtime="bare", runtime_version="0.1.0", compiler="GCC 12.2.1", flags="-Os",
-    libc="picolibc 1.8", piece_bytes=4096, libraries=(MBEDTLS,),
-)  # fmt: skip
+    hash="1234abcd",
+    runtime="bare",
+    runtime_version="0.1.0",
+    compiler="GCC 12.2.1",
+    flags="-Os",
+    libc="picolibc 1.8",
+    piece_bytes=4096,
+    libraries=(MBEDTLS,),
+)
 CBC = "mbedtls/aes-128/cbc/encrypt"
 
 

@@ -38,17 +38,37 @@ def test_the_first_releases_constants_keep_their_values():
 @pytest.mark.parametrize(
     ("algorithm", "key", "iv", "data", "answer"),
     [
-        ("aes-128/ecb", KEY.hex(), "", "00112233445566778899aabbccddeeff",
-         "69c4e0d86a7b0430d8cdb78070b4c55a"),
-        ("aria-128/ecb", KEY.hex(), "", "00112233445566778899aabbccddeeff",
-         "d718fbd6ab644c739da95f3be6451778"),
-        ("aes-128/cmac", "2b7e151628aed2a6abf7158809cf4f3c", "", "6bc1bee22e409f96e93d7e117393172a",
-         "070a16b46b4d4144f79bdd9dd04a287c"),
-        ("sha-256/hash", "", "", "616263",
-         "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"),
+        (
+            "aes-128/ecb",
+            KEY.hex(),
+            "",
+            "00112233445566778899aabbccddeeff",
+            "69c4e0d86a7b0430d8cdb78070b4c55a",
+        ),
+        (
+            "aria-128/ecb",
+            KEY.hex(),
+            "",
+            "00112233445566778899aabbccddeeff",
+            "d718fbd6ab644c739da95f3be6451778",
+        ),
+        (
+            "aes-128/cmac",
+            "2b7e151628aed2a6abf7158809cf4f3c",
+            "",
+            "6bc1bee22e409f96e93d7e117393172a",
+            "070a16b46b4d4144f79bdd9dd04a287c",
+        ),
+        (
+            "sha-256/hash",
+            "",
+            "",
+            "616263",
+            "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad",
+        ),
         ("ascon-128/aead", KEY.hex(), KEY.hex(), "", "4427d64b8e1e1451fc445960f0839bb0"),
     ],
-)  # fmt: skip
+)
 def test_published_vector(algorithm, key, iv, data, answer):
     one = case(algorithm)
     key, iv, data = map(bytes.fromhex, (key, iv, data))

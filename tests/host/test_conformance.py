@@ -28,9 +28,19 @@ from conftest import ROOT
 
 DRIVER = catalogue.Library(ROOT / "tests" / "conformance", catalogue.Manifest(), ())
 QEMU = (
-    "qemu-system-arm", "-machine", "mps2-an385", "-no-reboot", "-display", "none",
-    "-monitor", "none", "-nic", "none", "-serial", "stdio",
-)  # fmt: skip
+    "qemu-system-arm",
+    "-machine",
+    "mps2-an385",
+    "-no-reboot",
+    "-display",
+    "none",
+    "-monitor",
+    "none",
+    "-nic",
+    "none",
+    "-serial",
+    "stdio",
+)
 WEAK_DES_KEY = bytes([1] * 8)
 VECTORS_ADDRESS = 0x21000000
 SAMPLE = 100
@@ -87,8 +97,10 @@ class Driver:
                 [self.elf] if self.machine == "desktop" else emulated,
                 stdin=stream if self.machine == "desktop" else subprocess.DEVNULL,
                 env=desktop.environment(provider.endswith(packages.SOFT)),
-                capture_output=True, text=True, timeout=300,
-            )  # fmt: skip
+                capture_output=True,
+                text=True,
+                timeout=300,
+            )
         assert done.stdout.endswith("done\n"), (provider, done.stdout[-300:], done.stderr)
         return done.stdout
 
@@ -213,8 +225,16 @@ def test_a_wrong_vector_fails(driver):
         return data[:-1] + bytes([data[-1] ^ 1])
 
     wrong = {}
-    for name in ("aes-128/ecb", "aes-128/ccm", "chacha20-256/poly1305", "ascon-128/aead",
-                 "aes-128/cmac", "sha-256/hash", "sha-256/hmac", "sha-256/hkdf"):  # fmt: skip
+    for name in (
+        "aes-128/ecb",
+        "aes-128/ccm",
+        "chacha20-256/poly1305",
+        "ascon-128/aead",
+        "aes-128/cmac",
+        "sha-256/hash",
+        "sha-256/hmac",
+        "sha-256/hkdf",
+    ):
         right = vectors.published()[name][-1]
         part = "tag" if right.tag else "sealed"
         wrong[name] = [right, right._replace(**{part: spoilt(getattr(right, part))})]

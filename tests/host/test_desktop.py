@@ -47,8 +47,11 @@ def rows_of(run, provider):
 def test_short_calls_are_batched_and_samples_are_for_one_message(run):
     rows = rows_of(run, "my-aes")
     assert {size: row.get("batch") for size, row in rows.items()} == {
-        0: 16, 16: 64, 1024: 16, 16384: None,
-    }  # fmt: skip
+        0: 16,
+        16: 64,
+        1024: 16,
+        16384: None,
+    }
     for row in rows.values():
         each = [(ticks - row["empty_ticks"]) / row.get("batch", 1) for ticks in row["ticks"]]
         assert row["samples"] == pytest.approx(each, abs=0.01)
@@ -158,9 +161,15 @@ def test_rounds_share_out_exactly_the_samples(cases):
 
 def doubts(board="desktop", **samples):
     target = Target(
-        board=board, core="", clock="hardware", unit="ns", counter="", counter_hz=10**9,
-        units_per_tick=1, memory="",
-    )  # fmt: skip
+        board=board,
+        core="",
+        clock="hardware",
+        unit="ns",
+        counter="",
+        counter_hz=10**9,
+        units_per_tick=1,
+        memory="",
+    )
     rows = [
         Row(case=f"{name.replace('_', '-')}/aes-128/ecb/encrypt", size=1024, status="ok", samples=s)
         for name, s in samples.items()

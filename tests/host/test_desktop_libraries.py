@@ -54,8 +54,10 @@ def test_long_messages_stream_and_odd_shapes_are_right(cli):
 
 def test_study_offers_key_setup_with_the_message(cli):
     run = run_all(cli, "aes-128/cbc/*", "--suite", "spallotta", "--sizes", "16", status=0)
-    means = [float(run.row(f"openssl/aes-128/cbc/{op}", size)["mean"]) for op, size in
-             (("encrypt", 16), ("setkey-encrypt", 0))]  # fmt: skip
+    means = [
+        float(run.row(f"openssl/aes-128/cbc/{op}", size)["mean"])
+        for op, size in (("encrypt", 16), ("setkey-encrypt", 0))
+    ]
     together = run.out.partition("Key setup and one message together")[2]
     line = next(
         line for line in together.splitlines() if " encrypt " in line and "openssl " in line

@@ -36,10 +36,26 @@ def run(cli):
         if library.manifest.system
     ]
     return cli(
-        "run", "-b", "desktop", *only, *trees, "--sizes", "16,33,640", "--samples", "1",
-        "--provider", ROOT / "examples/my-aes", "--provider", ROOT / "tests/desktop/planted",
-        "-o", "out", "--", SANITIZE, "-DCONFIG_CIPHERBENCH_PIECE_BYTES=512", status=1,
-    )  # fmt: skip
+        "run",
+        "-b",
+        "desktop",
+        *only,
+        *trees,
+        "--sizes",
+        "16,33,640",
+        "--samples",
+        "1",
+        "--provider",
+        ROOT / "examples/my-aes",
+        "--provider",
+        ROOT / "tests/desktop/planted",
+        "-o",
+        "out",
+        "--",
+        SANITIZE,
+        "-DCONFIG_CIPHERBENCH_PIECE_BYTES=512",
+        status=1,
+    )
 
 
 @pytest.mark.parametrize("library", PORTABLE, ids=lambda library: library.name)

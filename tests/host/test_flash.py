@@ -103,10 +103,19 @@ def test_images_are_flashed_in_turn_through_the_named_probe(rig, capsys):
     assert [row.status for row in results.rows] == ["ok"] * 4
     assert [row.image for row in results.rows[::2]] == [image.hash for image in rig.images]
     assert rig.calls == [
-        ["flash", "-d", str(image.build_folder), "--no-rebuild", "-r", "pyocd",
-         "--dev-id=683000001", "--flash-opt=-Oauto_unlock=false", "--flash-opt=--no-wait"]
+        [
+            "flash",
+            "-d",
+            str(image.build_folder),
+            "--no-rebuild",
+            "-r",
+            "pyocd",
+            "--dev-id=683000001",
+            "--flash-opt=-Oauto_unlock=false",
+            "--flash-opt=--no-wait",
+        ]
         for image in rig.images
-    ]  # fmt: skip
+    ]
     assert "to mps2/an385 with pyocd, through J-Link 000683000001" in capsys.readouterr().err
 
 

@@ -36,9 +36,14 @@ def checkout(folder):
 def follow(recipe, project):
     script = f'cipherbench() {{ {shlex.join(COMMAND)} "$@"; }}\n{recipe}'
     return subprocess.run(
-        ["sh", "-ec", script], cwd=project, env=environment(), stdin=subprocess.DEVNULL,
-        capture_output=True, encoding="utf-8", timeout=600,
-    )  # fmt: skip
+        ["sh", "-ec", script],
+        cwd=project,
+        env=environment(),
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=600,
+    )
 
 
 def cycles(folder):

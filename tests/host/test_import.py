@@ -175,9 +175,18 @@ def test_import_in_place_keeps_the_log(cli, tmp_path):
 
 def test_import_keeps_the_library_settings_that_the_run_recorded(cli):
     run = cli(
-        "run", "-b", "mps2/an385", "--runtime=bare", "--only=mbedtls/aes-128/cbc/encrypt",
-        "--sizes=16", "-o", "out", "--", "-DEXTRA_CFLAGS=-DMBEDTLS_AES_ROM_TABLES", status=0,
-    )  # fmt: skip
+        "run",
+        "-b",
+        "mps2/an385",
+        "--runtime=bare",
+        "--only=mbedtls/aes-128/cbc/encrypt",
+        "--sizes=16",
+        "-o",
+        "out",
+        "--",
+        "-DEXTRA_CFLAGS=-DMBEDTLS_AES_ROM_TABLES",
+        status=0,
+    )
     imported = cli("import", run.folder / "out/uart.log", "-o", "out", status=0)
     (library,) = imported.results["images"][0]["libraries"]
     assert "MBEDTLS_AES_ROM_TABLES" in library["macros"]

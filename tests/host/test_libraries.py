@@ -20,9 +20,21 @@ PIECES = "-DCONFIG_CIPHERBENCH_PIECE_BYTES=512"
 def run(cli, patterns, sizes, *build_arguments):
     only = [word for pattern in patterns for word in ("--only", pattern)]
     return cli(
-        "run", "-b", BOARD.name, *only, "--sizes", ",".join(map(str, sizes)), "--samples", "2",
-        "--no-footprint", "-o", "out", "--", *build_arguments, status=0,
-    )  # fmt: skip
+        "run",
+        "-b",
+        BOARD.name,
+        *only,
+        "--sizes",
+        ",".join(map(str, sizes)),
+        "--samples",
+        "2",
+        "--no-footprint",
+        "-o",
+        "out",
+        "--",
+        *build_arguments,
+        status=0,
+    )
 
 
 @pytest.fixture(scope="module")

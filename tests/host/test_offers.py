@@ -11,11 +11,19 @@ from cipherbench.errors import Unusable
 OFFER = "CB_OFFER(mine, AES, CBC, CB_128, CB_ENCRYPT, .crypt = f);"
 DECOY = OFFER.replace("mine", "decoy")
 NOT_CODE = [
-    f"/* {DECOY} */", f"/*\n{DECOY}\n*/", f"// {DECOY}\n", f"// \\\n{DECOY}\n", f'"{DECOY}"',
+    f"/* {DECOY} */",
+    f"/*\n{DECOY}\n*/",
+    f"// {DECOY}\n",
+    f"// \\\n{DECOY}\n",
+    f'"{DECOY}"',
     "'\"'",
-    f"\n#if 0\n{DECOY}\n#endif\n", f"\n#if 1\n#else\n{DECOY}\n#endif\n", f"\n#define X {DECOY}\n",
-    "\r\n", "\t", '"/*"',
-]  # fmt: skip
+    f"\n#if 0\n{DECOY}\n#endif\n",
+    f"\n#if 1\n#else\n{DECOY}\n#endif\n",
+    f"\n#define X {DECOY}\n",
+    "\r\n",
+    "\t",
+    '"/*"',
+]
 _noise = st.lists(st.sampled_from(NOT_CODE), max_size=4).map(" ".join)
 
 
@@ -62,8 +70,10 @@ def test_a_misspelt_key_is_named_with_its_file(tmp_path):
 
 def test_a_library_runs_where_its_needs_are_met(tmp_path):
     library = folder_with(tmp_path, 'needs = ["thumb2"]\nneeds_any = ["nordic,nrf-ecb", "a,b"]')
-    unmet = {name: library.unmet_need(boards.named(name)) for name in
-             ("nrf52840dk/nrf52840", "mps2/an385", "nucleo_g071rb")}  # fmt: skip
+    unmet = {
+        name: library.unmet_need(boards.named(name))
+        for name in ("nrf52840dk/nrf52840", "mps2/an385", "nucleo_g071rb")
+    }
     assert list(unmet.values()) == ["", "nordic,nrf-ecb or a,b", "thumb2"]
 
 

@@ -52,12 +52,12 @@ extern "C" int from_cxx(size_t size) { return made_at_boot ? made_at_boot->get(s
 """
 BIG = 1024
 SECTIONS = {
-    "ramfunc": ('.ramfunc', "code"),
+    "ramfunc": (".ramfunc", "code"),
     "vendorcode": (".code_in_ram", "code"),
     "saidram": (".quick", "code"),
     "saidflash": (".boot", "code"),
     "vendordata": (".fast_data", "data"),
-}  # fmt: skip
+}
 
 
 def in_section(folder, name):

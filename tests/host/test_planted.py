@@ -29,9 +29,19 @@ def run(request, cli):
     )
     sizes = ("--sizes", "16,256,1K")
     return cli(
-        "run", "-b", request.param, *PROVIDERS, *cases, *sizes, "--no-footprint", "-o", "out",
-        "--", SMALL_PIECES, status=1,
-    )  # fmt: skip
+        "run",
+        "-b",
+        request.param,
+        *PROVIDERS,
+        *cases,
+        *sizes,
+        "--no-footprint",
+        "-o",
+        "out",
+        "--",
+        SMALL_PIECES,
+        status=1,
+    )
 
 
 def cbc(run, provider, size=256, op="encrypt"):
@@ -197,9 +207,20 @@ def test_wrong_only_when_long_has_no_figure_at_any_size(cli):
 def test_host_time_out_stands_in_for_a_missing_watchdog(cli):
     cases = only("hangs/*/encrypt", "deep/*/encrypt")
     run = cli(
-        "run", "-b", "mps2/an385", *PROVIDERS[4:], *cases, "--sizes", "16,256", "-o", "out",
-        "--no-footprint", "--", "-DCONFIG_CIPHERBENCH_WATCHDOG=n", status=1,
-    )  # fmt: skip
+        "run",
+        "-b",
+        "mps2/an385",
+        *PROVIDERS[4:],
+        *cases,
+        "--sizes",
+        "16,256",
+        "-o",
+        "out",
+        "--no-footprint",
+        "--",
+        "-DCONFIG_CIPHERBENCH_WATCHDOG=n",
+        status=1,
+    )
     assert [row["status"] for row in run.rows] == ["ok", "error", "ok", "ok"]
     imported = cli("import", run.folder / "out/uart.log", "-o", "out", status=1)
     assert imported.results["rows"] == run.results["rows"]

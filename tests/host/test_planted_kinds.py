@@ -23,10 +23,18 @@ WRONG = {
 @pytest.fixture(scope="module")
 def run(cli):
     return cli(
-        "run", "-b", "mps2/an385", "--runtime=bare", "--provider", ROOT / "tests/planted/kinds",
+        "run",
+        "-b",
+        "mps2/an385",
+        "--runtime=bare",
+        "--provider",
+        ROOT / "tests/planted/kinds",
         *(f"--only={case}" for case in (*WRONG, "honest/*", "short-key/*")),
-        f"--sizes={','.join(map(str, SIZES))}", "-o", "out", status=1,
-    )  # fmt: skip
+        f"--sizes={','.join(map(str, SIZES))}",
+        "-o",
+        "out",
+        status=1,
+    )
 
 
 @pytest.mark.parametrize("case", WRONG)

@@ -47,10 +47,20 @@ def measure(cli):
 
     def rows(*options):
         done = cli(
-            "run", "-b", "mps2/an385", "--runtime", "bare", "--no-footprint", "-o", "out",
-            "--provider", ROOT / "tests/planted/messages", *(f"--only={case}" for case in cases),
-            *options, status=1,
-        )  # fmt: skip
+            "run",
+            "-b",
+            "mps2/an385",
+            "--runtime",
+            "bare",
+            "--no-footprint",
+            "-o",
+            "out",
+            "--provider",
+            ROOT / "tests/planted/messages",
+            *(f"--only={case}" for case in cases),
+            *options,
+            status=1,
+        )
         found = {}
         for row in done.results["rows"]:
             found.setdefault(row["case"], []).append(row)
@@ -87,9 +97,18 @@ def test_forgeries_have_the_rows_own_lengths(measure):
 
 def test_a_gcm_nonce_of_24_bytes_runs(cli):
     done = cli(
-        "run", "-b", "mps2/an385", "--runtime=bare", f"--only=mbedtls/{GCM}/??crypt", "--nonce=24",
-        "--sizes=61", "--no-footprint", "-o", "out", status=0,
-    )  # fmt: skip
+        "run",
+        "-b",
+        "mps2/an385",
+        "--runtime=bare",
+        f"--only=mbedtls/{GCM}/??crypt",
+        "--nonce=24",
+        "--sizes=61",
+        "--no-footprint",
+        "-o",
+        "out",
+        status=0,
+    )
     assert [(row["status"], row["nonce"]) for row in done.results["rows"]] == [("ok", 24)] * 2
 
 
@@ -110,10 +129,22 @@ def test_check_that_a_provider_is_too_small_for_is_named(rows):
 
 def test_faults_in_ascon_are_caught(cli):
     done = cli(
-        "run", "-b", "mps2/an385", "--runtime", "bare", "--no-footprint", "-o", "out",
-        "--provider", ROOT / "tests/planted/ascon", "--only", "*/ascon-128/aead/decrypt",
-        "--sizes", "16", status=1,
-    )  # fmt: skip
+        "run",
+        "-b",
+        "mps2/an385",
+        "--runtime",
+        "bare",
+        "--no-footprint",
+        "-o",
+        "out",
+        "--provider",
+        ROOT / "tests/planted/ascon",
+        "--only",
+        "*/ascon-128/aead/decrypt",
+        "--sizes",
+        "16",
+        status=1,
+    )
     honest, any_tag, header_tail = (
         done.row(f"{name}/ascon-128/aead/decrypt", 16)
         for name in ("honest", "any-tag", "header-tail")

@@ -86,10 +86,17 @@ def test_wolfssl_runs_beside_a_tree_of_its_older_release(cli):
     older = releases.choose(catalogue.built_in(), ["wolfcrypt=5.7"])
     tree = sources.obtain(next(one for one in older if one.name == "wolfcrypt")).path
     done = run(
-        cli, ["wolfcrypt/a[es]*-128/[ca][me]*/[de][in]*", "wolfcrypt@*/aes-128/cmac/*"],
-        "-b", "mps2/an385", "--sizes", "61",
-        "--release", "wolfcrypt=5.9", "--source", f"wolfcrypt={tree}",
-    )  # fmt: skip
+        cli,
+        ["wolfcrypt/a[es]*-128/[ca][me]*/[de][in]*", "wolfcrypt@*/aes-128/cmac/*"],
+        "-b",
+        "mps2/an385",
+        "--sizes",
+        "61",
+        "--release",
+        "wolfcrypt=5.9",
+        "--source",
+        f"wolfcrypt={tree}",
+    )
     assert {row["case"] for row in done.rows} == {
         "wolfcrypt/aes-128/cmac/digest",
         "wolfcrypt/ascon-128/aead/encrypt",
@@ -103,9 +110,17 @@ def test_wolfssl_runs_beside_a_tree_of_its_older_release(cli):
 def test_psa_runs_on_mbed_tls_4(cli):
     names = ("aes-128/gcm", "aes-128/cbc", "chacha20-256/poly1305", "aes-128/cmac", "sha-256/hash")
     done = run(
-        cli, [f"psa/{name}/d*" for name in names], "-b", "desktop", "--sizes", "64",
-        "--samples", "3", "--source", f"mbedtls={mbedtls4.prefix()}",
-    )  # fmt: skip
+        cli,
+        [f"psa/{name}/d*" for name in names],
+        "-b",
+        "desktop",
+        "--sizes",
+        "64",
+        "--samples",
+        "3",
+        "--source",
+        f"mbedtls={mbedtls4.prefix()}",
+    )
     assert [row["status"] for row in done.rows] == ["ok"] * len(names)
     assert recorded(done)["psa"]["version"].startswith("4.1.")
 

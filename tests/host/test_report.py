@@ -220,10 +220,14 @@ def test_two_cores_are_set_against_each_other_and_other_clocks_kept_apart():
     runs = board("arm", 100_000_000, 100, 100), board("rv", 200_000_000, 400, 202, *alone)
     page = words(*runs, results(*line("a", 0, 1), target=DESKTOP))
     for expected in (
-        "arm or rv?", "arm is faster in 1 of 2", "level in 1 of 2", "kept apart",
-        "rv takes 3.01\N{MULTIPLICATION SIGN} the cycles of arm", "rv-core at 200 MHz",
+        "arm or rv?",
+        "arm is faster in 1 of 2",
+        "level in 1 of 2",
+        "kept apart",
+        "rv takes 3.01\N{MULTIPLICATION SIGN} the cycles of arm",
+        "rv-core at 200 MHz",
         "Plain encryption encrypt 16 B to 1 KiB: level at most 1.0% apart",
-    ):  # fmt: skip
+    ):
         assert expected in page
     assert "desktop" not in page.partition("arm or rv?")[2].partition("How far to trust")[0][:900]
 
@@ -234,9 +238,11 @@ def test_an_upgrade_reads_from_the_older_release_to_the_newer(one_run):
         library = replace(MBEDTLS, version=version, providers=(provider,))
         rows = [r for other in others for r in line(provider, 0, 100, other)]
         return results(
-            *line(provider, 0, cbc), *rows, footprints=(footprint(provider, flash),),
+            *line(provider, 0, cbc),
+            *rows,
+            footprints=(footprint(provider, flash),),
             images=(replace(IMAGE, libraries=(library,)),),
-        )  # fmt: skip
+        )
 
     new = release("10.1.0", "lib@10" if one_run else "lib", 150, 4500, "aes-128/ctr")
     old = release("9.6.0", "lib", 100, 4000, "aes-128/ctr", "des-56/cbc")
@@ -245,9 +251,12 @@ def test_an_upgrade_reads_from_the_older_release_to_the_newer(one_run):
     }
     page = words(replace(new, **both)) if one_run else words(new, old)
     for expected in (
-        "From mbedtls 9.6.0 to 10.1.0", "faster in 0, slower in 1 and level in 1",
-        "Only 9.6.0 has a figure for des-56/cbc", "+50.0% slower", "+500 4,000 to 4,500",
-    ):  # fmt: skip
+        "From mbedtls 9.6.0 to 10.1.0",
+        "faster in 0, slower in 1 and level in 1",
+        "Only 9.6.0 has a figure for des-56/cbc",
+        "+50.0% slower",
+        "+500 4,000 to 4,500",
+    ):
         assert expected in page
 
 
@@ -283,9 +292,14 @@ def test_the_clock_failures_and_gaps_are_in_plain_view():
     engines = boards.chip_of(MODELLED.board).unreachable_engines
     assert engines
     for expected in (
-        "modelled cycles", accuracy.of(MODELLED).statement, "GCC 12.2.1", "unfinished",
-        f"error {CBC} at 32 B: bus fault", "17 B: not whole blocks", *engines,
-    ):  # fmt: skip
+        "modelled cycles",
+        accuracy.of(MODELLED).statement,
+        "GCC 12.2.1",
+        "unfinished",
+        f"error {CBC} at 32 B: bus fault",
+        "17 B: not whole blocks",
+        *engines,
+    ):
         assert expected in page
 
 
@@ -364,9 +378,10 @@ def test_the_command_writes_charts_and_replaces_only_its_own(tmp_path):
     invoke(*options)
     paths[-1].write_text("mine")
     for refused, message in (
-        (options, "is not from --svg"), ((*options[:3], "c/*"), "nothing to chart"),
+        (options, "is not from --svg"),
+        ((*options[:3], "c/*"), "nothing to chart"),
         (options[2:], "Add --svg"),
-    ):  # fmt: skip
+    ):
         with pytest.raises(Unusable, match=message):
             invoke(*refused)
     assert paths[-1].read_text() == "mine"

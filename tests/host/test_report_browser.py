@@ -285,10 +285,15 @@ def test_device_text_cannot_become_markup(opened):
     image = replace(IMAGE, compiler=text, flags=text, runtime=text)
     rows = (row(), row("a/aes-128/cbc/encrypt", 16, status="error", detail=text))
     runs = [
-        results(*rows, target=replace(HARDWARE, board=text + name, core=text), images=(image,),
-                notes=(text,), build_files={text: text})
+        results(
+            *rows,
+            target=replace(HARDWARE, board=text + name, core=text),
+            images=(image,),
+            notes=(text,),
+            build_files={text: text},
+        )
         for name in "ab"
-    ]  # fmt: skip
+    ]
     page = opened(*runs)
     assert page.texts("#x, i, figure a, [href='x.html']") == []
     assert f"error: {text}" in column(page, "Notes") and text in page.text("#answers")

@@ -49,9 +49,13 @@ def lab(tmp_path_factory):
         clean = measure(folder / "clean")
         assert [row.status for row in clean.rows] == ["ok"] * 8
         yield SimpleNamespace(
-            device=device, measure=measure, clean=clean, resets=folder, image=images[0],
+            device=device,
+            measure=measure,
+            clean=clean,
+            resets=folder,
+            image=images[0],
             old_log=(folder / "clean" / "uart.log").read_bytes(),
-        )  # fmt: skip
+        )
 
 
 @pytest.fixture

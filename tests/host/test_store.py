@@ -111,9 +111,16 @@ def test_csv_has_the_public_columns_first_and_figures_only_on_ok_rows():
     assert csvfile.encode(RUN).decode().startswith(public)
     good, wrong, setkey = lines(RUN)
     expected = {
-        "case": CBC, "median": "102", "per_byte": "6.375", "stdev": "2", "min": "100",
-        "instructions": "80", "flash_bytes": "4000", "stack_bytes": "96", "runtime": "bare",
-    }  # fmt: skip
+        "case": CBC,
+        "median": "102",
+        "per_byte": "6.375",
+        "stdev": "2",
+        "min": "100",
+        "instructions": "80",
+        "flash_bytes": "4000",
+        "stack_bytes": "96",
+        "runtime": "bare",
+    }
     assert expected.items() <= good.items()
     assert not any(wrong[name] for name in csvfile.FIGURES + csvfile.STATISTICS + csvfile.MEMORY)
     assert (setkey["median"], setkey["per_byte"]) == ("900", "")

@@ -32,11 +32,26 @@ FILES = {
     "chacha20": {"poly1305": "ChaCha20Poly1305/*.txt"},
 }
 _NAMES = {
-    "k": "key", "keys": "key", "nonce": "iv", "adata": "aad", "p": "plaintext",
-    "pt": "plaintext", "payload": "plaintext", "c": "ciphertext", "ct": "ciphertext",
-    "in": "plaintext", "ad": "aad", "message": "plaintext", "msg": "plaintext", "md": "tag",
-    "output": "tag", "ikm": "key", "salt": "iv", "info": "aad", "okm": "ciphertext",
-}  # fmt: skip
+    "k": "key",
+    "keys": "key",
+    "nonce": "iv",
+    "adata": "aad",
+    "p": "plaintext",
+    "pt": "plaintext",
+    "payload": "plaintext",
+    "c": "ciphertext",
+    "ct": "ciphertext",
+    "in": "plaintext",
+    "ad": "aad",
+    "message": "plaintext",
+    "msg": "plaintext",
+    "md": "tag",
+    "output": "tag",
+    "ikm": "key",
+    "salt": "iv",
+    "info": "aad",
+    "okm": "ciphertext",
+}
 _FIELD = re.compile(r"(\w+)(?: No\.\d+)? *[=:] *([\w ]*)|(FAIL)")
 SEEDED_VECTORS_EACH = 24
 
