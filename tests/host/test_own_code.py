@@ -194,3 +194,16 @@ def test_what_cannot_be_built_is_named_with_the_next_step(cli, tmp_path, code, f
     own = provider(tmp_path / "mine", "mine", code, first)
     error = cli("run", *QEMU, *own, "--only", "[ml][bo]*/aes-128/ecb/encrypt", status=2).err
     assert all(words in error for words in said), error
+
+
+def test_the_runtime_may_need_a_name_that_a_provider_exports(cli, tmp_path):
+    wrapper = """
+    #include <stddef.h>
+    static int calls;
+    size_t __wrap_strlen(const volatile char *text)
+    { size_t n = 0; calls++; while (text[n]) n++; return n; }
+    """
+    recipe = "cipherbench_export(__wrap_strlen)\n"
+    recipe += "target_link_options(app PRIVATE -Wl,--wrap=strlen)\n"
+    chosen = provider(tmp_path / "spy", "spy", wrapper, "calls == 0", {"library.cmake": recipe})
+    assert row(cli("run", *chosen, *QEMU, status=0), "spy")["status"] == "ok"

@@ -29,6 +29,7 @@ from cipherbench.firmware.records import Base, Compiled
 _KCONFIG = "zephyr/.config"
 _MACRO = re.compile(r"^#define (\w+)(.*)$", re.MULTILINE)
 _REGION = re.compile(r"^ *(\w+): +(\d+) (\w?)B +(\d+) (\w?)B +[\d.]+%", re.MULTILINE)
+_EXPORT = re.compile(r"^--export=(\w+)$", re.MULTILINE)
 _PIECE = re.compile(r"CONFIG_CIPHERBENCH_PIECE_BYTES=(\d+)")
 _LONGEST_SETTINGS = 4096
 """They travel in one line of the log."""
@@ -113,7 +114,11 @@ class Workshop:
     def _link(self, objects: Sequence[Path], offers: Mapping[str, str], what: str) -> str:
         units = self.folder / "units"
         (units / "linked.json").write_text(json.dumps({"offers": offers}), "utf-8")
-        joining.join(commands.read(self.folder), objects, self.tools.recipe, units / "linked.o")
+        # An image with no unit is only sized. The runtime may need what a unit exports.
+        sealings = () if objects else units.glob("*/sealing.txt")
+        exports = {name for file in sealings for name in _EXPORT.findall(file.read_text("utf-8"))}
+        found = commands.read(self.folder)
+        joining.join(found, objects, self.tools.recipe, units / "linked.o", sorted(exports))
         # Ninja goes by dates, and two links may fall within one tick of the clock.
         (units / "offers.c").unlink(missing_ok=True)
         (self.folder / self.tools.elf).unlink(missing_ok=True)

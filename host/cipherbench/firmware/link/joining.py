@@ -1,6 +1,6 @@
 """Where units lie in flash: so that no neighbour can change which lines of a cache they use."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from cipherbench import system
@@ -42,8 +42,17 @@ def script(board: Board, layout: Sequence[str], tables_apart: bool) -> str:
 """
 
 
-def join(found: commands.Commands, objects: Sequence[Path], recipe: Recipe, output: Path) -> None:
-    """Write the one object through which the build takes an image's units."""
+def join(
+    found: commands.Commands,
+    objects: Sequence[Path],
+    recipe: Recipe,
+    output: Path,
+    stand_ins: Iterable[str] = (),
+) -> None:
+    """Write the one object through which the build takes an image's units.
+
+    `stand_ins` are names that it defines and has no code for, so such an image must not run.
+    """
     link = commands.words(found.link)
     machine = [word for word in link if word.startswith("-m")]
     # What units share with the runtime, such as the allocator, then lies alike in every image.
@@ -54,6 +63,7 @@ def join(found: commands.Commands, objects: Sequence[Path], recipe: Recipe, outp
 .globl cb_end_of_units
 cb_end_of_units: .word {"malloc, free" if recipe.abilities.own_toolchain else 0}
 """
+    assembly += "".join(f".text\n.weak {name}\n{name}:\n" for name in stand_ins)
     (end := output.with_name("end.s")).write_text(assembly, "utf-8")
     options = ["-r", "-nostdlib", "-Wl,--unique,--allow-multiple-definition,--build-id=none"]
     system.run([link[0], *machine, *options, *objects, end, "-o", output], "joining the units")
