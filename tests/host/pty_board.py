@@ -17,7 +17,7 @@ from cipherbench.catalogue import libraries as catalogue
 from cipherbench.firmware import build
 from cipherbench.workflows import runner
 
-RESET_POINTS = {"greeting": "cb_record_pace", "command": "cb_job_run", "row": "cb_row_time"}
+RESET_POINTS = {"greeting": "cb_record_pace", "command": "cb_task_run", "row": "cb_row_time"}
 NO_DWT = ["sysbus Unregister timing"]
 STOCK_DWT = [
     *NO_DWT,

@@ -133,7 +133,7 @@ def test_a_download_that_is_killed_is_done_again(tmp_path, server):
     server.may_close.clear()
     script = (
         "import pathlib, sys; from cipherbench.catalogue import libraries as catalogue;"
-        "from cipherbench.firmware import sources;"
+        "from cipherbench.firmware.fetch import sources;"
         "sources.obtain(catalogue.read(pathlib.Path(sys.argv[1])))"
     )
     with subprocess.Popen([sys.executable, "-c", script, library.folder], env=environment()) as one:
