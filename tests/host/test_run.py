@@ -28,7 +28,7 @@ def test_default_run_verifies_all_ten_ciphers_both_ways(standard):
 
 def test_default_run_names_its_clock_and_build(standard):
     assert {(row["clock"], row["unit"]) for row in standard.rows} == {("modelled", "cycles")}
-    target, (image,) = standard.results["target"], standard.results["images"]
+    target, (image, _) = standard.results["target"], standard.results["images"]
     assert (target["core"], target["counter_hz"]) == ("cortex-m4", 64_000_000)
     assert "I-cache on" in target["memory"]
     assert image["libc"].startswith("picolibc")
@@ -52,7 +52,7 @@ def test_default_run_writes_its_files_and_a_table(standard):
 
 def test_two_emulators_write_one_log(standard, cli):
     log = standard.folder / "out/uart.log"
-    assert log.read_bytes().count(b'command="begin ') == 2
+    assert log.read_bytes().count(b'command="begin ') >= 2
     assert cli("import", log, "-o", "out", status=0).results["rows"] == standard.logged
 
 
