@@ -37,6 +37,11 @@ def test_a_unit_that_fits_nowhere_is_alone_and_its_neighbours_share_an_image():
     assert pack(10, 101, 10, 20) == [[10, 10, 20], [101]]
 
 
+def test_a_unit_that_is_too_big_for_one_memory_takes_no_neighbour_that_needs_only_the_other():
+    sizes = [{"FLASH": 10, "RAM": 101}, {"FLASH": 10, "RAM": 0}]
+    assert packing.pack("ab", sizes, {"FLASH": ROOM, "RAM": ROOM}) == [["a"], ["b"]]
+
+
 @given(st.lists(st.fixed_dictionaries(dict.fromkeys(("FLASH", "RAM"), st.integers(1, ROOM)))))
 def test_each_unit_is_in_one_image_and_no_region_overflows(sizes):
     free = {"FLASH": ROOM, "RAM": ROOM}

@@ -95,6 +95,8 @@ class Manifest(Entry, frozen=True, kw_only=True):
     """Patterns over board names, for a user's code that is written for one board."""
     streams_apart: tuple[str, ...] = ()
     """Patterns over the cases that need more code or state for a message in pieces."""
+    least_ram: tuple[str, ...] = ()
+    """Flags for a unit that only makes another's input, if the two do not fit otherwise."""
     west_module: bool = False
     engine: bool = False
     probed: bool = False

@@ -252,6 +252,16 @@ class Builder:
             [*dict.fromkeys([*orders, *partners.values()])], {*orders} if sized else ()
         )
         good = {order: unit for order, unit in made.items() if isinstance(unit, Unit)}
+        unknown = any(order.library.users_own and unit.allocates for order, unit in good.items())
+        free = packing.room(self.stock.base.room, None if unknown else self.stock.base.piece_bytes)
+        alignment = joining.alignment_bytes(self.recipe.board)
+        for order, partner in partners.items():
+            pair = [good[one] for one in (order, partner) if one in good]
+            over = any(size > free[r] for r, size in packing.needs(pair, free, alignment).items())
+            # A partner is never timed, so it can be built to take less room.
+            if over and (lean := partner.library.manifest.least_ram):
+                partners[order] = partner = replace(partner, flags=(*partner.flags, *lean))
+                good[partner] = units.make(self.kit, partner, sized=False)
         batch, bundles = _Batch(), collections.defaultdict(list)
         for place, order in enumerate(orders):
             if order not in good:
@@ -282,9 +292,6 @@ class Builder:
                     link(half)
                 batch.too_big |= {} if parts[1:] else dict.fromkeys(places, str(error))
 
-        unknown = any(order.library.users_own and unit.allocates for order, unit in good.items())
-        free = packing.room(self.stock.base.room, None if unknown else self.stock.base.piece_bytes)
-        alignment = joining.alignment_bytes(self.recipe.board)
         # The two builds of a case have the same id, so they cannot share an image.
         for streamed in (False, True):
             alike = [each for each in bundles.values() if orders[each[0]].streamed == streamed]

@@ -15,8 +15,8 @@ _FLASH = re.compile(r"FLASH|ROM", re.IGNORECASE)
 _RAM = re.compile(r"S?RAM", re.IGNORECASE)
 _OFFER_BYTES = 64
 """Its place in the table, and the gaps between sections."""
-_SPARE_BYTES = 2048
-"""For what units bring in from the runtime, and for the libraries' descriptions."""
+_SPARE_BYTES = 4096
+"""For what units bring in from the runtime, and for the gap before the harness's aligned code."""
 
 
 def room(free: Bytes, heap_bytes: int | None) -> dict[str, int]:
@@ -29,7 +29,7 @@ def room(free: Bytes, heap_bytes: int | None) -> dict[str, int]:
         return size * 3 // 4 if heap_bytes is None else min(heap_bytes + _SPARE_BYTES, size // 8)
 
     return {
-        name: size - (heap(size) if _RAM.fullmatch(name) else _SPARE_BYTES)
+        name: max(size - (heap(size) if _RAM.fullmatch(name) else _SPARE_BYTES), 0)
         for name, size in free.items()
     }
 
@@ -64,7 +64,7 @@ def needs(units: Iterable[Unit], regions: Iterable[str], alignment_bytes: int) -
 def _first_fit(order: Iterable[int], sizes: Sequence[Bytes], free: Bytes) -> list[list[int]]:
     bins: list[tuple[list[int], dict[str, int]]] = []
     for index in order:
-        wanted = {region: size for region, size in sizes[index].items() if size}
+        wanted = sizes[index]
         fitting = (one for one in bins if all(one[1][r] >= size for r, size in wanted.items()))
         if not (found := next(fitting, None)):
             bins.append(found := ([], dict(free)))
