@@ -59,7 +59,8 @@ def test_without_rights_the_error_is_one_command(monkeypatch, tmp_path):
 
 def test_a_machine_with_no_programs_is_told_all_that_the_tests_need(tmp_path):
     (tmp_path / "apt-get").symlink_to(shutil.which("false"))
-    empty = {"PATH": str(tmp_path), "HOME": str(tmp_path), "PYTHONPATH": str(ROOT / "host")}
+    modules = f"{ROOT / 'host'}:{ROOT / 'tests/host'}"
+    empty = {"PATH": str(tmp_path), "HOME": str(tmp_path), "PYTHONPATH": modules}
     done = subprocess.run(
         [sys.executable, ROOT / "tests/prepare.py"],
         env=empty | {system.INSTALL: "never"},

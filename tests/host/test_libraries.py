@@ -1,4 +1,4 @@
-"""Every case of every portable library, on the bare runtime in QEMU."""
+"""Every cipher, mode and key size of every portable library, on the bare runtime in QEMU."""
 
 import json
 
@@ -14,6 +14,8 @@ LIBRARIES = [library for library in catalogue.built_in() if library.runs_on(BOAR
 ODD_BYTES, WHOLE_BYTES, STREAMED_BYTES = 77, 256, 1184
 """With pieces of 512 bytes, the last is two pieces and a short one."""
 WHOLE_ONLY = {("wolfcrypt", "ccm"), ("wolfcrypt-asm", "ccm"), ("bearssl-ct", "poly1305")}
+CHOSEN = ("*-128/*", "*des-*", "*/aes-256/*", "*/cbc/*", "*/poly1305/*", "*/sha-*")
+"""Each case is a build. test_conformance.py has the longer keys in the other modes."""
 PIECES = "-DCONFIG_CIPHERBENCH_PIECE_BYTES=512"
 
 
@@ -34,12 +36,13 @@ def run(cli, patterns, sizes, *build_arguments):
         "--",
         *build_arguments,
         status=0,
+        timeout=880,
     )
 
 
 @pytest.fixture(scope="module")
 def together(cli):
-    return run(cli, ["*"], (ODD_BYTES, WHOLE_BYTES, STREAMED_BYTES), PIECES)
+    return run(cli, CHOSEN, (ODD_BYTES, WHOLE_BYTES, STREAMED_BYTES), PIECES)
 
 
 def expected_sizes(case):
@@ -56,6 +59,7 @@ def test_every_case_is_ok_at_every_size_that_it_takes(together):
         (str(case), size, "ok")
         for library in LIBRARIES
         for case in library.cases
+        if catalogue.matches(str(case), CHOSEN)
         for size in expected_sizes(case)
     }
     assert {(row["case"], int(row["size"]), row["status"]) for row in together.rows} == wanted

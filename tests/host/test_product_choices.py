@@ -72,7 +72,11 @@ def test_the_standard_suite_adds_to_the_block_ciphers():
     added = set(standard) - set(older)
     assert set(older) < set(standard)
     assert {case.algorithm for case in added if case.provider != "mbedtls-hw"} == {
-        *FEWEST_PROVIDERS
+        *FEWEST_PROVIDERS,
+        "sha-256/hmac",
+        "sha-256/hkdf",
+        "sha-384/hash",
+        "sha-512/hash",
     }
     assert Case.parse("mbedtls-hw/aes-128/ccm/encrypt") in added
 
@@ -87,7 +91,7 @@ def test_wolfssl_runs_beside_a_tree_of_its_older_release(cli):
     tree = sources.obtain(next(one for one in older if one.name == "wolfcrypt")).path
     done = run(
         cli,
-        ["wolfcrypt/a[es]*-128/[ca][me]*/[de][in]*", "wolfcrypt@*/aes-128/cmac/*"],
+        ["wolfcrypt/a[es]*-128/[ca][me]*/[de][in]*", "wolfcrypt@*/aes-128/cmac/digest"],
         "-b",
         "mps2/an385",
         "--sizes",

@@ -255,13 +255,13 @@ class Builder:
         unknown = any(order.library.users_own and unit.allocates for order, unit in good.items())
         free = packing.room(self.stock.base.room, None if unknown else self.stock.base.piece_bytes)
         alignment = joining.alignment_bytes(self.recipe.board)
-        for order, partner in partners.items():
-            pair = [good[one] for one in (order, partner) if one in good]
+        for order, usual in partners.items():
+            pair = [good[one] for one in (order, usual) if one in good]
             over = any(size > free[r] for r, size in packing.needs(pair, free, alignment).items())
             # A partner is never timed, so it can be built to take less room.
-            if over and (lean := partner.library.manifest.least_ram):
-                partners[order] = partner = replace(partner, flags=(*partner.flags, *lean))
-                good[partner] = units.make(self.kit, partner, sized=False)
+            if over and (lean := usual.library.manifest.least_ram):
+                partners[order] = smaller = replace(usual, flags=(*usual.flags, *lean))
+                good[smaller] = units.make(self.kit, smaller, sized=False)
         batch, bundles = _Batch(), collections.defaultdict(list)
         for place, order in enumerate(orders):
             if order not in good:
