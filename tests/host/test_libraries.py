@@ -51,7 +51,8 @@ def expected_sizes(case):
     sizes = {WHOLE_BYTES}
     if not case.entry.whole_blocks:
         sizes.add(ODD_BYTES)
-    return sizes if (case.provider, case.mode) in WHOLE_ONLY else sizes | {STREAMED_BYTES}
+    whole = case.kind == "kdf" or (case.provider, case.mode) in WHOLE_ONLY
+    return sizes if whole else sizes | {STREAMED_BYTES}
 
 
 def test_every_case_is_ok_at_every_size_that_it_takes(together):
