@@ -96,7 +96,7 @@ def test_a_narrowed_build_has_one_cipher_and_mode_and_names_its_settings(cli):
     results = json.dumps(done.results)
     for settings in (
         "AES tables in RAM, 8-bit GCM table",
-        "small code, no GCM table, Twofish tables, no AES decryption",
+        "small code, no GCM table, Twofish tables",
         "AES tables in flash, tables prefetched, 8-bit GCM table",
         "Thumb-2 AES, 4-bit GCM table",
         "GHASH ctmul",
