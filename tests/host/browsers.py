@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import os
 import shutil
 
 import pytest
@@ -103,7 +102,8 @@ def _setup(name, downloads):
         return webdriver.FirefoxService(geckodriver()), options
     options = webdriver.ChromeOptions()
     options.binary_location, options.enable_bidi = shutil.which("chromium"), True
-    for flag in (*_CHROMIUM_FLAGS, *(["--no-sandbox"] if os.geteuid() == 0 else [])):
+    # Its sandbox cannot start as root, in a chroot or in most containers. The pages are our own.
+    for flag in (*_CHROMIUM_FLAGS, "--no-sandbox"):
         options.add_argument(flag)
     options.add_experimental_option(
         "prefs",
