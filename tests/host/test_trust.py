@@ -26,12 +26,12 @@ def site(tmp_path, monkeypatch):
     """Serves tmp_path, and yields its address. The CA is tmp_path/ca.pem."""
     for name in ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PIP_CERT"):
         monkeypatch.delenv(name, raising=False)
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")
     new = "openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256"
     for words in (
         "-subj /CN=company -keyout ca.key -out ca.pem",
         "-subj /CN=site -keyout site.key -out site.pem -CA ca.pem -CAkey ca.key "
-        "-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE",
+        "-addext subjectAltName=IP:127.0.0.1,DNS:localhost -addext basicConstraints=CA:FALSE",
     ):
         subprocess.run(f"{new} {words}".split(), cwd=tmp_path, check=True, capture_output=True)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -72,6 +72,7 @@ def test_pip(site, tmp_path, monkeypatch):
     with zipfile.ZipFile(tmp_path / "toy-1-py3-none-any.whl", "w") as wheel:
         wheel.writestr("toy-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: toy\nVersion: 1\n")
         wheel.writestr("toy-1.dist-info/WHEEL", "Wheel-Version: 1.0\n")
+    site = site.replace("127.0.0.1", "localhost")  # pip 25 cannot check a certificate by address.
     words = ["--dry-run", "--no-index", "--retries=0", f"{site}/toy-1-py3-none-any.whl"]
     assert "certificate is not trusted" in trust.pip_install(Path(sys.executable), *words)
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
