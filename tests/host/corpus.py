@@ -91,7 +91,7 @@ RV32 = [
     "sw {a}, {word}(t1)",
     "li {a}, {constant}",
     "j 1f; nop; 1:",
-    "jal 7f",
+    ".option push; .option norvc; jal 7f; .option pop",  # Only newer assemblers compress it.
     "bltu {a}, {b}, 1f; nop; 1:",
     "li a4, 3; 1: add {a}, {a}, a4; addi a4, a4, -1; bnez a4, 1b",
     "amoadd.w {a}, {b}, (t1)",
