@@ -18,23 +18,23 @@ from conftest import ROOT
 
 @pytest.fixture
 def home(tmp_path, monkeypatch):
-    (project := tmp_path / "Ann Lee/work/lock").mkdir(parents=True)
-    monkeypatch.setenv("HOME", str(tmp_path / "Ann Lee"))
-    monkeypatch.setenv("CIPHERBENCH_CACHE", str(tmp_path / "Ann Lee/.cache"))
+    (project := tmp_path / "my home/code/lock").mkdir(parents=True)
+    monkeypatch.setenv("HOME", str(tmp_path / "my home"))
+    monkeypatch.setenv("CIPHERBENCH_CACHE", str(tmp_path / "my home/.cache"))
     monkeypatch.chdir(project)
-    return tmp_path / "Ann Lee"
+    return tmp_path / "my home"
 
 
 @pytest.mark.parametrize(
     ("text", "hidden"),
     [
-        ("{}/work/lock/aes", "<here>/aes"),
+        ("{}/code/lock/aes", "<here>/aes"),
         ("mbedtls={}/tls", "mbedtls=<home>/tls"),
         ("-DA=-O2 -I{0}/a -include{0}/b.h", "-DA=-O2 -I<home>/a -include<home>/b.h"),
         ("-DF={0}/a;{0}/.cache/b", "-DF=<home>/a;<cache>/b"),
         ('failed:\n{0}/a.c:3: "{0}/b.h"', 'failed:\n<home>/a.c:3: "<home>/b.h"'),
         ("file://{}/a.tar", "file://<home>/a.tar"),
-        ("assert at /home/bob/a.c:7", "assert at <home>/a.c:7"),
+        ("assert at /home/somebody/a.c:7", "assert at <home>/a.c:7"),
     ],
 )
 def test_a_path_gets_a_stand_in_wherever_it_is(home, text, hidden):
@@ -53,8 +53,8 @@ def test_other_text_is_left_alone(home, text):
 
 @given(st.text(st.sampled_from('/\\"\n =:-Ia<>.é')))
 def test_a_home_folder_is_hidden_among_any_characters(text):
-    hidden = portable.Hider()(f"{text} /home/bob/{text}")
-    assert "bob" not in hidden
+    hidden = portable.Hider()(f"{text} /home/somebody/{text}")
+    assert "somebody" not in hidden
 
 
 def test_folders_far_away_keep_only_their_last_names(home):
@@ -64,11 +64,11 @@ def test_folders_far_away_keep_only_their_last_names(home):
 
 
 def test_a_report_of_an_earlier_releases_results_drops_their_home_folder(cli, tmp_path):
-    words = ("-DEXTRA_CONF_FILE=/home/bob/a.conf",)
+    words = ("-DEXTRA_CONF_FILE=/home/somebody/a.conf",)
     results = replace(synthetic.results(synthetic.row()), build_arguments=words, command=words)
     store.save(results, tmp_path / "old")
     cli("report", "old", "-o", "page.html", cwd=tmp_path, status=0)
-    assert "/home/bob" not in (tmp_path / "page.html").read_text("utf-8")
+    assert "/home/somebody" not in (tmp_path / "page.html").read_text("utf-8")
 
 
 def namesakes(top):
